@@ -19,7 +19,7 @@ mod format;
 mod history;
 mod import;
 mod monitor;
-mod plan;
+mod reconcile;
 mod replay;
 mod rewrite;
 mod search;

@@ -1,6 +1,6 @@
 //! From whatever a crawler left behind to [`Crawl`]s.
 //!
-//! `search` finds the sources and `batch` reads them in order of date. `records` reads WARC, ARC
+//! `discover` finds the sources and `schedule` reads them in order of date. `warc` reads WARC, ARC
 //! and WACZ files into parts, and `group` decides which parts make one crawl. Sources are told
 //! apart by their content, and give the same crawls in whatever order they are named.
 //!
@@ -8,9 +8,9 @@
 //! folders of files share `tree`, `saved` and `aliases`. `scans` lets other machines do the reading.
 
 mod aliases;
-mod batch;
-mod bytes;
+mod block;
 mod capture;
+mod discover;
 mod fields;
 mod folder;
 mod group;
@@ -20,25 +20,25 @@ mod http;
 mod httrack;
 #[cfg(test)]
 mod mutation;
-mod records;
 mod saved;
 mod scans;
-mod search;
+mod schedule;
 mod source;
 mod tree;
 mod unpack;
+mod warc;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use aliases::served;
-pub(crate) use batch::read;
 pub(crate) use capture::{Capture, Content, Crawl, CrawlSource, Inherited, Payload, Revisit};
 #[cfg(feature = "serve")]
 pub(crate) use http::decoded;
-pub(crate) use records::Tag;
 pub(crate) use saved::{date_in_name, host_of_folder, root_of, url_of};
 pub(crate) use scans::{Leads, Location, ScannedBody, Scans, Shelf};
+pub(crate) use schedule::read;
 pub(crate) use tree::{Tree, TreeFile, children, own_name};
+pub(crate) use warc::Tag;
 
 use crate::address::Host;
 use crate::error::Error;

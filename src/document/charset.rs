@@ -16,7 +16,7 @@ use super::tag::Tag;
 const PRESCAN_LENGTH: usize = 64 << 10;
 const DETECTION_LENGTH: usize = 1 << 20;
 
-pub(super) struct Source<'a> {
+pub(super) struct Decoded<'a> {
     /// Without a byte-order mark.
     pub text: Cow<'a, str>,
     pub encoding: &'static Encoding,
@@ -26,7 +26,7 @@ pub(super) struct Source<'a> {
     mark_length: usize,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Decoded<'a> {
     pub fn read(bytes: &'a [u8], kind: Kind, header: Option<&str>) -> Self {
         let mark = Encoding::for_bom(bytes);
         let header = header.and_then(for_label);

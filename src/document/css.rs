@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use cssparser::{ParseError, Parser, Token};
 
-use super::charset::Source;
+use super::charset::Decoded;
 use super::findings::Findings;
 use super::{Snippet, Usage};
 
-pub(super) fn scan_sheet(source: &Source<'_>, found: &mut Findings) {
+pub(super) fn parse_sheet(source: &Decoded<'_>, found: &mut Findings) {
     if source.relies_on_header {
         found.insert(0, Snippet::CssCharset);
     }
-    scan_inline(&source.text, found);
+    parse_inline(&source.text, found);
 }
 
-pub(super) fn scan_inline(source: &str, found: &mut Findings) {
+pub(super) fn parse_inline(source: &str, found: &mut Findings) {
     if memchr::memchr2(b'(', b'@', source.as_bytes()).is_none() {
         return;
     }

@@ -78,10 +78,10 @@ fn visit_attribute(tag: &Tag<'_>, attribute: &Attribute<'_>, found: &mut Finding
         }),
         b"style" | b"fill" | b"stroke" | b"filter" | b"mask" | b"clip-path" | b"cursor"
         | b"marker-start" | b"marker-mid" | b"marker-end" => {
-            found.within_escaped(source, value, css::scan_inline);
+            found.within_escaped(source, value, css::parse_inline);
         }
         b"srcdoc" => found.within_escaped(source, value, |markup, found| {
-            html::scan_enclosed(markup, Setting::Enclosed, found);
+            html::parse_enclosed(markup, Setting::Enclosed, found);
         }),
         // On `file://` the first two make a load fail. The others report to the live site.
         b"integrity" | b"crossorigin" | b"ping" | b"attributionsrc" => {
@@ -93,7 +93,7 @@ fn visit_attribute(tag: &Tag<'_>, attribute: &Attribute<'_>, found: &mut Finding
         [b'o', b'n', _, _, _, ..] => {
             found.needs_replay = true;
             if attribute.is_quoted() {
-                found.within_escaped(source, value, script::scan_handler);
+                found.within_escaped(source, value, script::parse_handler);
             }
         }
         [b'd', b'a', b't', b'a', b'-', ..] if found.setting != Setting::Unguarded => {
@@ -138,7 +138,7 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
             is_document || scheme.eq_ignore_ascii_case("javascript")
         });
         if is_code && attribute.is_quoted() {
-            script::scan_javascript_url(url, found);
+            script::parse_javascript_url(url, found);
         }
         reference
     });

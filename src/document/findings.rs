@@ -1,6 +1,6 @@
-//! Collects what the scanners find, and turns it into a [`Scan`].
+//! Collects what the scanners find, and turns it into a [`Parsed`].
 //!
-//! Offsets are in the text being scanned. Whoever hands a scanner a part of a document, or a
+//! Offsets are in the text being parsed. Whoever hands a scanner a part of a document, or a
 //! decoded copy of one, moves the offsets back afterwards.
 
 use std::ops::Range;
@@ -8,11 +8,11 @@ use std::ops::Range;
 use encoding_rs::UTF_8;
 use indexmap::{Equivalent, IndexSet};
 
-use super::charset::Source;
+use super::charset::Decoded;
 use super::escaped::Unescaped;
 use super::outline::{Splice, scheme_of};
 use super::text::VisibleText;
-use super::{Change, Outline, Reference, Role, Scan, Snippet, Usage};
+use super::{Change, Outline, Parsed, Reference, Role, Snippet, Usage};
 
 /// Schemes that load nothing from anywhere, and whose URLs can be very long.
 const SELF_CONTAINED: [&str; 6] = ["about", "blob", "data", "javascript", "mailto", "tel"];
@@ -26,14 +26,14 @@ pub(super) struct Findings {
     pub is_xml: bool,
     pub needs_replay: bool,
     pub setting: Setting,
-    /// How many documents enclose the one being scanned.
+    /// How many documents enclose the one being parsed.
     pub depth: u8,
     references: IndexSet<Reference, foldhash::fast::RandomState>,
     splices: Vec<Splice>,
     oddities: Vec<&'static str>,
 }
 
-/// Where the markup being scanned stands.
+/// Where the markup being parsed stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Setting {
     /// In a page that gets the policy and the runtime.
@@ -141,10 +141,10 @@ impl Findings {
         &mut self,
         text: &str,
         range: Range<usize>,
-        scan: impl FnOnce(&str, &mut Self) -> T,
+        parse: impl FnOnce(&str, &mut Self) -> T,
     ) -> T {
         let first = self.splices.len();
-        let result = scan(&text[range.clone()], self);
+        let result = parse(&text[range.clone()], self);
         for splice in &mut self.splices[first..] {
             splice.start += range.start as u32;
         }
@@ -156,20 +156,20 @@ impl Findings {
         &mut self,
         text: &str,
         range: Range<usize>,
-        scan: impl FnOnce(&str, &mut Self) -> T,
+        parse: impl FnOnce(&str, &mut Self) -> T,
     ) -> T {
         self.within(text, range, |raw, found| {
             if memchr::memchr(b'&', raw.as_bytes()).is_none() {
-                return scan(raw, found);
+                return parse(raw, found);
             }
             let (first, value) = (found.splices.len(), Unescaped::new(raw));
-            let result = scan(&value.text, found);
+            let result = parse(&value.text, found);
             move_back(&mut found.splices[first..], |at| value.raw_offset(at));
             result
         })
     }
 
-    pub fn finish(mut self, source: &Source<'_>) -> Scan {
+    pub fn finish(mut self, source: &Decoded<'_>) -> Parsed {
         if !self.splices.is_sorted_by_key(|splice| splice.start) {
             self.splices.sort_by_key(|splice| splice.start);
         }
@@ -182,7 +182,7 @@ impl Findings {
             };
             self.splices.insert(0, mark);
         }
-        Scan {
+        Parsed {
             outline: Outline {
                 base: self.base,
                 references: self.references.into_iter().collect(),

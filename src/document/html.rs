@@ -26,14 +26,14 @@ const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
 static EVERY_ELEMENT: LazyLock<Selector> =
     LazyLock::new(|| "*".parse().expect("the universal selector is valid"));
 
-pub(super) fn scan_page(source: &str, found: &mut Findings) {
+pub(super) fn parse_page(source: &str, found: &mut Findings) {
     found.has_text = true;
     found.insert(head_start(source), Snippet::HtmlHead);
-    scan(source, found);
+    parse(source, found);
 }
 
-/// Scans markup that a page holds as text. It adds links, but nothing to read.
-pub(super) fn scan_enclosed(source: &str, setting: Setting, found: &mut Findings) {
+/// Parses markup that a page holds as text. It adds links, but nothing to read.
+pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Findings) {
     if found.depth == DEEPEST {
         return found.replace(0..source.len(), Snippet::Nothing);
     }
@@ -44,7 +44,7 @@ pub(super) fn scan_enclosed(source: &str, setting: Setting, found: &mut Findings
     found.is_xml = false;
     found.depth += 1;
     found.text.hide();
-    scan(source, found);
+    parse(source, found);
     found.text.show();
     found.depth -= 1;
     (found.setting, found.is_xml, found.needs_replay) = outer;
@@ -73,7 +73,7 @@ fn head_start(source: &str) -> usize {
     }
 }
 
-fn scan(source: &str, found: &mut Findings) {
+fn parse(source: &str, found: &mut Findings) {
     let mut walk = Walk::new(source, found);
     walk.read_up_to_foreign_content();
     finish(walk);
@@ -236,8 +236,8 @@ impl<'a> Walk<'a> {
         let content = self.done..self.done + length;
         self.done = content.end;
         match name {
-            b"style" if is_foreign => found.within_escaped(source, content, css::scan_inline),
-            b"style" => found.within(source, content, css::scan_inline),
+            b"style" if is_foreign => found.within_escaped(source, content, css::parse_inline),
+            b"style" => found.within(source, content, css::parse_inline),
             b"script" if found.setting == Setting::Unguarded => {
                 found.replace(content, Snippet::NoCode);
             }
@@ -247,7 +247,7 @@ impl<'a> Walk<'a> {
                     .map(|at| content.end + at + 1);
                 let script_type = ScriptType::of(tag);
                 found.within(source, content, |code, found| {
-                    script::scan_inline(code, script_type, found);
+                    script::parse_inline(code, script_type, found);
                 });
                 if let (ScriptType::Module, Setting::Page, Some(end)) =
                     (script_type, found.setting, end)
@@ -264,7 +264,7 @@ impl<'a> Walk<'a> {
             b"xmp" => found.text.push(&source[content]),
             b"noscript" | b"noframes" | b"noembed" | b"iframe" => {
                 found.within(source, content, |markup, found| {
-                    scan_enclosed(markup, Setting::Enclosed, found);
+                    parse_enclosed(markup, Setting::Enclosed, found);
                 });
             }
             _ => {}
@@ -280,7 +280,7 @@ impl<'a> Walk<'a> {
         if self.source[range.clone()].starts_with("<!--[if") {
             let inside = range.start + "<!--".len()..range.end;
             self.found.within(self.source, inside, |markup, found| {
-                scan_enclosed(markup, Setting::Comment, found);
+                parse_enclosed(markup, Setting::Comment, found);
             });
         }
     }
@@ -296,7 +296,7 @@ impl<'a> Walk<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Kind, Source};
+    use super::super::{Decoded, Kind};
     use super::*;
 
     #[rustfmt::skip]
@@ -319,11 +319,12 @@ mod tests {
                 let mut found = Findings::default();
                 found.has_text = true;
                 read(&page, &mut found);
-                let scan = found.finish(&Source::read(page.as_bytes(), Kind::Html, Some("utf-8")));
-                (format!("{:?}", scan.outline), scan.title, scan.text)
+                let parsed =
+                    found.finish(&Decoded::read(page.as_bytes(), Kind::Html, Some("utf-8")));
+                (format!("{:?}", parsed.outline), parsed.title, parsed.text)
             };
             let by_lol_html = found_by(|page, found| finish(Walk::new(page, found)));
-            assert_eq!(found_by(scan), by_lol_html, "{page}");
+            assert_eq!(found_by(parse), by_lol_html, "{page}");
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn data_attribute(name: &str, value: &str, found: &mut Findings) {
 
 #[cfg(test)]
 mod tests {
-    use crate::document::{Kind, scan};
+    use crate::document::{Kind, parse};
 
     #[test]
     fn no_mutation_of_a_srcset_gives_a_link_that_is_not_in_it() {
@@ -88,7 +88,7 @@ mod tests {
             }
             let value = String::from_iter(value);
             let page = format!("<img srcset='{value}'>");
-            let found = scan(page.as_bytes(), Kind::Html, Some("utf-8"));
+            let found = parse(page.as_bytes(), Kind::Html, Some("utf-8"));
             for link in found.outline.references.iter().map(|own| &own.text) {
                 assert!(value.contains(link.as_str()), "{link} in {value}");
                 assert!(!link.contains([' ', '\t']) && link.trim_matches(',') == link);

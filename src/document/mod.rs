@@ -2,7 +2,7 @@
 //!
 //! Nothing here changes a document or knows its URL. A scan gives an [`Outline`]: byte ranges in
 //! the captured bytes and what belongs there, which `rewrite` splices in once the targets are
-//! known. Any bytes at all can be scanned.
+//! known. Any bytes at all can be parsed.
 
 mod charset;
 mod classify;
@@ -26,11 +26,11 @@ pub(crate) use outline::{Change, Outline, Reference, Role, Snippet, Usage, schem
 pub(crate) use script::hooks_of;
 
 use crate::format::MediaType;
-use charset::Source;
+use charset::Decoded;
 use findings::Findings;
 use text::VisibleText;
 
-/// The size of the largest document that is scanned and rewritten.
+/// The size of the largest document that is parsed and rewritten.
 pub(crate) const LARGEST_PARSED: u64 = 64 << 20;
 
 /// The syntax of a document.
@@ -60,7 +60,7 @@ impl Kind {
     }
 }
 
-pub(crate) struct Scan {
+pub(crate) struct Parsed {
     pub outline: Outline,
     pub title: Option<String>,
     /// What a reader sees, without the title: one line per block, with white space collapsed.
@@ -70,20 +70,20 @@ pub(crate) struct Scan {
 }
 
 /// `charset` is the one in the `Content-Type` header.
-pub(crate) fn scan(bytes: &[u8], kind: Kind, charset: Option<&str>) -> Scan {
+pub(crate) fn parse(bytes: &[u8], kind: Kind, charset: Option<&str>) -> Parsed {
     let mut found = Findings::default();
     if bytes.len() as u64 > LARGEST_PARSED {
         found.note("too large to look for links in");
-        return found.finish(&Source::read(&[], kind, charset));
+        return found.finish(&Decoded::read(&[], kind, charset));
     }
-    let source = Source::read(bytes, kind, charset);
+    let source = Decoded::read(bytes, kind, charset);
     read(&source, kind, &mut found);
     found.finish(&source)
 }
 
 /// The source as a browser reads it.
 pub(crate) fn decode<'a>(bytes: &'a [u8], kind: Kind, charset: Option<&str>) -> Cow<'a, str> {
-    Source::read(bytes, kind, charset).text
+    Decoded::read(bytes, kind, charset).text
 }
 
 /// Each hyperlink's reference text, with its anchor text.
@@ -93,17 +93,17 @@ pub(crate) fn anchors(bytes: &[u8], kind: Kind, charset: Option<&str>) -> Vec<(S
     }
     let mut found = Findings::default();
     found.text = VisibleText::with_anchors();
-    read(&Source::read(bytes, kind, charset), kind, &mut found);
+    read(&Decoded::read(bytes, kind, charset), kind, &mut found);
     found.text.into_anchors()
 }
 
-fn read(source: &Source<'_>, kind: Kind, found: &mut Findings) {
+fn read(source: &Decoded<'_>, kind: Kind, found: &mut Findings) {
     let text = &*source.text;
     match kind {
-        Kind::Html => html::scan_page(text, found),
-        Kind::Xml => xml::scan(source, found),
-        Kind::Css => css::scan_sheet(source, found),
-        Kind::Script => script::scan_file(text, found),
+        Kind::Html => html::parse_page(text, found),
+        Kind::Xml => xml::parse(source, found),
+        Kind::Css => css::parse_sheet(source, found),
+        Kind::Script => script::parse_file(text, found),
         Kind::Text => {
             found.has_text = true;
             for line in text.lines() {

@@ -3,12 +3,12 @@ use url::Url;
 use super::*;
 
 fn references(source: &str, kind: Kind) -> Vec<String> {
-    let outline = scan(source.as_bytes(), kind, None).outline;
+    let outline = parse(source.as_bytes(), kind, None).outline;
     outline.references.into_iter().map(|it| it.text).collect()
 }
 
 fn text(source: &str) -> String {
-    scan(source.as_bytes(), Kind::Html, None).text.unwrap()
+    parse(source.as_bytes(), Kind::Html, None).text.unwrap()
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn text_has_a_line_per_block_and_joins_inline_tags() {
     let page = "<!doctype html><title> A &amp;\n B</title><style>p{}</style><h1>Te<b>rms</b> </h1>
         <p>1 <  2&nbsp;&euro;<br>x<!-- no --><script>no</script><template>no</template>y</p>z";
     assert_eq!(text(page), "Terms\n1 < 2 €\nxy\nz");
-    let title = scan(page.as_bytes(), Kind::Html, None).title;
+    let title = parse(page.as_bytes(), Kind::Html, None).title;
     assert_eq!(title.as_deref(), Some("A & B"));
     assert_eq!(text("<script><!--<script></script>no</script>yes"), "yes");
 }
@@ -61,7 +61,7 @@ fn text_has_a_line_per_block_and_joins_inline_tags() {
 fn xhtml_is_read_as_xml() {
     let page = r#"<html xmlns="http://www.w3.org/1999/xhtml"><head><title>T</title>
         <script src="a.js"/></head><body><p>x &amp; y</p><img src="b"/></body></html>"#;
-    let found = scan(page.as_bytes(), Kind::Xml, None);
+    let found = parse(page.as_bytes(), Kind::Xml, None);
     assert_eq!(
         (found.title.unwrap(), found.text.unwrap()),
         ("T".into(), "x & y".into())
@@ -71,7 +71,7 @@ fn xhtml_is_read_as_xml() {
 
 #[test]
 fn the_mark_beats_the_header_which_beats_the_page() {
-    let name = |bytes: &[u8], header| scan(bytes, Kind::Html, header).outline.encoding().name();
+    let name = |bytes: &[u8], header| parse(bytes, Kind::Html, header).outline.encoding().name();
     let page = b"<!-- <meta charset=gbk> --><meta charset=latin2>";
     assert_eq!(
         name(b"\xef\xbb\xbf<meta charset=latin2>", Some("koi8-r")),
@@ -88,7 +88,7 @@ fn the_mark_beats_the_header_which_beats_the_page() {
 
 #[test]
 fn a_query_is_sent_in_the_encoding_of_its_page() {
-    let outline = scan(b"<base href=/a/>", Kind::Html, Some("windows-1251")).outline;
+    let outline = parse(b"<base href=/a/>", Kind::Html, Some("windows-1251")).outline;
     let base = outline.base_url(&Url::parse("http://h.test/x").unwrap());
     let url = outline.resolve(&base, "к?q=к表").unwrap();
     assert_eq!(url.as_str(), "http://h.test/a/%D0%BA?q=%EA%26%2334920%3B");
@@ -152,6 +152,6 @@ fn anchors_come_with_their_text() {
 fn code_nested_past_any_stack_is_reported() {
     for depth in [9_000, 1_000_000] {
         let code = format!("{}location", "[".repeat(depth));
-        assert_eq!(scan(code.as_bytes(), Kind::Script, None).oddities.len(), 1);
+        assert_eq!(parse(code.as_bytes(), Kind::Script, None).oddities.len(), 1);
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::charset::Source;
+use super::charset::Decoded;
 use super::elements::{self, ScriptType};
 use super::findings::{Findings, Setting};
 use super::tag::{Name, Tag};
@@ -21,7 +21,7 @@ const RENDERED_NAMESPACES: [&str; 3] = [
     "http://www.w3.org/1998/Math/MathML",
 ];
 
-pub(super) fn scan(source: &Source<'_>, found: &mut Findings) {
+pub(super) fn parse(source: &Decoded<'_>, found: &mut Findings) {
     let text = &*source.text;
     if source.relies_on_header {
         let old = text.strip_prefix("<?xml ").and_then(|_| text.find("?>"));
@@ -128,7 +128,7 @@ impl Walk<'_> {
         };
         let (source, found) = (self.source, &mut *self.found);
         let content = tag.range.end..end_tag.start;
-        let mut read = |scan: &dyn Fn(&str, &mut Findings)| {
+        let mut read = |parsed: &dyn Fn(&str, &mut Findings)| {
             if source[content.clone()].contains("<![CDATA[") {
                 let length = without_cdata(&source[content.clone()]).len();
                 let is_whole = length < content.len();
@@ -136,16 +136,16 @@ impl Walk<'_> {
                     .find("<![CDATA[")
                     .filter(|_| is_whole);
                 let start = content.start + start.map_or(0, |at| at + "<![CDATA[".len());
-                found.within(source, start..start + length, scan);
+                found.within(source, start..start + length, parsed);
             } else {
-                found.within_escaped(source, content.clone(), scan);
+                found.within_escaped(source, content.clone(), parsed);
             }
         };
         match tag.name.as_bytes() {
-            b"style" => read(&css::scan_inline),
+            b"style" => read(&css::parse_inline),
             b"script" => {
                 let script_type = ScriptType::of(&tag);
-                read(&|code, found| script::scan_inline(code, script_type, found));
+                read(&|code, found| script::parse_inline(code, script_type, found));
                 if found.setting == Setting::Unguarded {
                     found.replace(tag.range.start..end_tag.end, Snippet::NoCode);
                 } else if script_type == ScriptType::Module {

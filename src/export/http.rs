@@ -5,7 +5,7 @@
 
 use url::Url;
 
-use super::record::push_field;
+use super::warc_record::push_field;
 use crate::format::Answer;
 
 const ORIGINAL: &str = "X-Archive-Orig-";

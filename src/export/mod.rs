@@ -7,11 +7,11 @@ mod bundle;
 mod cover;
 mod destination;
 mod http;
-mod record;
 mod selection;
 mod table;
 mod warc;
-mod warc_plan;
+mod warc_captures;
+mod warc_record;
 
 use std::path::{Path, PathBuf};
 
@@ -21,8 +21,8 @@ use crate::format::{Digest, Snapshot, SnapshotId, When, layout};
 use crate::monitor::Monitor;
 use crate::store::{Archive, Site};
 use destination::{Destination, Form};
-pub(crate) use record::write_warc_record;
 pub use table::Table;
+pub(crate) use warc_record::write_warc_record;
 
 /// What [`Archive::export`] takes from the archive.
 #[derive(Clone, Debug)]

@@ -75,7 +75,7 @@ fn needs_of(site: &Site, entry: &Entry) -> Result<Vec<Url>> {
     else {
         return Ok(Vec::new());
     };
-    let outline = document::scan(
+    let outline = document::parse(
         &site.read_body(&answer.body)?,
         kind,
         answer.charset.as_deref(),

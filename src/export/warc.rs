@@ -14,8 +14,8 @@ use flate2::write::GzEncoder;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::record::push_field;
-use super::warc_plan::{Outcome, Planned, Standing};
+use super::warc_captures::{Outcome, Planned, Standing};
+use super::warc_record::push_field;
 use super::{ExportedSite, http, write_warc_record};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Coverage, Digest, Snapshot, SnapshotId, Time};

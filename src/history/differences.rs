@@ -83,12 +83,12 @@ fn text_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
     else {
         return Ok(String::new());
     };
-    let scan = document::scan(
+    let parsed = document::parse(
         &site.read_body(&answer.body)?,
         kind,
         answer.charset.as_deref(),
     );
-    let parts = [scan.title, scan.text].into_iter().flatten();
+    let parts = [parsed.title, parsed.text].into_iter().flatten();
     Ok(parts.map(|part| format!("{}\n", part.trim_end())).collect())
 }
 

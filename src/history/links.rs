@@ -82,7 +82,7 @@ fn links_on(site: &Site, page: &Entry, is_wanted: impl Fn(&Url) -> bool) -> Resu
         return Ok(Vec::new());
     };
     let (bytes, charset) = (site.read_body(&answer.body)?, answer.charset.as_deref());
-    let outline = document::scan(&bytes, kind, charset).outline;
+    let outline = document::parse(&bytes, kind, charset).outline;
     let base = outline.base_url(&own);
     let wanted = |reference: &str| outline.resolve(&base, reference).filter(&is_wanted);
     if !outline

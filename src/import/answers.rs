@@ -9,7 +9,7 @@ use crate::address::{Key, web_url};
 use crate::crawl::{Capture, Content};
 use crate::document::classify;
 use crate::format::{Answer, Body, Digest, SnapshotId};
-use crate::plan::{Got, Worth};
+use crate::reconcile::{Got, Worth};
 use crate::store::Bytes;
 
 const SNIFFED_BYTES: u64 = 1024;

@@ -8,7 +8,7 @@ use crate::address::Key;
 use crate::crawl::Crawl;
 use crate::error::{Error, Result};
 use crate::format::{Snapshot, SnapshotId, Source, Time};
-use crate::plan::{Got, Worth};
+use crate::reconcile::{Got, Worth};
 use crate::store::Head;
 
 /// Files of one crawl lie no further apart than this.

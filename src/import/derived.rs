@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 
+use super::parse::complete_graph;
 use super::root;
-use super::scan::complete_graph;
 use crate::address::Key;
 use crate::document;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Entry, Notes, SnapshotId, layout};
 use crate::monitor::{Monitor, Stage};
-use crate::plan::scannable_kind;
+use crate::reconcile::parsable_kind;
 use crate::replay;
 use crate::search;
 use crate::spool::Spooled;
@@ -72,11 +72,11 @@ fn update(
         if let Some(text) = texts.get(&entry.key).filter(|_| is_current) {
             return Ok(String::from_utf8(text.to_vec()?).ok());
         }
-        let Some(kind) = scannable_kind(answer) else {
+        let Some(kind) = parsable_kind(answer) else {
             return Ok(None);
         };
         let bytes = head.site.read_body(&answer.body)?;
-        Ok(document::scan(&bytes, kind, answer.charset.as_deref()).text)
+        Ok(document::parse(&bytes, kind, answer.charset.as_deref()).text)
     };
     let Some(snapshot) = head.snapshots.last() else {
         return Ok(Findings::default());

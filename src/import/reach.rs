@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use url::Url;
 
 use super::answers::Fetched;
-use super::scan::scan_all;
+use super::parse::parse_all;
 use crate::address::{Host, Key};
 use crate::crawl::{Leads, ScannedBody, Tag};
 use crate::error::Result;
 use crate::format::Answer;
 use crate::monitor::Monitor;
-use crate::plan::{Got, Worth, rewritable_kind};
+use crate::reconcile::{Got, Worth, rewritable_kind};
 use crate::store::Urls;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -150,7 +150,7 @@ pub(super) fn with_leads<T: Send>(
         .filter(|(index, capture)| kept[*index].is_none() && is_document(&capture.got))
         .map(|(index, capture)| (index, &capture.got.answer, capture.got.bytes.clone()));
     let urls = Urls::default();
-    let scanned = scan_all(&Vec::from_iter(unread), &urls, monitor, |_, links| {
+    let scanned = parse_all(&Vec::from_iter(unread), &urls, monitor, |_, links| {
         Ok(links)
     })?;
     let tag = |url: &Arc<str>| Some(tag_of(&Url::parse(url).ok()?));

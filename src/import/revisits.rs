@@ -15,7 +15,7 @@ use crate::address::{Host, Key, SiteName};
 use crate::crawl::{Capture, Content, Revisit};
 use crate::error::Result;
 use crate::format::{Answer, Body, Entry, Headers, Notes, RecordedDigest, State};
-use crate::plan::Worth;
+use crate::reconcile::Worth;
 use crate::store::{Archive, Head};
 
 const ORIGINAL_MISSING: &str =

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order};
 use super::derived;
 use super::options::{ImportOptions, compile};
+use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
-use super::scan::{complete_graph, scan_rows};
 use super::sites::Share;
 use super::write::Writer;
 use crate::address::{Host, Hosts, Key};
@@ -18,7 +18,7 @@ use crate::document::Kind;
 use crate::error::Result;
 use crate::format::{Coverage, FORMAT_VERSION, Notes, Settings, Snapshot, SnapshotId};
 use crate::monitor::Monitor;
-use crate::plan::{self, Fate, Got, Log, Routes, Row, Worth, rewritable_kind, scannable_kind};
+use crate::reconcile::{self, Fate, Got, Log, Routes, Row, Worth, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
 use crate::store::{Archive, Change, Head, Link, RecordWriter, SiteLock, Transaction};
 
@@ -221,11 +221,12 @@ impl Importing<'_> {
         record: Option<&mut (&Transaction<'_>, RecordWriter<'_>)>,
     ) -> Result<Made> {
         let (id, spool, monitor) = (snapshot.id, self.spool, self.monitor);
-        let mut rows = plan::compare(&head.catalogue, &snapshot.hosts, answers, |answer| {
+        let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, answers, |answer| {
             head.learns_from(answer)
         });
-        plan::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
-        let mut oddities = scan_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;
+        reconcile::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
+        let mut oddities =
+            parse_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;
         note_too_large(&rows, &mut oddities);
         // A rebuilt snapshot has these from the first time.
         snapshot.notes.merge_new_kinds(oddities);
@@ -241,7 +242,7 @@ impl Importing<'_> {
         let mut now = Routes::now(&rows, &urls, &snapshot.hosts);
         let all_snapshots = head.snapshots.iter().chain([&*snapshot]);
         let seeds: HashSet<&Key> = all_snapshots.flat_map(|snapshot| &snapshot.seeds).collect();
-        plan::infer_deletions(
+        reconcile::infer_deletions(
             &mut rows,
             &head.graph,
             [&before, &now],
@@ -249,18 +250,18 @@ impl Importing<'_> {
             snapshot.coverage,
         );
         if let Some(inherited) = &self.crawl.inherited {
-            plan::uphold_verdicts(&mut rows, &inherited.verdicts);
+            reconcile::uphold_verdicts(&mut rows, &inherited.verdicts);
         }
         if rows.iter().any(|row| matches!(row.fate, Fate::Deleted(_))) {
             now = Routes::now(&rows, &urls, &snapshot.hosts);
         }
-        plan::assign_files(&mut rows, &mut head.names, &head.graph, id);
+        reconcile::assign_files(&mut rows, &mut head.names, &head.graph, id);
         let settings = [&previous.settings, &snapshot.settings];
-        plan::prevent_drift(&mut rows, &head.graph, [&before, &now], settings, id);
+        reconcile::prevent_drift(&mut rows, &head.graph, [&before, &now], settings, id);
 
         let mut stored_bytes = 0;
         if let Some((transaction, record)) = record {
-            scan_rows(&mut rows, |row| row.is_stored_in(id), head, spool, monitor)?;
+            parse_rows(&mut rows, |row| row.is_stored_in(id), head, spool, monitor)?;
             let known_urls = std::mem::replace(&mut urls, head.graph.urls.list()).len();
             if urls.len() > known_urls {
                 now = Routes::now(&rows, &urls, &snapshot.hosts);
@@ -294,23 +295,18 @@ fn finish(mut rows: Vec<Row<'_>>, routes: &Routes, id: SnapshotId) -> Made {
     let (mut links, mut texts) = (Vec::new(), HashMap::default());
     for row in &mut rows {
         let has_links = row.shown().and_then(rewritable_kind).is_some();
-        if let Some(scanned) = &mut row.scanned {
-            texts.extend(
-                scanned
-                    .text
-                    .clone()
-                    .map(|(_, text)| (row.key.clone(), text)),
-            );
+        if let Some(parsed) = &mut row.parsed {
+            texts.extend(parsed.text.clone().map(|(_, text)| (row.key.clone(), text)));
             links.push((
                 row.key.clone(),
-                has_links.then(|| std::mem::take(&mut scanned.links)),
+                has_links.then(|| std::mem::take(&mut parsed.links)),
             ));
         } else if !has_links && row.had_file() {
             links.push((row.key.clone(), None));
         }
     }
     Made {
-        log: plan::log(rows, routes, id),
+        log: reconcile::log(rows, routes, id),
         links,
         texts,
     }
@@ -370,7 +366,7 @@ fn has_own_files(head: &Head, host: &Host) -> bool {
 fn note_too_large(rows: &[Row<'_>], notes: &mut Notes) {
     let new = rows.iter().filter(|row| row.fate == Fate::NewVersion);
     for answer in new.filter_map(Row::shown) {
-        if Kind::of(&answer.media_type).is_some() && scannable_kind(answer).is_none() {
+        if Kind::of(&answer.media_type).is_some() && parsable_kind(answer).is_none() {
             notes.add(TOO_LARGE, &answer.url);
         }
     }

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::parse::{bytes_of, outline_of};
 use super::portions::portions;
-use super::scan::{bytes_of, outline_of};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
 use crate::format::{Answer, Digest, Place, SnapshotId};
 use crate::monitor::{Monitor, Stage};
-use crate::plan::{Got, Routes, Row, rewritable_kind};
+use crate::reconcile::{Got, Routes, Row, rewritable_kind};
 use crate::rewrite::{self, Page, Target};
 use crate::store::{Head, Link, Originals, PreparedOriginal, RecordWriter, Transaction};
 
@@ -159,14 +159,14 @@ impl Writer<'_> {
         };
         match job
             .row
-            .scanned
+            .parsed
             .as_ref()
             .filter(|_| rewritable_kind(job.answer).is_some())
         {
             None => {
                 bytes.for_each_piece(COPY_PIECE, |piece| file.write_all(piece).writing(&path))?
             }
-            Some(scanned) => {
+            Some(parsed) => {
                 let page = Page {
                     url: &job.answer.url,
                     key: &job.row.key,
@@ -174,13 +174,13 @@ impl Writer<'_> {
                     path: job.path,
                     plain: self.plain,
                 };
-                let targets: Vec<_> = scanned
+                let targets: Vec<_> = parsed
                     .links
                     .iter()
                     .map(|&link| self.target(link, rows))
                     .collect();
                 let original = bytes.to_vec()?;
-                let rewritten = rewrite::rewrite(&original, &outline_of(scanned)?, &page, &targets);
+                let rewritten = rewrite::rewrite(&original, &outline_of(parsed)?, &page, &targets);
                 file.write_all(&rewritten).writing(&path)?;
                 if matches!(rewritten, Cow::Owned(_)) && *rewritten != *original {
                     (written.digest, written.size) =

@@ -11,7 +11,7 @@ use regex::bytes::Regex;
 use crate::document::{self, Kind};
 use crate::error::{Error, Result};
 use crate::format::{Entry, StoredFile};
-use crate::plan::scannable_kind;
+use crate::reconcile::parsable_kind;
 use crate::store::Update;
 
 /// Nearly always holds the injected tag.
@@ -53,7 +53,7 @@ fn any(stored: &[Stored<'_>], test: impl Fn(&Stored<'_>) -> Result<bool> + Sync)
 }
 
 fn asks(update: &Update<'_>, (entry, file): &Stored<'_>) -> Result<bool> {
-    if !matches!(scannable_kind(&entry.answer), Some(Kind::Html | Kind::Xml)) {
+    if !matches!(parsable_kind(&entry.answer), Some(Kind::Html | Kind::Xml)) {
         return Ok(false);
     }
     let mut page = read(update, file, PAGE_START)?;
@@ -70,7 +70,7 @@ pub(super) fn has_page_that_asks(update: &Update<'_>, stored: &[Stored<'_>]) -> 
 pub(super) fn reads_bodies(update: &Update<'_>, stored: &[Stored<'_>]) -> Result<bool> {
     let reads = |file: &StoredFile| Ok(READER.is_match(&read(update, file, u64::MAX)?));
     Ok(any(stored, |(entry, file)| {
-        Ok(scannable_kind(&entry.answer) == Some(Kind::Script) && reads(file)?)
+        Ok(parsable_kind(&entry.answer) == Some(Kind::Script) && reads(file)?)
     })? || any(stored, |page| Ok(asks(update, page)? && reads(page.1)?))?)
 }
 
@@ -82,11 +82,13 @@ pub(super) fn sheets_to_copy(
 ) -> Result<Vec<String>> {
     let sheets = stored
         .par_iter()
-        .filter(|(entry, _)| scannable_kind(&entry.answer) == Some(Kind::Css));
+        .filter(|(entry, _)| parsable_kind(&entry.answer) == Some(Kind::Css));
     let surveyed = sheets.map(|(_, file)| {
         let sheet = read(update, file, u64::MAX)?;
         let is_special = (contains(&sheet, "mask") || contains(&sheet, "--"))
-            && document::scan(&sheet, Kind::Css, None).outline.needs_replay;
+            && document::parse(&sheet, Kind::Css, None)
+                .outline
+                .needs_replay;
         Ok((file.location(), is_special, contains(&sheet, "@import")))
     });
     let surveyed: Vec<_> = surveyed.collect::<Result<_>>()?;

@@ -2,7 +2,7 @@ use encoding_rs::{ISO_2022_JP, SHIFT_JIS};
 use url::Url;
 
 use super::*;
-use crate::document::{Kind, decode, scan};
+use crate::document::{Kind, decode, parse};
 
 const HEAD: &str = concat!(
     r#"<meta charset="UTF-8"><meta http-equiv="Content-Security-Policy" content="default-src "#,
@@ -17,7 +17,7 @@ fn store(bytes: &[u8], kind: Kind, charset: Option<&str>, plain: bool) -> Vec<u8
     let path = |text: &str| ArchivePath::try_from(text.to_owned()).unwrap();
     let (index, other) = (path("index.html"), path("d/file.html"));
     let (old, new) = ("100".parse().unwrap(), "200".parse().unwrap());
-    let outline = scan(bytes, kind, charset).outline;
+    let outline = parse(bytes, kind, charset).outline;
     let base = outline.base_url(&own);
     let urls: Vec<_> = (outline.references.iter())
         .map(|it| outline.resolve(&base, &it.text))
@@ -234,7 +234,7 @@ fn any_bytes_can_be_stored_and_keep_their_text() {
         let charset = [None, Some("Shift_JIS"), Some("UTF-16LE")][random.usize(..3)];
         let bytes = store(source.as_bytes(), kind, charset, false);
         if kind == Kind::Html {
-            let text = |bytes| scan(bytes, kind, charset).text;
+            let text = |bytes| parse(bytes, kind, charset).text;
             assert_eq!(text(&bytes), text(source.as_bytes()), "{source}");
         }
     }

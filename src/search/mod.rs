@@ -5,7 +5,6 @@
 //! postings. For a phrase they name candidates, whose text is then read. So answers are exact,
 //! and the index grows with a site's edits. It is derived, and depends on the record alone.
 
-mod answer;
 mod build;
 mod index;
 mod lines;
@@ -13,12 +12,13 @@ mod page;
 mod pdf;
 mod postings;
 mod query;
+mod results;
 mod revision;
 mod words;
 
-pub use answer::{SearchHit, SearchPeriod, SearchResults, Snippet};
 pub(crate) use build::update;
 pub use query::{SearchOrder, SearchQuery};
+pub use results::{SearchHit, SearchPeriod, SearchResults, Snippet};
 
 #[cfg(test)]
 mod tests;

@@ -16,19 +16,19 @@ pub(super) struct Revision {
     /// Empty if it is that of the revision before.
     pub url: String,
     pub runs: Vec<Run>,
-    /// What [`Source::Added`] refers to.
+    /// What [`RunKind::Added`] refers to.
     pub table: Arc<Lines>,
 }
 
 /// Consecutive lines of one source.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Run {
-    pub source: Source,
+    pub source: RunKind,
     pub lines: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum RunKind {
     Added,
     /// The page's text before this revision.
     Kept,
@@ -52,8 +52,8 @@ impl Revision {
             };
             expected = kept.unwrap_or(expected) + 1;
             match kept {
-                Some(position) => push_line(&mut runs, Source::Kept, position),
-                None => push_line(&mut runs, Source::Added, number),
+                Some(position) => push_line(&mut runs, RunKind::Kept, position),
+                None => push_line(&mut runs, RunKind::Added, number),
             }
         }
         Some(Self {
@@ -69,8 +69,8 @@ impl Revision {
         let mut after = Vec::with_capacity(before.len());
         for Run { source, lines } in self.runs.iter().cloned() {
             match source {
-                Source::Added => after.extend(self.table.range(lines).map(&make)),
-                Source::Kept => after.extend_from_slice(before.get(lines).unwrap_or_default()),
+                RunKind::Added => after.extend(self.table.range(lines).map(&make)),
+                RunKind::Kept => after.extend_from_slice(before.get(lines).unwrap_or_default()),
             }
         }
         after
@@ -90,7 +90,7 @@ pub(super) fn url_after(revisions: &[Revision]) -> &str {
 }
 
 /// Adds a line to the last run if it follows on, and otherwise starts a run.
-pub(super) fn push_line(runs: &mut Vec<Run>, source: Source, number: usize) {
+pub(super) fn push_line(runs: &mut Vec<Run>, source: RunKind, number: usize) {
     match runs.last_mut() {
         Some(last) if last.source == source && last.lines.end == number => last.lines.end += 1,
         _ => runs.push(Run {
@@ -116,7 +116,7 @@ mod tests {
         let revision = Revision::between(&before, after.into_iter().collect(), 1, String::new());
         let revision = revision.unwrap();
         let runs = (revision.runs.iter()).map(|run| (run.source, run.lines.clone()));
-        let (added, kept) = (Source::Added, Source::Kept);
+        let (added, kept) = (RunKind::Added, RunKind::Kept);
         assert_eq!(
             runs.collect::<Vec<_>>(),
             [(kept, 0..3), (added, 3..4), (kept, 4..6)]

@@ -1,14 +1,14 @@
 //! The time server: replay by date, Memento, a proxy into the past, and a recorder.
 //!
 //! This is the only async code, and none of it shows outside. [`Server::run`] blocks, and does the
-//! recorder's imports on the caller's thread. Only `record` ever opens a connection.
+//! recorder's imports on the caller's thread. Only `recorder` ever opens a connection.
 
+mod archived;
 mod http;
 mod options;
 mod pages;
 mod proxy;
-mod record;
-mod replay;
+mod recorder;
 mod router;
 mod server;
 

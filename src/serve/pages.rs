@@ -9,8 +9,8 @@ use minijinja::{Environment, Value, context};
 use serde::Serialize;
 use url::Url;
 
+use super::archived::{Line, Resource};
 use super::http::{Outcome, Refusal, WithHeader, typed};
-use super::replay::{Line, Resource};
 use crate::format::{Deletion, SnapshotId, State, Time, When};
 
 macro_rules! template {

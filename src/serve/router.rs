@@ -14,10 +14,10 @@ use hyper::{Method, Request, StatusCode};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
+use super::archived::{self, Index};
 use super::http::{Impatient, Outcome, Refusal, blocking, converse, header};
 use super::options::unbracketed;
 use super::proxy::Proxy;
-use super::replay::{self, Index};
 use crate::address::parse_typed_url;
 use crate::error::Result;
 
@@ -84,7 +84,7 @@ impl Router {
             _ => "http",
         };
         let (head, _) = request.into_parts();
-        blocking(move || replay::answer(&self.index, &head, &format!("{scheme}://{host}"))).await
+        blocking(move || archived::answer(&self.index, &head, &format!("{scheme}://{host}"))).await
     }
 
     fn checked_host(&self, request: &Request<Incoming>) -> Result<Authority, Refusal> {

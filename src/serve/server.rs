@@ -11,9 +11,9 @@ use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 
 use super::ServeOptions;
+use super::archived::Index;
 use super::proxy::{Proxy, certificate_in};
-use super::record::Recorder;
-use super::replay::Index;
+use super::recorder::Recorder;
 use super::router::Router;
 use crate::error::{Error, Result};
 use crate::import::ImportReport;

@@ -1,6 +1,6 @@
 //! Which URLs each of a site's current documents links to.
 //!
-//! It is a cache: a document that it lacks is scanned again.
+//! It is a cache: a document that it lacks is parsed again.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive::{exists, names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
-use super::{Archive, Site, journal};
+use super::{Archive, Site, intent};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
@@ -55,7 +55,7 @@ impl SiteLock {
             made,
             file: Some(file),
         };
-        journal::recover(&lock.folder)?;
+        intent::recover(&lock.folder)?;
         Ok(lock)
     }
 

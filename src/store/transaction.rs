@@ -9,8 +9,8 @@ use flate2::CrcWriter;
 use walkdir::WalkDir;
 
 use super::drive::{Drive, check_slots};
+use super::intent::{Intent, discard_staging};
 use super::inventory::{INVENTORY, Inventory, crc_of, encode_checked};
-use super::journal::{Journal, discard_staging};
 use super::{SiteLock, names_in};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Error, Result};
@@ -25,7 +25,7 @@ pub(crate) struct Transaction<'a> {
     lock: &'a SiteLock,
     staging: PathBuf,
     drive: Drive,
-    journal: Mutex<Journal>,
+    intent: Mutex<Intent>,
     /// The derived files as this transaction would leave them.
     inventory: Mutex<Inventory>,
 }
@@ -38,7 +38,7 @@ impl<'a> Transaction<'a> {
             lock,
             staging: site.join(layout::STAGING),
             drive: Drive::default(),
-            journal: Mutex::default(),
+            intent: Mutex::default(),
             inventory: Mutex::new(inventory.unwrap_or_default()),
         };
         // From here on, an error takes the staging folder away again.
@@ -75,21 +75,21 @@ impl<'a> Transaction<'a> {
 
     /// Has the commit move a snapshot's staged files and folders in, in this order.
     pub(super) fn publish(&self, id: SnapshotId, seal: Digest, locations: Vec<String>) {
-        let mut journal = self.journal();
-        (journal.sealed, journal.record) = (Some((id, seal)), locations);
+        let mut intent = self.intent();
+        (intent.sealed, intent.record) = (Some((id, seal)), locations);
     }
 
     /// A derived file as this transaction would leave it.
     pub fn read_derived(&self, location: &str) -> Result<Option<Vec<u8>>> {
-        let journal = self.journal();
-        let path = if journal.derived.contains_key(location) {
+        let intent = self.intent();
+        let path = if intent.derived.contains_key(location) {
             self.staging.join(location)
-        } else if journal.obsolete.contains(location) {
+        } else if intent.obsolete.contains(location) {
             return Ok(None);
         } else {
             self.lock.folder().join(location)
         };
-        drop(journal);
+        drop(intent);
         match fs::read(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             content => content.map(Some).reading(&path),
@@ -106,9 +106,9 @@ impl<'a> Transaction<'a> {
         }
         let crc = crc_of(content);
         self.inventory().files.insert(location.to_owned(), crc);
-        let mut journal = self.journal();
-        journal.derived.remove(location);
-        journal.obsolete.remove(location);
+        let mut intent = self.intent();
+        intent.derived.remove(location);
+        intent.obsolete.remove(location);
         Ok(())
     }
 
@@ -127,17 +127,17 @@ impl<'a> Transaction<'a> {
         write(&mut file).writing(&path)?;
         let crc = file.into_inner().writing(&path)?.crc().sum();
         self.inventory().files.insert(location.to_owned(), crc);
-        let mut journal = self.journal();
-        journal.derived.insert(location.to_owned(), crc);
-        journal.obsolete.remove(location);
+        let mut intent = self.intent();
+        intent.derived.insert(location.to_owned(), crc);
+        intent.obsolete.remove(location);
         Ok(())
     }
 
     pub fn remove_derived(&self, location: &str) {
         self.inventory().files.remove(location);
-        let mut journal = self.journal();
-        journal.derived.remove(location);
-        journal.obsolete.insert(location.to_owned());
+        let mut intent = self.intent();
+        intent.derived.remove(location);
+        intent.obsolete.insert(location.to_owned());
     }
 
     /// Removes every derived file that this transaction does not go on to write.
@@ -168,8 +168,8 @@ impl<'a> Transaction<'a> {
 
     pub fn commit(self) -> Result<()> {
         self.write_inventory()?;
-        let (site, journal) = (self.lock.folder(), self.journal());
-        let committed = journal.commit(site).and_then(|()| journal.carry_out(site));
+        let (site, intent) = (self.lock.folder(), self.intent());
+        let committed = intent.commit(site).and_then(|()| intent.carry_out(site));
         committed.map_err(|cause| match site.join(layout::COMMIT).exists() {
             true => Error::Unfinished(Box::new(cause)),
             false => cause,
@@ -178,7 +178,7 @@ impl<'a> Transaction<'a> {
 
     fn write_inventory(&self) -> Result<()> {
         let mut inventory = std::mem::take(&mut *self.inventory());
-        inventory.made_at = self.journal().sealed;
+        inventory.made_at = self.intent().sealed;
         if inventory.made_at.is_none() {
             let site = self.lock.site()?;
             let Some(&newest) = site.ids().last() else {
@@ -196,8 +196,8 @@ impl<'a> Transaction<'a> {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn journal(&self) -> MutexGuard<'_, Journal> {
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    fn intent(&self) -> MutexGuard<'_, Intent> {
+        self.intent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

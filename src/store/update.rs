@@ -48,7 +48,7 @@ pub(crate) struct Update<'a> {
     pub changes: &'a [Change],
     /// Where derived files are read, written and removed.
     pub files: &'a Transaction<'a>,
-    /// The visible text of an entry's answer, as `document::scan` gives it. It is quick for the
-    /// versions that an import has just scanned; any other is read back and scanned again.
+    /// The visible text of an entry's answer, as `document::parse` gives it. It is quick for the
+    /// versions that an import has just parsed; any other is read back and parsed again.
     pub text: &'a (dyn Fn(&Entry) -> Result<Option<String>> + Sync),
 }

@@ -36,7 +36,7 @@ pub(super) fn kind_of(location: &str) -> Option<Kind> {
 
 /// The paths, from the site's folder, that a browser would follow from the file at `location`.
 pub(super) fn targets(location: &str, bytes: &[u8], kind: Kind) -> BTreeSet<String> {
-    let outline = document::scan(bytes, kind, None).outline;
+    let outline = document::parse(bytes, kind, None).outline;
     let followed = outline
         .splices
         .iter()

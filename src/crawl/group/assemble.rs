@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::part::{Entry, Origin, Part, Segment};
+use super::part::{Origin, Part, Segment, WarcCapture};
 use super::profile::is_page;
 use super::ranges;
 use crate::address::Host;
-use crate::crawl::bytes::Bytes;
-use crate::crawl::records::{Answer, Record, Tag, subject};
+use crate::crawl::block::Block;
 use crate::crawl::source::Context;
+use crate::crawl::warc::{Record, Response, Tag, subject};
 use crate::crawl::{Capture, Content, Crawl, Found};
 use crate::error::{Error, Result};
 use crate::format::{Coverage, Notes, Time};
@@ -47,7 +47,7 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
         }
     }
     if is_blank {
-        return skip_all(crate::crawl::batch::NO_CAPTURES);
+        return skip_all(crate::crawl::schedule::NO_CAPTURES);
     }
 
     let mut crawl = join(parts, cx.spool)?;
@@ -148,7 +148,7 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
 
 /// A record whose segments are not all there is joined as far as they go, and stays cut off.
 fn join_segments(
-    entries: &mut [Entry],
+    entries: &mut [WarcCapture],
     continuations: Vec<Segment>,
     spool: &Spool,
     notes: &mut Notes,
@@ -169,14 +169,14 @@ fn join_segments(
         let last = &records[records.len() - 1].fields;
         let total = last.number("WARC-Segment-Total-Length");
         let is_truncated = last.get("WARC-Truncated").is_some();
-        let block = Bytes::join(spool, records.iter().map(|own| own.block.clone()).collect())?;
+        let block = Block::join(spool, records.iter().map(|own| own.block.clone()).collect())?;
         let whole = Record {
             is_cut: is_truncated || total != Some(block.len()),
             block,
             fields: records[0].fields.without("WARC-Block-Digest"),
             offset: entry.capture.offset,
         };
-        let answer = Answer::of_record(spool, &whole)?;
+        let answer = Response::of_record(spool, &whole)?;
         if let Some(oddity) = answer.oddity {
             notes.add(oddity, &entry.capture.url);
         }
@@ -193,7 +193,7 @@ fn join_segments(
 }
 
 /// Gives a URL and time to the revisits that name their original only by its record id.
-fn point_to_originals(entries: &mut [Entry]) {
+fn point_to_originals(entries: &mut [WarcCapture]) {
     let wanted: HashSet<Tag> = entries.iter().filter_map(|entry| entry.refers_to).collect();
     let originals: HashMap<Tag, _> = (entries.iter())
         .filter_map(|entry| {

@@ -9,7 +9,7 @@ mod profile;
 mod ranges;
 mod rules;
 
-pub(super) use part::{Contents, Entry, Exported, Origin, Part, Segment, Serial};
+pub(super) use part::{Contents, Exported, Origin, Part, Segment, Serial, WarcCapture};
 pub(super) use profile::is_page;
 pub(super) use ranges::join as join_ranges;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::profile::Profile;
-use crate::crawl::records::{Record, Tag};
+use crate::crawl::warc::{Record, Tag};
 use crate::crawl::{Capture, CrawlSource, Inherited};
 use crate::format::{Coverage, Notes, Time};
 
@@ -20,7 +20,7 @@ pub(in crate::crawl) struct Origin {
 }
 
 /// A capture, and what ties it to other records of its crawl.
-pub(in crate::crawl) struct Entry {
+pub(in crate::crawl) struct WarcCapture {
     pub capture: Capture,
     pub id: Option<Tag>,
     pub refers_to: Option<Tag>,
@@ -28,7 +28,7 @@ pub(in crate::crawl) struct Entry {
     pub first_segment: Option<Box<Segment>>,
 }
 
-impl Entry {
+impl WarcCapture {
     pub fn time(&self) -> Time {
         self.capture.time
     }
@@ -59,7 +59,7 @@ pub(in crate::crawl) struct Contents {
     /// The time of its first capture, else of any record.
     pub start: Option<Time>,
     /// In order of time.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<WarcCapture>,
     pub continuations: Vec<Segment>,
     /// Those of its URLs that the crawler calls seeds.
     pub seeds: Vec<Url>,
@@ -94,7 +94,7 @@ impl Part {
     }
 
     pub(super) fn end(&self) -> Option<Time> {
-        (self.contents.entries.last().map(Entry::time)).max(self.contents.start)
+        (self.contents.entries.last().map(WarcCapture::time)).max(self.contents.start)
     }
 
     /// The order in which parts are grouped. It does not depend on where their files lie.

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::part::Contents;
 use crate::address::{Host, Key};
-use crate::crawl::records::Tag;
+use crate::crawl::warc::Tag;
 use crate::crawl::{Capture, Content};
 use crate::format::MediaType;
 

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::crawl::fields::Fields;
 use crate::crawl::http::{Body, ContentRange, Ending};
 use crate::crawl::{Capture, Content};
@@ -104,7 +104,7 @@ fn whole(pieces: &[Piece<'_>], size: u64, spool: &Spool) -> Result<Option<Captur
         };
         let fresh = piece.bytes.slice(overlap, size - covered);
         covered += fresh.len();
-        stretches.push(Bytes::Spooled(fresh));
+        stretches.push(Block::Spooled(fresh));
     }
     let captures = || pieces.iter().map(|piece| piece.capture);
     let last = captures().max_by_key(|capture| capture.time);
@@ -115,7 +115,7 @@ fn whole(pieces: &[Piece<'_>], size: u64, spool: &Spool) -> Result<Option<Captur
     let mut fields = fields.without("Content-Range").without("Content-Length");
     fields.push("Content-Length", &size.to_string());
     let body = Body {
-        bytes: Bytes::join(spool, stretches)?,
+        bytes: Block::join(spool, stretches)?,
         ending: Ending::Unmarked,
     };
     let body = body.decode(spool, &fields)?;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::PAUSE;
 use super::part::{Part, Serial};
 use crate::address::Host;
-use crate::crawl::records::Tag;
+use crate::crawl::warc::Tag;
 use crate::format::{Notes, Time};
 
 /// No crawl goes on after a silence longer than this, lest later content get an earlier date.

@@ -13,7 +13,7 @@ use super::entries::Body;
 const PRESCAN: usize = 1024;
 
 pub(super) enum Restored {
-    Bytes(Vec<u8>),
+    Block(Vec<u8>),
     /// The text does not fit its declared charset, so it is in UTF-8 and must be labelled so.
     Relabelled(Vec<u8>),
     Missing,
@@ -23,16 +23,16 @@ pub(super) fn restore(body: Body, content_type: &str) -> Restored {
     let text = match body.text {
         Some(text) if !text.0.is_empty() => text.0,
         // Tools that drop bodies give their size as it was, or as -1, or not at all.
-        _ if body.size == Some(0) => return Restored::Bytes(Vec::new()),
+        _ if body.size == Some(0) => return Restored::Block(Vec::new()),
         _ => return Restored::Missing,
     };
     if (body.encoding).is_some_and(|name| name.eq_ignore_ascii_case("base64")) {
         let mut digits = text.into_bytes();
         digits.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
-        return (STANDARD_NO_PAD.decode(digits)).map_or(Restored::Missing, Restored::Bytes);
+        return (STANDARD_NO_PAD.decode(digits)).map_or(Restored::Missing, Restored::Block);
     }
     if text.is_ascii() {
-        return Restored::Bytes(text.into_bytes());
+        return Restored::Block(text.into_bytes());
     }
     // The browser decoded the text. Its stated size tells if it fell back on the web's default.
     let is_one_byte_each = body.size == i64::try_from(text.chars().count()).ok();
@@ -40,7 +40,7 @@ pub(super) fn restore(body: Body, content_type: &str) -> Restored {
         declared_charset(content_type, &text).or(is_one_byte_each.then_some(WINDOWS_1252));
     let charset = charset.unwrap_or(UTF_8);
     match charset.encode(&text) {
-        (bytes, used, false) if used == charset => Restored::Bytes(bytes.into_owned()),
+        (bytes, used, false) if used == charset => Restored::Block(bytes.into_owned()),
         _ => Restored::Relabelled(text.into_bytes()),
     }
 }

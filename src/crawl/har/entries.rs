@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Entry {
+pub(super) struct HarEntry {
     pub pageref: Option<String>,
     pub started_date_time: Option<String>,
     pub request: Request,
@@ -75,7 +75,7 @@ impl<'de> Deserialize<'de> for Text {
 /// Hands each of `log.entries` to `take`, until that returns false.
 pub(super) fn for_each(
     json: impl Read,
-    mut take: impl FnMut(Entry) -> bool,
+    mut take: impl FnMut(HarEntry) -> bool,
 ) -> serde_json::Result<()> {
     let mut json = serde_json::Deserializer::from_reader(json);
     let path = &["log", "entries"];
@@ -93,7 +93,7 @@ struct Descent<'a, F> {
     take: &'a mut F,
 }
 
-impl<'de, F: FnMut(Entry) -> bool> DeserializeSeed<'de> for Descent<'_, F> {
+impl<'de, F: FnMut(HarEntry) -> bool> DeserializeSeed<'de> for Descent<'_, F> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -104,7 +104,7 @@ impl<'de, F: FnMut(Entry) -> bool> DeserializeSeed<'de> for Descent<'_, F> {
     }
 }
 
-impl<'de, F: FnMut(Entry) -> bool> Visitor<'de> for Descent<'_, F> {
+impl<'de, F: FnMut(HarEntry) -> bool> Visitor<'de> for Descent<'_, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -14,9 +14,9 @@ use std::path::Path;
 use chrono::DateTime;
 
 use self::visit::Visit;
-use super::batch::NO_CAPTURES;
 use super::capture::Hashing;
 use super::group::join_ranges;
+use super::schedule::NO_CAPTURES;
 use super::source::{Candidate, Context, fingerprint};
 use super::tree::own_name;
 use super::{Crawl, CrawlSource, Found};

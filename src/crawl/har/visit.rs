@@ -6,7 +6,7 @@ use std::path::Path;
 use url::Url;
 
 use super::body::{self, Restored};
-use super::entries::{Entry, Header};
+use super::entries::{HarEntry, Header};
 use super::time;
 use crate::address::web_url;
 use crate::crawl::http::{self, ContentRange};
@@ -41,7 +41,7 @@ impl<'a> Visit<'a> {
         pages.into_iter().map(|(_, url)| url.clone()).collect()
     }
 
-    pub fn add(&mut self, entry: Entry) -> Result<()> {
+    pub fn add(&mut self, entry: HarEntry) -> Result<()> {
         let (request, response) = (entry.request, entry.response.unwrap_or_default());
         let Some(url) = Url::parse(&request.url).ok().and_then(web_url) else {
             let scheme = request.url.split(':').next().unwrap_or_default();
@@ -93,7 +93,7 @@ impl<'a> Visit<'a> {
 
         let content_type = headers.get("content-type").unwrap_or_default().to_owned();
         let bytes = match body::restore(body, &content_type) {
-            Restored::Bytes(bytes) => Some(bytes),
+            Restored::Block(bytes) => Some(bytes),
             Restored::Relabelled(bytes) => {
                 self.notes.add(
                     "stored in UTF-8, since the HAR's text does not fit its charset",

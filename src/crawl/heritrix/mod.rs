@@ -16,11 +16,11 @@ use url::Url;
 use walkdir::WalkDir;
 
 use self::log::Attempt;
-use super::batch::{NO_CAPTURES, read_as_one};
-use super::records::RecordFile;
 use super::saved::date_in_name;
+use super::schedule::{NO_CAPTURES, read_as_one};
 use super::source::{Candidate, Context, fingerprint};
 use super::tree::{Tree, children, own_name};
+use super::warc::RecordFile;
 use super::{Content, Crawl, CrawlSource, Found, Payload};
 use crate::address::{Key, is_litter, parse_typed_url};
 use crate::error::{AtPath, Result};

@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, Read};
 use flate2::bufread::{DeflateDecoder, ZlibDecoder};
 
 use super::Chunked;
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::crawl::fields::Fields;
 use crate::crawl::unpack::{Packing, Unpacker, most_unpacked};
 use crate::error::Result;
@@ -29,13 +29,13 @@ pub(in crate::crawl) enum Ending {
 }
 
 pub(in crate::crawl) struct Body {
-    pub bytes: Bytes,
+    pub bytes: Block,
     pub ending: Ending,
 }
 
 impl Body {
     /// Removes the chunk framing, if there is any.
-    pub fn unframe(spool: &Spool, fields: &Fields, stored: &Bytes) -> Result<Self> {
+    pub fn unframe(spool: &Spool, fields: &Fields, stored: &Block) -> Result<Self> {
         let as_stored = Self {
             bytes: stored.clone(),
             ending: Ending::Unmarked,
@@ -43,7 +43,7 @@ impl Body {
         if !encodings(fields, "Transfer-Encoding").any(|name| name == "chunked") {
             return Ok(as_stored);
         }
-        let (bytes, outcome) = Bytes::collect(spool, Chunked::new(stored.reader()), stored.len())?;
+        let (bytes, outcome) = Block::collect(spool, Chunked::new(stored.reader()), stored.len())?;
         let ending = match outcome.map_err(|cause| cause.kind()) {
             Ok(()) => Ending::Marked,
             _ if bytes.is_empty() => return Ok(as_stored),
@@ -81,7 +81,7 @@ impl Body {
                 return undecodable("kept but not shown, in a content encoding that is not read");
             }
             let decoder = encoding.decoder(&self.bytes).take(limit + 1);
-            let (bytes, outcome) = Bytes::collect(spool, decoder, self.bytes.len())?;
+            let (bytes, outcome) = Block::collect(spool, decoder, self.bytes.len())?;
             if bytes.len() > limit {
                 return undecodable("kept but not shown, unpacks to more than the limit");
             }
@@ -131,7 +131,7 @@ fn first_line_has_crlf(start: &[u8]) -> bool {
 }
 
 /// Whether the framing held beyond the first chunk before it broke.
-fn has_one_whole_chunk(stored: &Bytes, unframed: &Bytes) -> Result<bool> {
+fn has_one_whole_chunk(stored: &Block, unframed: &Block) -> Result<bool> {
     let first_size = stored.with_start(SNIFFED, |start| {
         let digits = start.split(|byte| !byte.is_ascii_hexdigit()).next()?;
         u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
@@ -178,7 +178,7 @@ fn is_text(start: &[u8]) -> bool {
 }
 
 impl Encoding {
-    fn decoder(self, bytes: &Bytes) -> Box<dyn Read + '_> {
+    fn decoder(self, bytes: &Block) -> Box<dyn Read + '_> {
         let input = bytes.reader();
         match self {
             Self::Packed(packing) => Box::new(Unpacker::new(input, packing)),

@@ -15,7 +15,7 @@ use crate::format::Time;
 
 /// The status line and headers of a response.
 #[derive(Debug)]
-pub(super) struct Head {
+pub(super) struct HttpHead {
     /// 0 when the status line has no valid one.
     pub status: u16,
     pub fields: Fields,
@@ -23,7 +23,7 @@ pub(super) struct Head {
     pub length: usize,
 }
 
-impl Head {
+impl HttpHead {
     /// Reads the final response's head, past any such as `100 Continue`.
     pub fn parse(message: &[u8]) -> Option<Self> {
         let mut head = Self::parse_at(message, 0)?;
@@ -113,7 +113,7 @@ mod tests {
     use super::*;
 
     fn read(message: &str) -> (u16, &str) {
-        let head = Head::parse(message.as_bytes()).unwrap();
+        let head = HttpHead::parse(message.as_bytes()).unwrap();
         (head.status, &message[head.length..])
     }
 
@@ -124,7 +124,7 @@ mod tests {
         assert_eq!(read("HTTP/1.0 200 OK\nA: b\n<p>\n\n"), (200, "<p>\n\n"));
         assert_eq!(read("HTTP/1.1 100 Go\n\nHTTP/1.1 201 OK\n\nx"), (201, "x"));
         assert_eq!(read("HTTP/1.1 0 \r\nA: b"), (0, ""));
-        assert!(Head::parse(b"<html>").is_none());
+        assert!(HttpHead::parse(b"<html>").is_none());
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::crawl::records::Layout;
+use crate::crawl::warc::Layout;
 use crate::crawl::{Payload, Tag};
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;

@@ -20,9 +20,9 @@ use walkdir::WalkDir;
 pub(crate) use body::{Leads, Location, ScannedBody, Shelf};
 
 use self::summary::{Excerpt, Summary};
-use super::records::{Gist, RecordFile};
-use super::search::search;
+use super::discover::discover;
 use super::source::{Candidate, Context};
+use super::warc::{FileContents, RecordFile};
 use super::{Capture, Found, ReadOptions, Tag};
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
@@ -57,7 +57,7 @@ impl Scans {
     /// Finds the record files that an import of `sources` would read.
     pub fn survey(&self, sources: &[PathBuf], options: &ReadOptions<'_>) -> Result<Survey> {
         let (spool, monitor) = (&Spool::default(), &Silent);
-        let found = search(
+        let found = discover(
             sources,
             Context {
                 options,
@@ -100,12 +100,12 @@ impl Scans {
             .ok_or_else(|| Error::unusable_source(source, "it is not a WARC, ARC or WACZ file"))?;
         let path = &self.path_of(&file, options)?;
         let spool = &Spool::default();
-        let gist = file.read_through(Context {
+        let file_contents = file.read_through(Context {
             options,
             spool,
             monitor,
         })?;
-        let entries = gist.contents.iter().flat_map(|part| &part.entries);
+        let entries = file_contents.contents.iter().flat_map(|part| &part.entries);
         let (leads, tags) = observe(&Vec::from_iter(entries.map(|entry| &entry.capture)))?;
 
         // The library's own way would make a file that only this user can read.
@@ -113,9 +113,9 @@ impl Scans {
             tempfile::Builder::new().make_in(&self.folder, |path| File::create_new(path));
         let temporary = temporary.writing(path)?;
         let mut out = Appender(BufWriter::new(temporary.as_file()), 0);
-        let kept = gist.layout.map_or(u64::MAX, |_| KEPT_START);
-        let summary = Summary::can_hold(&gist).then(|| {
-            Summary::of(gist, &mut |index, body| {
+        let kept = file_contents.layout.map_or(u64::MAX, |_| KEPT_START);
+        let summary = Summary::can_hold(&file_contents).then(|| {
+            Summary::of(file_contents, &mut |index, body| {
                 let start = out.copy(body.bytes.slice(0, kept).reader()).writing(path)?;
                 let leads = leads[index].as_ref().map(|leads| out.encode(leads));
                 Ok(Excerpt {
@@ -131,7 +131,7 @@ impl Scans {
     }
 
     /// `None` if the file has to be read after all.
-    pub(super) fn load(&self, file: &RecordFile, cx: Context<'_>) -> Result<Option<Gist>> {
+    pub(super) fn load(&self, file: &RecordFile, cx: Context<'_>) -> Result<Option<FileContents>> {
         let path = &self.path_of(file, cx.options)?;
         if !path.exists() {
             return Ok(None);
@@ -178,7 +178,7 @@ fn record_files_of(candidate: &Candidate) -> Vec<RecordFile> {
         .flatten();
     let named = entries.filter(|entry| {
         entry.file_type().is_file()
-            && super::records::is_named_like_records(&entry.file_name().to_string_lossy())
+            && super::warc::is_named_like_records(&entry.file_name().to_string_lossy())
     });
     let own: HashSet<&Digest> = candidate.fingerprints.iter().collect();
     let files = named.filter_map(|entry| RecordFile::recognise(entry.path()).ok()?);

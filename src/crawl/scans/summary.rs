@@ -1,4 +1,4 @@
-//! A file's [`Gist`] as a scan keeps it: the same captures, with ranges in place of bodies.
+//! A file's [`FileContents`] as a scan keeps it: the same captures, with ranges in place of bodies.
 
 use std::ops::Range;
 use std::path::Path;
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::body::{Location, ScanFile, ScannedBody, Shelf};
-use crate::crawl::group::{Contents, Entry, Serial};
-use crate::crawl::records::{Gist, Layout};
+use crate::crawl::group::{Contents, Serial, WarcCapture};
+use crate::crawl::warc::{FileContents, Layout};
 use crate::crawl::{Capture, Content, Payload, Revisit, Tag};
 use crate::error::Result;
 use crate::format::{Digest, Headers, Notes, RecordedDigest, Time};
@@ -78,18 +78,18 @@ type Keep<'a> = dyn FnMut(usize, Payload) -> Result<Excerpt> + 'a;
 
 impl Summary {
     /// Segments and exported snapshots are too rare to be worth a form of their own here.
-    pub fn can_hold(gist: &Gist) -> bool {
-        gist.contents.iter().all(|part| {
-            let is_whole = |entry: &Entry| entry.first_segment.is_none();
+    pub fn can_hold(file_contents: &FileContents) -> bool {
+        file_contents.contents.iter().all(|part| {
+            let is_whole = |entry: &WarcCapture| entry.first_segment.is_none();
             part.exported.is_none()
                 && part.continuations.is_empty()
                 && part.entries.iter().all(is_whole)
         })
     }
 
-    pub fn of(gist: Gist, keep: &mut Keep<'_>) -> Result<Self> {
+    pub fn of(file_contents: FileContents, keep: &mut Keep<'_>) -> Result<Self> {
         let mut indexes = 0..;
-        let parts = gist.contents.into_iter().map(|part| {
+        let parts = file_contents.contents.into_iter().map(|part| {
             let entries = part.entries.into_iter().zip(&mut indexes);
             let entries = entries.map(|(entry, index)| SummedEntry::of(entry, index, keep));
             Ok(SummedPart {
@@ -103,15 +103,15 @@ impl Summary {
         });
         Ok(Self {
             parts: parts.collect::<Result<_>>()?,
-            size: gist.size,
-            sha256: gist.sha256,
-            layout: gist.layout,
-            damage: gist.damage,
+            size: file_contents.size,
+            sha256: file_contents.sha256,
+            layout: file_contents.layout,
+            damage: file_contents.damage,
         })
     }
 
     /// `None` if a URL in it is none.
-    pub fn into_gist(self, source: &Path, scan: &Path) -> Option<Gist> {
+    pub fn into_gist(self, source: &Path, scan: &Path) -> Option<FileContents> {
         let shelf = match self.layout {
             Some(layout) => Shelf::of_records(source.to_owned(), layout),
             None => Shelf::of_bare_bodies(scan.to_owned()),
@@ -151,7 +151,7 @@ impl Summary {
                 exported: None,
             })
         });
-        Some(Gist {
+        Some(FileContents {
             contents: contents.collect::<Option<_>>()?,
             size: self.size,
             sha256: self.sha256,
@@ -162,7 +162,7 @@ impl Summary {
 }
 
 impl SummedEntry {
-    fn of(entry: Entry, index: usize, keep: &mut Keep<'_>) -> Result<Self> {
+    fn of(entry: WarcCapture, index: usize, keep: &mut Keep<'_>) -> Result<Self> {
         let capture = entry.capture;
         Ok(Self {
             url: capture.url.into(),
@@ -189,7 +189,7 @@ impl SummedEntry {
         })
     }
 
-    fn restore(self, payload: &impl Fn(Excerpt, u64) -> Payload) -> Option<Entry> {
+    fn restore(self, payload: &impl Fn(Excerpt, u64) -> Payload) -> Option<WarcCapture> {
         let parse = |url: Option<String>| url.as_deref().map(Url::parse).transpose().ok();
         let capture = Capture {
             url: Url::parse(&self.url).ok()?,
@@ -217,7 +217,7 @@ impl SummedEntry {
             source: 0,
             offset: self.offset,
         };
-        Some(Entry {
+        Some(WarcCapture {
             capture,
             id: self.id,
             refers_to: self.refers_to,

@@ -96,7 +96,7 @@ fn has_word(code: &str, word: &str) -> bool {
 }
 
 /// A module is stored as it is: the runtime runs a derived copy.
-pub(super) fn scan_file(code: &str, found: &mut Findings) {
+pub(super) fn parse_file(code: &str, found: &mut Findings) {
     if !has_word(code, "location") && !has_word(code, "import") {
         return;
     }
@@ -107,7 +107,7 @@ pub(super) fn scan_file(code: &str, found: &mut Findings) {
     }
 }
 
-pub(super) fn scan_inline(code: &str, script_type: ScriptType, found: &mut Findings) {
+pub(super) fn parse_inline(code: &str, script_type: ScriptType, found: &mut Findings) {
     let origin = match script_type {
         ScriptType::Classic => Origin::Page,
         ScriptType::Module => Origin::Module,
@@ -123,16 +123,16 @@ pub(super) fn scan_inline(code: &str, script_type: ScriptType, found: &mut Findi
     }
 }
 
-pub(super) fn scan_handler(code: &str, found: &mut Findings) {
-    scan_inline(code, ScriptType::Classic, found);
+pub(super) fn parse_handler(code: &str, found: &mut Findings) {
+    parse_inline(code, ScriptType::Classic, found);
 }
 
-pub(super) fn scan_javascript_url(url: &str, found: &mut Findings) {
+pub(super) fn parse_javascript_url(url: &str, found: &mut Findings) {
     if let Some((scheme, code)) = url.split_once(':')
         && scheme.trim().eq_ignore_ascii_case("javascript")
         && !code.contains('%')
     {
-        found.within(url, scheme.len() + 1..url.len(), scan_handler);
+        found.within(url, scheme.len() + 1..url.len(), parse_handler);
     }
 }
 

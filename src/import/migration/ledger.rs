@@ -14,7 +14,7 @@ use crate::format::Snapshot;
 use crate::import::revisits::pointers;
 use crate::import::snapshot::Answers;
 use crate::import::unwritten::{Unwritten, names_of};
-use crate::plan::{self, Got, Routes};
+use crate::reconcile::{self, Got, Routes};
 use crate::store::{Head, LinkGraph};
 
 /// The tags of the digests and addresses by which a revisit may look for its original.
@@ -67,10 +67,10 @@ pub(super) fn follow(
     }
     head.graph = LinkGraph::default();
     let is_new = |answer: &_| head.learns_from(answer);
-    let mut rows = plan::compare(&head.catalogue, &snapshot.hosts, answers, is_new);
+    let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, answers, is_new);
     let routes = Routes::now(&rows, &[], &snapshot.hosts);
-    plan::assign_files(&mut rows, &mut head.names, &head.graph, snapshot.id);
-    for entry in plan::log(rows, &routes, snapshot.id).entries {
+    reconcile::assign_files(&mut rows, &mut head.names, &head.graph, snapshot.id);
+    for entry in reconcile::log(rows, &routes, snapshot.id).entries {
         unwritten.add(&snapshot, &entry);
         head.change(*entry);
     }

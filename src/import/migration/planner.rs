@@ -23,7 +23,7 @@ use crate::import::ImportOptions;
 use crate::import::heads::Heads;
 use crate::import::sites::Share;
 use crate::import::snapshot::Importing;
-use crate::plan::Got;
+use crate::reconcile::Got;
 use crate::store::{Bytes, Head};
 
 const BODIES: &str = "bodies";

@@ -16,7 +16,7 @@ use crate::format::{Answer, Coverage, Digest, LinkMode, Notes, Time, When};
 use crate::import::ImportOptions;
 use crate::import::answers::Fetched;
 use crate::import::sites::Share;
-use crate::plan::{Got, Worth};
+use crate::reconcile::{Got, Worth};
 use crate::store::Bytes;
 
 #[derive(Serialize, Deserialize)]

@@ -49,7 +49,7 @@ pub(super) fn restore(
 }
 
 fn link_ranges(bytes: &[u8], kind: Kind) -> impl Iterator<Item = Range<usize>> + use<> {
-    let splices = document::scan(bytes, kind, None)
+    let splices = document::parse(bytes, kind, None)
         .outline
         .splices
         .into_iter();

@@ -18,7 +18,7 @@ use crate::format::{
 };
 use crate::import::answers::Fetched;
 use crate::import::options::ImportOptions;
-use crate::plan::{Got, Worth};
+use crate::reconcile::{Got, Worth};
 use crate::spool::Spool;
 use crate::store::{Bytes, Checksums, Site};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::search::lines::{Distinct, Lines};
-use crate::search::revision::{Revision, Source, push_line};
+use crate::search::revision::{Revision, RunKind, push_line};
 
 /// What one segment has to say of one page.
 #[derive(Debug)]
@@ -43,12 +43,12 @@ impl Drafter {
         for revision in &mut page.revisions {
             let mut runs = Vec::new();
             for run in std::mem::take(&mut revision.runs) {
-                if run.source == Source::Kept {
+                if run.source == RunKind::Kept {
                     runs.push(run);
                     continue;
                 }
                 for line in revision.table.range(run.lines) {
-                    push_line(&mut runs, Source::Added, self.table.number(line));
+                    push_line(&mut runs, RunKind::Added, self.table.number(line));
                 }
             }
             self.record_bytes += RUN_BYTES * runs.len() + revision.url.len();

@@ -9,7 +9,7 @@ use super::draft::{Draft, PageEdits};
 use crate::search::index::pairs::{belongs_to_first, in_pack, pair_hash, word_hash};
 use crate::search::lines::{Distinct, Lines};
 use crate::search::postings::{Posting, weight};
-use crate::search::revision::{Revision, Source};
+use crate::search::revision::{Revision, RunKind};
 use crate::search::words::{fold, words};
 
 /// A word's number in [`Tally::words`].
@@ -139,7 +139,7 @@ impl Counter {
         let mut gains = vec![-1; before.len()];
         let mut last_word = None;
         for run in &revision.runs {
-            let is_added = run.source == Source::Added;
+            let is_added = run.source == RunKind::Added;
             let source = if is_added { table } else { before };
             let mut is_at_seam = true;
             for number in run.lines.start..run.lines.end.min(source.len()) {

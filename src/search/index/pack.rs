@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::encoding::{Cursor, put_field, put_number};
 use crate::search::lines::Lines;
-use crate::search::revision::{Revision, Run, Source};
+use crate::search::revision::{Revision, Run, RunKind};
 
 #[derive(Debug)]
 pub(in crate::search) struct Pack {
@@ -30,7 +30,7 @@ impl Pack {
                 put_field(&mut record, revision.url.as_bytes());
                 put_number(&mut record, revision.runs.len());
                 for Run { source, lines } in &revision.runs {
-                    let kept = usize::from(*source == Source::Kept);
+                    let kept = usize::from(*source == RunKind::Kept);
                     put_number(&mut record, 2 * lines.start + kept);
                     put_number(&mut record, lines.len());
                 }
@@ -81,7 +81,7 @@ impl Pack {
 fn read_run(cursor: &mut Cursor) -> Option<Run> {
     let (first, length) = (cursor.number()? as usize, cursor.number()? as usize);
     Some(Run {
-        source: [Source::Added, Source::Kept][first % 2],
+        source: [RunKind::Added, RunKind::Kept][first % 2],
         lines: first / 2..(first / 2).checked_add(length)?,
     })
 }

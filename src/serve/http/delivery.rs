@@ -25,7 +25,7 @@ pub struct Content {
     pub modified: Option<Time>,
 }
 
-pub enum Source {
+pub enum Supply {
     Memory(Bytes),
     File(File),
     /// It is read to its end, where it may fail, before the last piece is sent.
@@ -36,7 +36,7 @@ pub enum Source {
 pub fn deliver(
     request: &Parts,
     content: &Content,
-    open: impl FnOnce() -> Outcome<Source>,
+    open: impl FnOnce() -> Outcome<Supply>,
 ) -> Outcome {
     let (tag, length) = (format!("\"{}\"", content.tag), content.length);
     let mut reply = Response::new(whole("")).with(ETAG, &tag);
@@ -97,17 +97,17 @@ fn parse_range(text: &str, length: u64) -> Option<Range<u64>> {
     }
 }
 
-fn body(source: Source, range: Range<u64>, length: u64) -> io::Result<Body> {
+fn body(source: Supply, range: Range<u64>, length: u64) -> io::Result<Body> {
     let (stream, check_end): (Box<dyn Read + Send>, _) = match source {
-        Source::Memory(bytes) if range.end <= bytes.len() as u64 => {
+        Supply::Memory(bytes) if range.end <= bytes.len() as u64 => {
             return Ok(whole(bytes.slice(range.start as usize..range.end as usize)));
         }
-        Source::Memory(_) => return Err(io::ErrorKind::UnexpectedEof.into()),
-        Source::File(mut file) => {
+        Supply::Memory(_) => return Err(io::ErrorKind::UnexpectedEof.into()),
+        Supply::File(mut file) => {
             file.seek(SeekFrom::Start(range.start))?;
             (Box::new(file), false)
         }
-        Source::Checked(mut stream) => {
+        Supply::Checked(mut stream) => {
             io::copy(&mut stream.by_ref().take(range.start), &mut io::sink())?;
             (stream, range.end == length)
         }

@@ -7,7 +7,7 @@ mod request;
 mod tls;
 
 pub(super) use connection::{Impatient, converse, listen};
-pub(super) use delivery::{Content, Source, deliver};
+pub(super) use delivery::{Content, Supply, deliver};
 pub(super) use reply::{
     Body, Feed, Outcome, Refusal, Reply, WithHeader, blocking, redirect, typed, whole,
 };

@@ -20,9 +20,9 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
+use crate::serve::archived::{Index, Recent};
 use crate::serve::http::{Outcome, Refusal, cryptography};
 use crate::serve::options::unbracketed;
-use crate::serve::replay::{Index, Recent};
 
 const KEY: &str = "simarc-ca.key";
 const AUTHORITY_DAYS: i64 = 3650;

@@ -20,13 +20,13 @@ use super::{Mode, Proxy};
 use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{Digest, Time, When};
+use crate::serve::archived::Resource;
 use crate::serve::http::{
     Outcome, Query, Refusal, WithHeader, blocking, cryptography, header, read_body, redirect, typed,
 };
 use crate::serve::locked;
 use crate::serve::pages::{self, Listed, in_words};
-use crate::serve::record::Omission;
-use crate::serve::replay::Resource;
+use crate::serve::recorder::Omission;
 
 /// Reserved by RFC 2606, so no site has it. Browsers would not send `localhost` to a proxy.
 pub(super) const HOST: &str = "simarc.invalid";

@@ -22,11 +22,11 @@ use url::Url;
 
 use self::authority::Authority;
 pub(super) use self::authority::certificate_in;
+use super::archived::{Index, accept_datetime};
 use super::http::{
     Outcome, Refusal, blocking, converse, is_navigation, read_body, refuse_service_worker, whole,
 };
-use super::record::{LARGEST_POST, Recorder};
-use super::replay::{Index, accept_datetime};
+use super::recorder::{LARGEST_POST, Recorder};
 use super::server::Event;
 use super::{ServeOptions, locked};
 use crate::address::web_url;

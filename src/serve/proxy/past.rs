@@ -7,13 +7,13 @@ use url::Url;
 
 use super::control;
 use crate::format::{Answer, Digest, State, When};
+use crate::serve::archived::{
+    Index, Line, captured_variant, mark_negotiated, original, redirect_status,
+};
 use crate::serve::http::{
     Outcome, Refusal, Reply, WithHeader, header, redirect, strip_hop_by_hop, typed,
 };
 use crate::serve::pages;
-use crate::serve::replay::{
-    Index, Line, captured_variant, mark_negotiated, original, redirect_status,
-};
 
 /// Headers that describe the transfer of that day, or that would leave a lasting mark on a browser.
 const NOT_REPLAYED: [&str; 19] = [

@@ -16,7 +16,7 @@ use crate::address::Key;
 use crate::document;
 use crate::error::Result;
 use crate::format::{Entry, Event};
-use crate::plan::scannable_kind;
+use crate::reconcile::parsable_kind;
 use crate::store::{Change, Update};
 use edits::Edits;
 
@@ -186,7 +186,7 @@ fn sample_sources(update: &Update<'_>, mut changes: Vec<&Change>) -> Result<Vec<
         let answer = &entry.answer;
         let bytes = update.site.read_body(&answer.body)?;
         let decode = |kind| document::decode(&bytes, kind, answer.charset.as_deref());
-        Ok(scannable_kind(answer)
+        Ok(parsable_kind(answer)
             .map(decode)
             .unwrap_or_default()
             .into_owned())

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::records::RecordFile;
 use super::source::{Candidate, Context, Recogniser};
+use super::warc::RecordFile;
 use super::{Found, folder, har, heritrix, httrack};
 use crate::address::is_litter;
 use crate::error::{AtPath, Error, Result};
@@ -30,8 +30,8 @@ pub(super) struct Sources {
     pub settled: Vec<Found>,
 }
 
-pub(super) fn search(paths: &[PathBuf], cx: Context<'_>) -> Sources {
-    let mut search = Search {
+pub(super) fn discover(paths: &[PathBuf], cx: Context<'_>) -> Sources {
+    let mut discovery = Discovery {
         cx,
         archive: cx.options.archive.canonicalize().ok(),
         seen: HashSet::new(),
@@ -42,13 +42,13 @@ pub(super) fn search(paths: &[PathBuf], cx: Context<'_>) -> Sources {
     // A file that is both named and in a named folder counts as named.
     paths.sort_by_cached_key(|path| (path.is_dir(), path.clone()));
     for path in paths {
-        let outcome = search.named(&path);
-        search.settle(outcome);
+        let outcome = discovery.named(&path);
+        discovery.settle(outcome);
     }
-    search.sources
+    discovery.sources
 }
 
-struct Search<'a> {
+struct Discovery<'a> {
     cx: Context<'a>,
     archive: Option<PathBuf>,
     /// The real paths of the sources so far, since links can lead to one twice.
@@ -58,7 +58,7 @@ struct Search<'a> {
     sources: Sources,
 }
 
-impl Search<'_> {
+impl Discovery<'_> {
     fn settle(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             self.hits += 1;

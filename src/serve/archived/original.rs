@@ -9,7 +9,7 @@ use hyper::http::request::Parts;
 use super::Index;
 use crate::error::AtPath;
 use crate::format::{Answer, MediaType, Place};
-use crate::serve::http::{Content, Outcome, Source, WithHeader, deliver};
+use crate::serve::http::{Content, Outcome, Supply, WithHeader, deliver};
 use crate::store::Site;
 
 const LARGEST_CACHED: u64 = 2 << 20;
@@ -24,13 +24,13 @@ pub fn original(index: &Index, request: &Parts, site: &Site, answer: &Answer) ->
     };
     let open = || {
         Ok(match &body.place {
-            _ if body.size <= LARGEST_CACHED => Source::Memory(index.body(site, body)?),
+            _ if body.size <= LARGEST_CACHED => Supply::Memory(index.body(site, body)?),
             // Seeking in a video cannot wait for the digest of all of it.
             Some(place @ Place::File { folder, .. }) if request.headers.contains_key(RANGE) => {
                 let path = site.path_of(*folder, &place.location());
-                Source::File(File::open(&path).reading(&path)?)
+                Supply::File(File::open(&path).reading(&path)?)
             }
-            _ => Source::Checked(site.open_body(body)?),
+            _ => Supply::Checked(site.open_body(body)?),
         })
     };
     Ok(deliver(request, &content, open)?.with(CONTENT_TYPE, content_type(answer)))

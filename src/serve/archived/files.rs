@@ -17,7 +17,7 @@ use super::memento::Links;
 use super::{Asked, CONFINED, Line, Resource, content_type};
 use crate::address::ArchivePath;
 use crate::format::{Place, SnapshotId, Time, When, layout};
-use crate::serve::http::{Content, Outcome, Query, Refusal, Source, WithHeader, deliver, redirect};
+use crate::serve::http::{Content, Outcome, Query, Refusal, Supply, WithHeader, deliver, redirect};
 
 /// RFC 7089, 4.5.8: the viewer's own files have no past to ask for.
 const NO_MEMENTOS: &str = r#"<http://mementoweb.org/terms/donotnegotiate>; rel="type""#;
@@ -48,7 +48,7 @@ pub(super) fn answer(asked: Asked) -> Outcome {
         tag: format!("{:x}-{:x}", facts.len(), age.unwrap_or_default().as_nanos()),
         modified: age.and_then(|age| Time::from_unix(age.as_secs().cast_signed())),
     };
-    let reply = deliver(asked.request, &content, || Ok(Source::File(file)))?
+    let reply = deliver(asked.request, &content, || Ok(Supply::File(file)))?
         .with(CACHE_CONTROL, "no-cache")
         .with(CONTENT_SECURITY_POLICY, CONFINED);
     let stored = memento_of(asked, &location)?;

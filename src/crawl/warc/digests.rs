@@ -4,7 +4,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
 use crate::crawl::Payload;
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::error::Result;
 use crate::format::RecordedDigest;
 
@@ -13,7 +13,7 @@ use crate::format::RecordedDigest;
 /// A digest whose algorithm is unknown is not wrong.
 pub(super) fn are_wrong(
     digests: &[RecordedDigest],
-    readings: &[&Bytes],
+    readings: &[&Block],
     decoded: Option<&Payload>,
 ) -> Result<bool> {
     let own = decoded.map(|payload| payload.sha256);
@@ -36,7 +36,7 @@ pub(super) fn are_wrong(
     Ok(!digests.is_empty())
 }
 
-fn hash<D: Digest>(bytes: &Bytes) -> Result<Vec<u8>> {
+fn hash<D: Digest>(bytes: &Block) -> Result<Vec<u8>> {
     let mut hasher = D::new();
     bytes.feed(|piece| hasher.update(piece))?;
     Ok(hasher.finalize().to_vec())

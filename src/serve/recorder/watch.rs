@@ -20,8 +20,8 @@ use crate::crawl::decoded;
 use crate::document::{self, Kind, LARGEST_PARSED, Role};
 use crate::format::{Digest, Headers, State, When};
 use crate::history::MOST_REDIRECTS;
+use crate::serve::archived::Index;
 use crate::serve::http::{Outcome, Refusal, blocking, whole};
-use crate::serve::replay::Index;
 
 const MOST_URLS: usize = 2000;
 const LONGEST_FETCH: Duration = Duration::from_secs(600);
@@ -30,14 +30,14 @@ const AGENT: &str = concat!("simarc/", env!("CARGO_PKG_VERSION"));
 /// What a URL last answered.
 #[derive(Default)]
 struct Seen {
-    state: Found,
+    state: Observed,
     headers: Headers,
     /// What it embeds, or where it leads.
     needs: Vec<Url>,
 }
 
 #[derive(Default, PartialEq)]
-enum Found {
+enum Observed {
     #[default]
     Nothing,
     File(Digest),
@@ -110,10 +110,11 @@ impl Watcher {
         let read = move || Ok((answered(&own, &mut exchange)?, exchange));
         let (now, exchange) = blocking(read).await?;
         // The archive has no record of a redirect that changes only the scheme or the `www`.
-        let is_alias = matches!(&now.state, Found::Redirect(target) if is_same_page(url, target));
+        let is_alias =
+            matches!(&now.state, Observed::Redirect(target) if is_same_page(url, target));
         if now.state != self.seen[url].state && !is_alias {
             self.recorder.write(exchange).await?;
-        } else if now.state == Found::Nothing && *url == self.page {
+        } else if now.state == Observed::Nothing && *url == self.page {
             return Err(Refusal::not_found(format!(
                 "it answered {}",
                 exchange.status()
@@ -141,7 +142,7 @@ impl Watcher {
             let value = last
                 .headers
                 .get(validator)
-                .filter(|_| matches!(last.state, Found::File(_)));
+                .filter(|_| matches!(last.state, Observed::File(_)));
             request.extend(value.and_then(|value| Some((condition, value.parse().ok()?))));
         }
         let response = self
@@ -177,7 +178,7 @@ impl Watcher {
     /// Where the page's redirects end, as far as they are known.
     fn landing(&self) -> &Url {
         let next = |url: &&Url| match &self.seen.get(url)?.state {
-            Found::Redirect(target) => Some(target),
+            Observed::Redirect(target) => Some(target),
             _ => None,
         };
         let chain = std::iter::successors(Some(&self.page), next);
@@ -202,7 +203,7 @@ fn archived(index: &Index, url: &Url) -> Outcome<Seen> {
         _ => Vec::new(),
     };
     Ok(Seen {
-        state: Found::File(answer.body.sha256),
+        state: Observed::File(answer.body.sha256),
         headers,
         needs,
     })
@@ -225,7 +226,7 @@ fn answered(url: &Url, exchange: &mut Exchange) -> Outcome<Seen> {
                 _ => None,
             };
             Ok(Seen {
-                state: Found::File(plain.as_ref().map_or_else(|| exchange.digest(), Digest::of)),
+                state: Observed::File(plain.as_ref().map_or_else(|| exchange.digest(), Digest::of)),
                 needs: plain.map_or_else(Vec::new, |plain| embeds(url, &headers, &plain)),
                 headers,
             })
@@ -244,7 +245,7 @@ fn is_same_page(one: &Url, other: &Url) -> bool {
 fn redirected(url: &Url, location: &str) -> Option<Seen> {
     let target = web_url(url.join(location).ok()?)?;
     Some(Seen {
-        state: Found::Redirect(target.clone()),
+        state: Observed::Redirect(target.clone()),
         headers: Headers::default(),
         needs: vec![target],
     })
@@ -256,7 +257,7 @@ fn embeds(url: &Url, headers: &Headers, body: &[u8]) -> Vec<Url> {
     let Some(kind) = Kind::of(&media_type) else {
         return Vec::new();
     };
-    let outline = document::scan(body, kind, charset.as_deref()).outline;
+    let outline = document::parse(body, kind, charset.as_deref()).outline;
     let base = outline.base_url(url);
     (outline.references.iter())
         .filter(|reference| reference.role == Role::Embed)

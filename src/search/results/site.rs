@@ -14,7 +14,7 @@ use crate::search::revision::{Revision, text_after, url_after};
 use crate::store::Site;
 
 /// A page that had the text at some date.
-pub(super) struct Found {
+pub(super) struct Match {
     pub page: u32,
     /// Never empty, and the first has a weight.
     postings: Vec<Posting>,
@@ -22,7 +22,7 @@ pub(super) struct Found {
     pub hit: Option<SearchHit>,
 }
 
-impl Found {
+impl Match {
     pub fn relevance(&self) -> u32 {
         let weights = self.postings.iter().map(|posting| posting.weight);
         weights.max().unwrap_or_default()
@@ -62,15 +62,15 @@ impl<'a> SiteSearch<'a> {
     }
 
     /// The pages under the query's path that ever had the text, by number.
-    pub fn find(&self) -> Result<Vec<Found>> {
+    pub fn find(&self) -> Result<Vec<Match>> {
         let lists = (self.query.terms.iter()).map(|term| candidates(&self.index, term));
         let postings = postings::all(lists.collect::<Result<_>>()?);
-        let pages = by_page(&postings).map(|postings| Found {
+        let pages = by_page(&postings).map(|postings| Match {
             page: postings[0].page,
             postings: postings.to_vec(),
             hit: None,
         });
-        let mut pages: Vec<Found> = pages.collect();
+        let mut pages: Vec<Match> = pages.collect();
         if let Some(typed) = &self.query.path {
             let (keys, is_under) = (
                 self.index.keys()?,
@@ -91,7 +91,7 @@ impl<'a> SiteSearch<'a> {
     }
 
     /// Makes the hits that these pages still lack.
-    pub fn describe(&self, mut pages: Vec<&mut Found>) -> Result<()> {
+    pub fn describe(&self, mut pages: Vec<&mut Match>) -> Result<()> {
         pages.retain(|found| found.hit.is_none());
         pages.sort_by_key(|found| found.page);
         self.with_histories(pages, |found, history| found.hit = self.hit(found, history))
@@ -99,7 +99,7 @@ impl<'a> SiteSearch<'a> {
 
     /// The snapshot whose version is shown: that of the query's date, or else the first with the
     /// text. `None` if the page did not have the text at that date.
-    pub fn shown(&self, found: &Found) -> Option<usize> {
+    pub fn shown(&self, found: &Match) -> Option<usize> {
         let Some(when) = self.query.at else {
             return found.stretches().next().map(|(first, _)| first);
         };
@@ -114,7 +114,7 @@ impl<'a> SiteSearch<'a> {
         (stretches.any(|(first, gone)| (first..gone.unwrap_or(end)).contains(&at))).then_some(at)
     }
 
-    pub fn periods(&self, found: &Found) -> impl Iterator<Item = SearchPeriod> {
+    pub fn periods(&self, found: &Match) -> impl Iterator<Item = SearchPeriod> {
         let ids = self.snapshots();
         found.stretches().filter_map(|(first, gone)| {
             let (seen, later) = ids.split_at_checked(gone.unwrap_or(ids.len()))?;
@@ -126,7 +126,7 @@ impl<'a> SiteSearch<'a> {
         })
     }
 
-    fn hit(&self, found: &Found, history: &[Revision]) -> Option<SearchHit> {
+    fn hit(&self, found: &Match, history: &[Revision]) -> Option<SearchHit> {
         let shown = self.shown(found)?;
         let known = history.partition_point(|revision| revision.snapshot as usize <= shown);
         let text = text_after(&history[..known]);
@@ -146,10 +146,10 @@ impl<'a> SiteSearch<'a> {
     /// `pages` must be in order.
     fn with_histories(
         &self,
-        pages: Vec<&mut Found>,
-        visit: impl Fn(&mut Found, &[Revision]) + Sync,
+        pages: Vec<&mut Match>,
+        visit: impl Fn(&mut Match, &[Revision]) + Sync,
     ) -> Result<()> {
-        let read = |histories: &mut Histories, found: &mut Found| {
+        let read = |histories: &mut Histories, found: &mut Match| {
             (histories.of(found.page)).map(|history| visit(found, &history))
         };
         (pages.into_par_iter()).try_for_each_init(|| self.index.histories(), read)

@@ -3,7 +3,6 @@
 //! One thread unpacks the file and splits it into records (`reader`), all cores decode and hash
 //! them (`workers`, `item`), and the results are cut into parts (`sections`).
 
-mod answer;
 mod arc;
 mod digests;
 mod info;
@@ -13,6 +12,7 @@ mod pairing;
 mod peek;
 mod reader;
 mod reread;
+mod response;
 mod sections;
 #[cfg(test)]
 mod tests;
@@ -24,11 +24,11 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(super) use answer::Answer;
 pub(crate) use item::Tag;
 pub(super) use item::subject;
 pub(super) use reader::Record;
 pub(crate) use reread::Layout;
+pub(super) use response::Response;
 
 use self::metered::Metered;
 use self::reader::{Damage, Dialect, Next, Reader};
@@ -84,23 +84,33 @@ impl RecordFile {
     /// The file's parts, of which there is at least one. A scan of it spares the reading.
     pub fn read(&self, cx: Context<'_>) -> Result<Vec<Part>> {
         let scanned = cx.options.scans.map(|scans| scans.load(self, cx));
-        let gist = match scanned.transpose()?.flatten() {
-            Some(gist) => gist,
+        let file_contents = match scanned.transpose()?.flatten() {
+            Some(file_contents) => file_contents,
             None => self.read_through(cx)?,
         };
-        let mut source = CrawlSource::new(&self.path, gist.size, gist.sha256, self.fingerprint);
-        source.record.parts = gist.contents.len() as u32;
+        let mut source = CrawlSource::new(
+            &self.path,
+            file_contents.size,
+            file_contents.sha256,
+            self.fingerprint,
+        );
+        source.record.parts = file_contents.contents.len() as u32;
         let origin = Rc::new(Origin {
             source,
             is_open: self.is_open(),
-            damage: gist.damage,
+            damage: file_contents.damage,
         });
         let part = |(contents, number)| Part::new(Rc::clone(&origin), number, contents);
-        Ok(gist.contents.into_iter().zip(1..).map(part).collect())
+        Ok(file_contents
+            .contents
+            .into_iter()
+            .zip(1..)
+            .map(part)
+            .collect())
     }
 
     /// Reads to the end or, unless salvaging, to the first damage.
-    pub fn read_through(&self, cx: Context<'_>) -> Result<Gist> {
+    pub fn read_through(&self, cx: Context<'_>) -> Result<FileContents> {
         let path = &self.path;
         let mut file = Metered::new(File::open(path).reading(path)?, cx.monitor);
         let mut reading = Reading {
@@ -118,7 +128,7 @@ impl RecordFile {
         }
         let (size, sha256) = file.finish().reading(path)?;
         reading.layouts.dedup();
-        Ok(Gist {
+        Ok(FileContents {
             size,
             sha256,
             layout: match reading.layouts[..] {
@@ -132,7 +142,7 @@ impl RecordFile {
 }
 
 /// All that reading a file through tells.
-pub(super) struct Gist {
+pub(super) struct FileContents {
     pub size: u64,
     pub sha256: Digest,
     /// Present if each record can be read again at its offset.

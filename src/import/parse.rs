@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use url::Url;
 
 use super::portions::portions;
-use crate::document::{self, Outline, Role, Scan};
+use crate::document::{self, Outline, Parsed, Role};
 use crate::error::Result;
 use crate::format::{Answer, Digest, Notes};
 use crate::monitor::{Monitor, Stage};
-use crate::plan::{Row, Scanned, rewritable_kind, scannable_kind};
+use crate::reconcile::{ParsedRow, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, spool_error};
 use crate::store::{Bytes, Head, Link, Urls};
 
@@ -19,8 +19,8 @@ const LARGE: u64 = 1 << 20;
 /// A thread takes so many documents at a time: enough to share links, and few enough to end evenly.
 const LONGEST_RUN: usize = 256;
 
-/// Scans the shown document of each row that `is_wanted`, and notes what is odd in it.
-pub(super) fn scan_rows(
+/// Parses the shown document of each row that `is_wanted`, and notes what is odd in it.
+pub(super) fn parse_rows(
     rows: &mut [Row<'_>],
     is_wanted: impl Fn(&Row<'_>) -> bool,
     head: &Head,
@@ -30,20 +30,20 @@ pub(super) fn scan_rows(
     let wanted = rows
         .iter()
         .enumerate()
-        .filter(|(_, row)| row.scanned.is_none() && is_wanted(row));
+        .filter(|(_, row)| row.parsed.is_none() && is_wanted(row));
     let documents = wanted.filter_map(|(index, row)| {
         let answer = row
             .shown()
-            .filter(|answer| scannable_kind(answer).is_some())?;
+            .filter(|answer| parsable_kind(answer).is_some())?;
         Some((index, answer, bytes_of(row, answer, head)))
     });
-    let results = scan_all(
+    let results = parse_all(
         &documents.collect::<Vec<_>>(),
         &head.graph.urls,
         monitor,
-        |scan, links| {
-            let text = scan.text.map(|text| {
-                let title = scan.title.as_deref().unwrap_or_default();
+        |parsed, links| {
+            let text = parsed.text.map(|text| {
+                let title = parsed.title.as_deref().unwrap_or_default();
                 let mut hasher = crate::format::Hasher::default();
                 [title, "\n", &text]
                     .iter()
@@ -53,26 +53,26 @@ pub(super) fn scan_rows(
                     spool.put(text.as_bytes())?,
                 ))
             });
-            let outline = postcard::to_stdvec(&scan.outline)
+            let outline = postcard::to_stdvec(&parsed.outline)
                 .map_err(|cause| spool_error(io::Error::other(cause)))?;
-            let scanned = Scanned {
+            let row = ParsedRow {
                 outline: spool.put(&outline)?,
                 links,
-                title: scan.title.map(Into::into),
+                title: parsed.title.map(Into::into),
                 text: text.transpose()?,
             };
-            Ok((Box::new(scanned), scan.oddities))
+            Ok((Box::new(row), parsed.oddities))
         },
     )?;
     let mut notes = Notes::default();
-    for (index, (scanned, oddities)) in results {
+    for (index, (parsed, oddities)) in results {
         for (oddity, answer) in oddities
             .into_iter()
             .zip(std::iter::repeat(rows[index].shown()))
         {
             notes.add(oddity, answer.map_or("", |answer| &answer.url));
         }
-        rows[index].scanned = Some(scanned);
+        rows[index].parsed = Some(parsed);
     }
     Ok(notes)
 }
@@ -87,12 +87,12 @@ pub(super) fn bytes_of(row: &Row<'_>, answer: &Answer, head: &Head) -> Bytes {
     at_hand.cloned().unwrap_or_else(|| head.bytes(&answer.body))
 }
 
-pub(super) fn outline_of(scanned: &Scanned) -> Result<Outline> {
-    postcard::from_bytes(&scanned.outline.to_vec()?)
+pub(super) fn outline_of(parsed: &ParsedRow) -> Result<Outline> {
+    postcard::from_bytes(&parsed.outline.to_vec()?)
         .map_err(|cause| spool_error(io::Error::other(cause)))
 }
 
-/// Scans the current documents whose links the cache lacks.
+/// Parses the current documents whose links the cache lacks.
 pub(super) fn complete_graph(head: &mut Head, monitor: &dyn Monitor) -> Result<()> {
     let unknown = head.catalogue.values().filter(|entry| {
         entry.file().is_some()
@@ -106,7 +106,7 @@ pub(super) fn complete_graph(head: &mut Head, monitor: &dyn Monitor) -> Result<(
             head.bytes(&entry.answer.body),
         )
     });
-    let links = scan_all(
+    let links = parse_all(
         &documents.collect::<Vec<_>>(),
         &head.graph.urls,
         monitor,
@@ -116,31 +116,31 @@ pub(super) fn complete_graph(head: &mut Head, monitor: &dyn Monitor) -> Result<(
     Ok(())
 }
 
-/// Scans documents, each under a label, and has `finish` keep what is wanted of each.
-pub(super) fn scan_all<L: Clone + Send + Sync, T: Send>(
+/// Parses documents, each under a label, and has `finish` keep what is wanted of each.
+pub(super) fn parse_all<L: Clone + Send + Sync, T: Send>(
     documents: &[(L, &Answer, Bytes)],
     urls: &Urls,
     monitor: &dyn Monitor,
-    finish: impl Fn(Scan, Box<[Link]>) -> Result<T> + Sync,
+    finish: impl Fn(Parsed, Box<[Link]>) -> Result<T> + Sync,
 ) -> Result<Vec<(L, T)>> {
     if !documents.is_empty() {
         monitor.begin(Stage::Scanning, documents.len() as u64);
     }
-    let scan_one = |resolver: &mut Resolver, (label, answer, bytes): &(L, &Answer, Bytes)| {
-        let Some((kind, url)) = scannable_kind(answer).zip(Url::parse(&answer.url).ok()) else {
+    let parse_one = |resolver: &mut Resolver, (label, answer, bytes): &(L, &Answer, Bytes)| {
+        let Some((kind, url)) = parsable_kind(answer).zip(Url::parse(&answer.url).ok()) else {
             return Ok(None);
         };
-        let scan = document::scan(&bytes.to_vec()?, kind, answer.charset.as_deref());
-        let links = resolver.links(&scan.outline, &url, urls);
+        let parsed = document::parse(&bytes.to_vec()?, kind, answer.charset.as_deref());
+        let links = resolver.links(&parsed.outline, &url, urls);
         monitor.advance(1);
-        Ok(Some((label.clone(), finish(scan, links)?)))
+        Ok(Some((label.clone(), finish(parsed, links)?)))
     };
-    let scan_some = |indexes: &[usize]| {
-        let scanned = (indexes.par_iter().with_max_len(LONGEST_RUN))
+    let parse_some = |indexes: &[usize]| {
+        let parsed = (indexes.par_iter().with_max_len(LONGEST_RUN))
             .map_init(Resolver::default, |resolver, &index| {
-                Ok((index, scan_one(resolver, &documents[index])?))
+                Ok((index, parse_one(resolver, &documents[index])?))
             });
-        scanned.collect::<Result<Vec<_>>>()
+        parsed.collect::<Result<Vec<_>>>()
     };
     // Only large documents need rationing, and the small ones fill the gaps between their portions.
     let size = |&index: &usize| documents[index].1.body.size;
@@ -148,10 +148,10 @@ pub(super) fn scan_all<L: Clone + Send + Sync, T: Send>(
     let (large, small) = rayon::join(
         || {
             portions(&large, size)
-                .map(scan_some)
+                .map(parse_some)
                 .collect::<Result<Vec<_>>>()
         },
-        || scan_some(&small),
+        || parse_some(&small),
     );
     let mut results = small?;
     results.extend(large?.into_iter().flatten());

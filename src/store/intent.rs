@@ -1,7 +1,7 @@
 //! The commit point, and recovery after a crash.
 //!
-//! Once the staged files are durable, a journal of the moves is put in place with one rename.
-//! Without the journal, the staging folder is rubbish. With it, the moves can be repeated until
+//! Once the staged files are durable, the intent, a list of the moves, is put in place with one
+//! rename. Without the intent, the staging folder is rubbish. With it, the moves can be repeated until
 //! they are done. So a site is always the old one or, after recovery, the new one.
 //!
 //! Drives can lie about flushing, so recovery checks every file before it moves any.
@@ -24,7 +24,7 @@ use crate::format::{Digest, SnapshotId, layout};
 
 /// Paths are from the site's folder, and from the staging folder alike.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Journal {
+pub(super) struct Intent {
     /// The new snapshot and its seal, which covers every file in `record`.
     pub sealed: Option<(SnapshotId, Digest)>,
     /// Files and folders of the record, in order. They never replace anything.
@@ -35,7 +35,7 @@ pub(super) struct Journal {
     pub obsolete: BTreeSet<String>,
 }
 
-impl Journal {
+impl Intent {
     /// Everything up to the commit point. After an error, recovery decides what happens.
     pub fn commit(&self, site: &Path) -> Result<()> {
         self.check_targets(site)?;
@@ -99,16 +99,16 @@ impl Journal {
             folders.extend(folders_above(&path, site).map(Path::to_owned));
         }
         flush_names(site, folders.iter().map(PathBuf::as_path))?;
-        let journal = site.join(layout::COMMIT);
-        remove_file(&journal).writing(&journal)?;
-        // The journal must not outlive the staging folder, nor meet the next import's files.
+        let intent = site.join(layout::COMMIT);
+        remove_file(&intent).writing(&intent)?;
+        // The intent must not outlive the staging folder, nor meet the next import's files.
         flush_folder(&staging)?;
         discard_staging(site)
     }
 
     fn read(path: &Path) -> Result<Option<Self>> {
-        let journal = decode_checked::<Self>(&fs::read(path).reading(path)?);
-        Ok(journal.filter(Self::stays_in_site))
+        let intent = decode_checked::<Self>(&fs::read(path).reading(path)?);
+        Ok(intent.filter(Self::stays_in_site))
     }
 
     fn stays_in_site(&self) -> bool {
@@ -185,10 +185,10 @@ pub(super) fn recover(site: &Path) -> Result<()> {
     if !exists(&path)? {
         return discard_staging(site);
     }
-    let journal = Journal::read(&path)?.ok_or_else(|| needs_disk_check(&path, None))?;
-    // The import may have died before its journal was durable, and no move may outlast that.
+    let intent = Intent::read(&path)?.ok_or_else(|| needs_disk_check(&path, None))?;
+    // The import may have died before its intent was durable, and no move may outlast that.
     flush_folder(&site.join(layout::STAGING))?;
-    journal.remainder(site)?.carry_out(site)
+    intent.remainder(site)?.carry_out(site)
 }
 
 pub(super) fn discard_staging(site: &Path) -> Result<()> {

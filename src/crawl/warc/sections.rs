@@ -11,7 +11,7 @@ use super::info::Info;
 use super::item::{Item, Meaning, Request};
 use super::pairing::Pairing;
 use crate::address::{Key, web_url};
-use crate::crawl::group::{Contents, Entry, PAUSE, Segment, is_page};
+use crate::crawl::group::{Contents, PAUSE, Segment, WarcCapture, is_page};
 use crate::error::{Error, Result};
 use crate::format::{Notes, Time};
 
@@ -25,7 +25,7 @@ struct Section {
     /// The time of its first record of any kind.
     time: Option<Time>,
     /// `None` where a capture turned out to be none.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<WarcCapture>>,
     undated: Vec<usize>,
     continuations: Vec<Segment>,
     /// When, what and which.
@@ -118,11 +118,12 @@ impl Sections {
 
 impl Section {
     fn apply(&mut self, request: Request, index: usize) {
-        if let Some(Entry { capture, .. }) = self.entries[index].take_if(|_| request.is_probe) {
+        if let Some(WarcCapture { capture, .. }) = self.entries[index].take_if(|_| request.is_probe)
+        {
             let why = "left out, the answer to a request such as HEAD".to_owned();
             (self.notes).push((Some(capture.time), why, capture.url.into()));
         }
-        if let Some(Entry { capture, .. }) = &mut self.entries[index] {
+        if let Some(WarcCapture { capture, .. }) = &mut self.entries[index] {
             capture.post = capture.post.or(request.post);
             capture.referrer = request.referrer;
         }
@@ -142,12 +143,12 @@ impl Section {
         })?;
         for (index, entry) in self.entries.iter_mut().enumerate() {
             match entry {
-                Some(Entry { capture, .. }) if undated.contains(&index) => {
+                Some(WarcCapture { capture, .. }) if undated.contains(&index) => {
                     capture.time = time;
                     let why = "no date of its own, so given that of its crawl".to_owned();
                     self.notes.push((Some(time), why, capture.url.to_string()));
                 }
-                Some(Entry { capture, .. }) => time = capture.time,
+                Some(WarcCapture { capture, .. }) => time = capture.time,
                 None => {}
             }
         }
@@ -155,9 +156,9 @@ impl Section {
     }
 
     fn cut(self) -> Vec<Contents> {
-        let mut entries: Vec<Entry> = self.entries.into_iter().flatten().collect();
-        if !entries.is_sorted_by_key(Entry::time) {
-            entries.sort_by_cached_key(Entry::time);
+        let mut entries: Vec<WarcCapture> = self.entries.into_iter().flatten().collect();
+        if !entries.is_sorted_by_key(WarcCapture::time) {
+            entries.sort_by_cached_key(WarcCapture::time);
         }
         let listed = (self.info.has_seed_list).then(|| unreferred(&entries));
         let mut runs = Vec::new();
@@ -173,7 +174,7 @@ impl Section {
             .collect();
         let mut parts: Vec<Contents> = (runs.into_iter().rev().enumerate())
             .map(|(index, entries)| Contents {
-                start: entries.first().map(Entry::time).or(self.time),
+                start: entries.first().map(WarcCapture::time).or(self.time),
                 seeds: captured_among(&seeds, &entries),
                 entries,
                 follows_gap: index > 0,
@@ -201,7 +202,7 @@ impl Section {
 }
 
 /// The indexes of the entries that come after a gap ten times as long as is usual among them.
-fn long_gaps(entries: &[Entry]) -> Vec<usize> {
+fn long_gaps(entries: &[WarcCapture]) -> Vec<usize> {
     let gaps = || (entries.windows(2)).map(|pair| pair[1].time().unix() - pair[0].time().unix());
     let mut sorted: Vec<i64> = gaps().collect();
     sorted.sort_unstable();
@@ -212,7 +213,7 @@ fn long_gaps(entries: &[Entry]) -> Vec<usize> {
 }
 
 /// The pages that neither a link nor a redirect led to.
-fn unreferred(entries: &[Entry]) -> Vec<Key> {
+fn unreferred(entries: &[WarcCapture]) -> Vec<Key> {
     let (mut found, mut targets) = (Vec::new(), HashSet::new());
     let captures = entries.iter().map(|entry| &entry.capture);
     for capture in captures.filter(|own| own.referrer.is_none()) {
@@ -227,7 +228,7 @@ fn unreferred(entries: &[Entry]) -> Vec<Key> {
     found
 }
 
-fn captured_among(seeds: &HashSet<Key>, entries: &[Entry]) -> Vec<Url> {
+fn captured_among(seeds: &HashSet<Key>, entries: &[WarcCapture]) -> Vec<Url> {
     let mut found = HashSet::new();
     let urls = entries.iter().map(|entry| &entry.capture.url);
     let mut captured = Vec::new();

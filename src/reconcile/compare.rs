@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::choice::take_best;
-use super::{Fate, Got, Row, Worth, scannable_kind};
+use super::{Fate, Got, Row, Worth, parsable_kind};
 use crate::address::{Hosts, Key};
 use crate::document;
 use crate::error::Result;
@@ -56,7 +56,7 @@ pub(crate) fn compare<'a>(
             adopted: adopted.map(Box::new),
             others,
             repeated,
-            scanned: None,
+            parsed: None,
             orphan: false,
             file: None,
             guest_of: None,
@@ -158,7 +158,7 @@ pub(crate) fn ignore_stamps(rows: &mut [Row<'_>], head: &Head, patterns: &[Regex
             return Ok(());
         };
         let (old, now) = (&before.answer, &got.answer);
-        let kind = scannable_kind(now).filter(|kind| scannable_kind(old) == Some(*kind));
+        let kind = parsable_kind(now).filter(|kind| parsable_kind(old) == Some(*kind));
         let Some(kind) = kind.filter(|_| same_type(old, now) && old.cut_off == now.cut_off) else {
             return Ok(());
         };

@@ -6,10 +6,10 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 
+use super::discover::{Sources, discover};
 use super::group::{Grouping, Part};
-use super::records::RecordFile;
-use super::search::{Sources, search};
 use super::source::{Candidate, Context};
+use super::warc::RecordFile;
 use super::{Crawl, Found, ReadOptions};
 use crate::error::{Error, Result};
 use crate::format::Time;
@@ -38,7 +38,7 @@ pub(crate) fn read(
         files,
         candidates,
         mut settled,
-    } = search(sources, cx);
+    } = discover(sources, cx);
     let unread =
         (files.into_iter().map(Unread::File)).chain(candidates.into_iter().map(Unread::Whole));
     let unread = sift(unread.collect(), options, &mut settled);
@@ -54,7 +54,7 @@ pub(crate) fn read(
     settled
         .into_iter()
         .try_for_each(|found| outlet.put(found))?;
-    Batch::new(unread, options.one_crawl, cx).run(&mut |found| outlet.put(found))?;
+    Schedule::new(unread, options.one_crawl, cx).run(&mut |found| outlet.put(found))?;
     outlet.finish()
 }
 
@@ -144,7 +144,7 @@ fn sift(
     sources
 }
 
-struct Batch<'a> {
+struct Schedule<'a> {
     cx: Context<'a>,
     unread: VecDeque<Unread>,
     /// Read but not grouped, in order.
@@ -154,7 +154,7 @@ struct Batch<'a> {
     ready: VecDeque<(Time, Found)>,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Schedule<'a> {
     fn new(unread: Vec<Unread>, one_crawl: bool, cx: Context<'a>) -> Self {
         Self {
             cx,

@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
-use crate::crawl::http::{Chunked, ContentRange, Head};
+use crate::crawl::http::{Chunked, ContentRange, HttpHead};
 use crate::crawl::mutation::mutated;
 use crate::crawl::{Content, Found, ReadOptions, read};
 use crate::error::Error;
@@ -159,7 +159,7 @@ fn a_mutated_http_head_ends_within_its_message() {
     let (mut random, mut ranges) = (fastrand::Rng::with_seed(2), 0);
     for _ in 0..5000 {
         let message = mutated(sound, &mut random);
-        if let Some(head) = Head::parse(&message) {
+        if let Some(head) = HttpHead::parse(&message) {
             assert!(head.length <= message.len());
             assert!(matches!(head.status, 0 | 100..1000));
             let range = head.fields.get("Content-Range");

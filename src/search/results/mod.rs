@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use self::site::{Found, SiteSearch};
+use self::site::{Match, SiteSearch};
 pub use self::snippet::Snippet;
 use super::query::{SearchOrder, SearchQuery};
 use crate::address::SiteName;
@@ -79,7 +79,7 @@ impl Archive {
         let searches: Vec<SiteSearch> = searches.collect::<Result<_>>()?;
         let unindexed = unindexed(&sites, &searches)?;
 
-        let mut found: Vec<(usize, Found)> = Vec::new();
+        let mut found: Vec<(usize, Match)> = Vec::new();
         for (site, search) in searches.iter().enumerate() {
             found.extend(search.find()?.into_iter().map(|page| (site, page)));
         }
@@ -129,7 +129,7 @@ fn unindexed(sites: &[Site], searches: &[SiteSearch]) -> Result<BTreeMap<SiteNam
     Ok(missing.filter(|(_, count)| *count > 0).collect())
 }
 
-fn pages_by_date(searches: &[SiteSearch], found: &[(usize, Found)]) -> BTreeMap<Time, usize> {
+fn pages_by_date(searches: &[SiteSearch], found: &[(usize, Match)]) -> BTreeMap<Time, usize> {
     let ids = searches.iter().flat_map(SiteSearch::snapshots);
     let mut gains: BTreeMap<Time, isize> = ids.map(|id| (id.time(), 0)).collect();
     for period in found

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, ErrorKind, Read, Seek};
 use serde::{Deserialize, Serialize};
 
 use super::arc;
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
 use crate::crawl::unpack::{Packing, Position, Unpacker, corrupt};
 use crate::error::Result;
@@ -49,7 +49,7 @@ impl Dialect {
 pub(in crate::crawl) struct Record {
     pub offset: u64,
     pub fields: Fields,
-    pub block: Bytes,
+    pub block: Block,
     /// The block is only the start of what it should be.
     pub is_cut: bool,
 }
@@ -235,7 +235,7 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
     fn read_block(&mut self, fields: Fields) -> Result<(Record, io::Result<()>)> {
         let stated = fields.number("Content-Length");
         let length = stated.unwrap_or(0);
-        let (block, outcome) = Bytes::collect(self.spool, (&mut self.input).take(length), length)?;
+        let (block, outcome) = Block::collect(self.spool, (&mut self.input).take(length), length)?;
         let is_cut = block.len() < length;
         let outcome = match outcome {
             Ok(()) if stated.is_none() => Err(corrupt("the record has no valid length")),

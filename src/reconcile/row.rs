@@ -20,7 +20,7 @@ pub(crate) struct Row<'a> {
     pub others: Vec<Got>,
     /// The bytes of an unchanged file, when the crawl brought them again.
     pub repeated: Option<Bytes>,
-    pub scanned: Option<Box<Scanned>>,
+    pub parsed: Option<Box<ParsedRow>>,
     pub orphan: bool,
     /// The folder and path of its file after this snapshot.
     pub file: Option<(SnapshotId, ArchivePath)>,
@@ -46,9 +46,9 @@ pub(crate) enum Fate {
     StillAbsent,
 }
 
-/// What a scan found in a row's document.
+/// What parsing found in a row's document.
 #[derive(Debug)]
-pub(crate) struct Scanned {
+pub(crate) struct ParsedRow {
     /// The `document::Outline`, serialised.
     pub outline: Spooled,
     /// Aligned with the outline's references.
@@ -104,10 +104,10 @@ impl Row<'_> {
     }
 
     pub fn links_now<'g>(&'g self, graph: &'g LinkGraph) -> &'g [Link] {
-        match (&self.scanned, self.shown()) {
+        match (&self.parsed, self.shown()) {
             (_, None) => &[],
-            (Some(scanned), _) => &scanned.links,
-            // A document too large to scan may still have the links that it had.
+            (Some(parsed), _) => &parsed.links,
+            // A document too large to parse may still have the links that it had.
             (None, Some(answer)) if Kind::of(&answer.media_type).is_some() => {
                 self.links_before(graph)
             }
@@ -117,11 +117,11 @@ impl Row<'_> {
 }
 
 /// The kind of an answer that has links or text, and is within the limit for finding them.
-pub(crate) fn scannable_kind(answer: &Answer) -> Option<Kind> {
+pub(crate) fn parsable_kind(answer: &Answer) -> Option<Kind> {
     Kind::of(&answer.media_type).filter(|_| answer.body.size <= LARGEST_PARSED)
 }
 
 /// The kind of an answer whose stored file may differ from its bytes.
 pub(crate) fn rewritable_kind(answer: &Answer) -> Option<Kind> {
-    scannable_kind(answer).filter(|kind| kind.may_be_rewritten())
+    parsable_kind(answer).filter(|kind| kind.may_be_rewritten())
 }

@@ -3,15 +3,15 @@
 use super::digests;
 use super::item::{parse_date, parse_url};
 use super::reader::Record;
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
-use crate::crawl::http::{Body, ContentRange, Ending, Head};
+use crate::crawl::http::{Body, ContentRange, Ending, HttpHead};
 use crate::crawl::{Content, Payload, Revisit};
 use crate::error::Result;
 use crate::format::RecordedDigest;
 use crate::spool::Spool;
 
-pub(in crate::crawl) struct Answer {
+pub(in crate::crawl) struct Response {
     pub status: u16,
     pub fields: Fields,
     pub content: Content,
@@ -20,7 +20,7 @@ pub(in crate::crawl) struct Answer {
     pub oddity: Option<&'static str>,
 }
 
-impl Answer {
+impl Response {
     /// No answer, or one of which only the status is known.
     pub(super) fn failed(spool: &Spool, status: u16, oddity: Option<&'static str>) -> Result<Self> {
         Ok(Self {
@@ -38,7 +38,7 @@ impl Answer {
         let is_response = (record.fields.get("WARC-Type"))
             .is_some_and(|kind| kind.eq_ignore_ascii_case("response"));
         let head = match is_response {
-            true => record.block.with_start(LONGEST_HEAD + 1, Head::parse)?,
+            true => record.block.with_start(LONGEST_HEAD + 1, HttpHead::parse)?,
             false => None,
         };
         let head = match head {
@@ -59,7 +59,7 @@ impl Answer {
                 if own_type.contains('/') && !own_type.starts_with("application/http") {
                     fields.push("Content-Type", own_type);
                 }
-                Head {
+                HttpHead {
                     status: 200,
                     fields,
                     length: 0,
@@ -69,7 +69,7 @@ impl Answer {
         Self::with_body(spool, record, head)
     }
 
-    fn with_body(spool: &Spool, record: &Record, mut head: Head) -> Result<Self> {
+    fn with_body(spool: &Spool, record: &Record, mut head: HttpHead) -> Result<Self> {
         let stored = record.block.skip(head.length as u64);
         let body = Body::unframe(spool, &head.fields, &stored)?;
         let unframed = body.bytes.clone();
@@ -129,7 +129,7 @@ impl Answer {
         if !(not_modified || profile.is_empty() || profile.contains("identical-payload-digest")) {
             return Ok(None);
         }
-        let head = record.block.with_start(LONGEST_HEAD, Head::parse)?;
+        let head = record.block.with_start(LONGEST_HEAD, HttpHead::parse)?;
         let mut answer = Self::revisit(&record.fields, head, not_modified);
         // A repeat of an empty body must not pass for a repeat of what the URL last held.
         let names_nothing = answer.digests.is_empty()
@@ -141,7 +141,7 @@ impl Answer {
         Ok(Some(answer))
     }
 
-    fn revisit(record: &Fields, head: Option<Head>, not_modified: bool) -> Self {
+    fn revisit(record: &Fields, head: Option<HttpHead>, not_modified: bool) -> Self {
         let (status, fields) = match head {
             Some(head) if content_range(&head).is_some_and(ContentRange::is_everything) => {
                 (200, head.fields)
@@ -171,13 +171,13 @@ fn recorded(fields: &Fields, name: &str) -> Vec<RecordedDigest> {
     fields.all(name).filter_map(RecordedDigest::parse).collect()
 }
 
-fn content_range(head: &Head) -> Option<ContentRange> {
+fn content_range(head: &HttpHead) -> Option<ContentRange> {
     let value = head.fields.get("Content-Range");
     ContentRange::parse(value.filter(|_| head.status == 206)?)
 }
 
 /// Whether the connection ended early, which not every crawler marks.
-fn falls_short(head: &Head, body: &Bytes) -> bool {
+fn falls_short(head: &HttpHead, body: &Block) -> bool {
     // `X-Orig-Content-Encoding` and the like: the stated length is that of other bytes.
     let was_encoded = head.fields.iter().any(|(name, value)| {
         let name = name.to_ascii_lowercase();

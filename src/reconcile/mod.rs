@@ -4,7 +4,7 @@
 //! The steps fill the rows in, in this order:
 //!
 //! 1. [`compare`] picks each URL's best answer and holds it against the catalogue.
-//! 2. The import scans the new documents, and [`Routes`] ties their links to rows.
+//! 2. The import parses the new documents, and [`Routes`] ties their links to rows.
 //! 3. [`infer_deletions`] judges the URLs that the crawl lacks.
 //! 4. [`assign_files`] gives each URL its path, and [`prevent_drift`] stores pages again.
 //! 5. The import writes the files, and [`log`] turns the rows into the change log.
@@ -26,4 +26,4 @@ pub(crate) use drift::prevent_drift;
 pub(crate) use files::assign_files;
 pub(crate) use log::{Log, log};
 pub(crate) use routes::Routes;
-pub(crate) use row::{Fate, Row, Scanned, rewritable_kind, scannable_kind};
+pub(crate) use row::{Fate, ParsedRow, Row, parsable_kind, rewritable_kind};

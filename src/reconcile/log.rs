@@ -108,12 +108,12 @@ fn stored_file(row: &Row<'_>, id: SnapshotId) -> Option<StoredFile> {
     let (folder, path) = row.file.clone()?;
     let same_version = row.before.filter(|_| row.fate != Fate::NewVersion);
     let Some((before, old)) = same_version.and_then(|entry| Some((entry, entry.file()?))) else {
-        let scanned = row.scanned.as_ref();
+        let parsed = row.parsed.as_ref();
         return Some(StoredFile {
             folder,
             path,
-            title: scanned.and_then(|scanned| scanned.title.clone()),
-            text: scanned.and_then(|scanned| Some(scanned.text.as_ref()?.0)),
+            title: parsed.and_then(|parsed| parsed.title.clone()),
+            text: parsed.and_then(|parsed| Some(parsed.text.as_ref()?.0)),
             made_from: None,
         });
     };

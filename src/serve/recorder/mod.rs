@@ -3,7 +3,7 @@
 //! No client gets the last byte of an answer that is to be kept before the journal has all of it.
 //! The journal is deleted only when everything in it is in the archive.
 
-mod batches;
+mod divide;
 mod embedders;
 mod exchange;
 mod forward;
@@ -29,8 +29,8 @@ pub(super) use self::policy::Omission;
 use self::policy::Policy;
 use self::upstream::Upstream;
 use super::RecordOptions;
+use super::archived::{Index, Recent};
 use super::http::{Outcome, Refusal, blocking};
-use super::replay::{Index, Recent};
 use super::server::Event;
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
@@ -189,7 +189,7 @@ impl Recorder {
         imported: &mut dyn FnMut(&ImportReport),
     ) -> Result<()> {
         let sealed = Sealed::read(path)?;
-        for batch in batches::plan(&sealed.records) {
+        for batch in divide::plan(&sealed.records) {
             let source = sealed.extract(&batch)?;
             let mut options = ImportOptions {
                 sites: batch

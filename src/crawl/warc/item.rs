@@ -7,14 +7,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::answer::Answer;
 use super::info::Info;
 use super::reader::Record;
+use super::response::Response;
 use crate::address::web_url;
 use crate::crawl::Capture;
-use crate::crawl::bytes::Bytes;
+use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
-use crate::crawl::group::{Entry, Segment};
+use crate::crawl::group::{Segment, WarcCapture};
 use crate::crawl::http::{self, Body};
 use crate::error::Result;
 use crate::format::{Digest, Time, When};
@@ -60,7 +60,7 @@ pub(super) enum Meaning {
     Info(Box<Info>),
     Request(Request),
     /// When the item has no time, the capture's is yet to be filled in.
-    Capture(Box<Entry>, Ties, Option<&'static str>),
+    Capture(Box<WarcCapture>, Ties, Option<&'static str>),
     Continuation(Box<Segment>),
     Seed(Url),
     /// Why, and which.
@@ -76,7 +76,7 @@ impl Item {
         let kind = (fields.get("WARC-Type").unwrap_or_default()).to_ascii_lowercase();
         let target = fields.get("WARC-Target-URI").unwrap_or_default();
         let left_out = |why: &str| Meaning::LeftOut(format!("left out, {why}"), subject(target));
-        let mut captured = |url, answer: Answer| {
+        let mut captured = |url, answer: Response| {
             // A date such as `2014-01` is less exact than the server's, if the two agree.
             if date.is_none_or(|date| date.start() < date.end()) {
                 let served = answer.fields.get("Date").and_then(http::date);
@@ -97,7 +97,7 @@ impl Item {
             },
             ("request", Some(_)) => Meaning::Request(request(spool, &record)?),
             ("metadata", Some(url)) => match fields.get("Sim-Failed-Status").map(str::parse) {
-                Some(Ok(status)) => captured(url, Answer::failed(spool, status, None)?)?,
+                Some(Ok(status)) => captured(url, Response::failed(spool, status, None)?)?,
                 // Heritrix labels its seeds.
                 _ if block_fields(&record)?.get("seed").is_some() => Meaning::Seed(url),
                 _ => Meaning::Nothing,
@@ -110,12 +110,12 @@ impl Item {
                     is_cut,
                     ..record.clone()
                 };
-                captured(url, Answer::of_record(spool, &first)?)?
+                captured(url, Response::of_record(spool, &first)?)?
             }
             ("response" | "resource", Some(url)) => {
-                captured(url, Answer::of_record(spool, &record)?)?
+                captured(url, Response::of_record(spool, &record)?)?
             }
-            ("revisit", Some(url)) => match Answer::of_revisit(spool, &record)? {
+            ("revisit", Some(url)) => match Response::of_revisit(spool, &record)? {
                 Some(answer) => captured(url, answer)?,
                 None => left_out("a revisit of an unknown profile"),
             },
@@ -131,7 +131,7 @@ fn capture(
     record: &Record,
     url: Url,
     time: Option<Time>,
-    answer: Answer,
+    answer: Response,
 ) -> Result<Meaning> {
     let fields = &record.fields;
     let ties = ties(fields);
@@ -148,7 +148,7 @@ fn capture(
         source: 0,
         offset: record.offset,
     };
-    let entry = Entry {
+    let entry = WarcCapture {
         capture,
         id: ties.id,
         refers_to: fields.get("WARC-Refers-To").map(Tag::of_id),
@@ -167,7 +167,7 @@ fn segment(spool: &Spool, record: &Record, origin_field: &str) -> Result<Option<
     let Some((number, origin)) = number.zip(record.fields.get(origin_field)) else {
         return Ok(None);
     };
-    let block = Bytes::Spooled(record.block.spooled(spool)?);
+    let block = Block::Spooled(record.block.spooled(spool)?);
     Ok(Some(Box::new(Segment {
         origin: Tag::of_id(origin),
         number,

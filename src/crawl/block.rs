@@ -13,12 +13,12 @@ const MOST_IN_MEMORY: u64 = 4 << 20;
 const READ_BUFFER: usize = 128 << 10;
 
 #[derive(Clone, Debug)]
-pub(super) enum Bytes {
+pub(super) enum Block {
     Memory(Arc<Vec<u8>>, Range<usize>),
     Spooled(Spooled),
 }
 
-impl Bytes {
+impl Block {
     /// Keeps a stream of about `expected` bytes. An error ends the bytes and comes with them.
     pub fn collect(
         spool: &Spool,
@@ -116,7 +116,7 @@ impl Bytes {
     }
 }
 
-impl From<Vec<u8>> for Bytes {
+impl From<Vec<u8>> for Block {
     fn from(bytes: Vec<u8>) -> Self {
         let all = 0..bytes.len();
         Self::Memory(Arc::new(bytes), all)
@@ -124,7 +124,7 @@ impl From<Vec<u8>> for Bytes {
 }
 
 /// The pieces still to come, and what is left of the current one.
-struct Joined(std::vec::IntoIter<Bytes>, Option<Bytes>);
+struct Joined(std::vec::IntoIter<Block>, Option<Block>);
 
 impl Read for Joined {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

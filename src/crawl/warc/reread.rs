@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Answer;
+use super::Response;
 use super::reader::{Dialect, Next, Reader};
 use crate::crawl::Payload;
 use crate::crawl::unpack::{Packing, Unpacker};
@@ -48,7 +48,7 @@ impl Layout {
             let Next::Record(record) = reader.next()? else {
                 break;
             };
-            match Answer::of_record(spool, &record)?.content.payload() {
+            match Response::of_record(spool, &record)?.content.payload() {
                 Some(payload) => bodies.push(payload.clone()),
                 None => break,
             }
