@@ -15,7 +15,7 @@ from .manual import PROJECT, SIMARC
 from .trees import assert_same, read_tree, scratch, simarc, simarc_ok
 
 EXAMPLE = PROJECT / "testdata/example"
-CHECK_ARCHIVE = Path(os.environ["SHARED"], "tools/check-archive")
+CHECK_ARCHIVE = PROJECT / "tools/check-archive"
 GIB = 1 << 30
 #: Linux takes all of these. A drive or Windows refuses them, or takes two of them for one.
 AWKWARD = [
