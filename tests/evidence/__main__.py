@@ -10,7 +10,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from .manual import PROJECT, blocks, shell, succeed
+from tests.support.manual import PROJECT, blocks, shell, succeed
 
 AUTHORITY = """
 [tsa]

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from . import strace
-from .strace import FLUSHES, Call
-from .trees import Tree, assert_same, read_tree, scratch, simarc, simarc_ok
+from tests.support import strace
+from tests.support.strace import FLUSHES, Call
+from tests.support.trees import Tree, assert_same, read_tree, scratch, simarc, simarc_ok
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .manual import SIMARC, blocks, succeed
+from tests.support.manual import SIMARC, blocks, succeed
 
 Row = dict[str, Any]
 PATIENCE = 300

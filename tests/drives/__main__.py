@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
-from . import strace
+from tests.support import strace
+from tests.support.manual import PROJECT, SIMARC
+from tests.support.trees import assert_same, read_tree, scratch, simarc, simarc_ok
+
 from .images import exfat, mounted, run, through_fat32
-from .manual import PROJECT, SIMARC
-from .trees import assert_same, read_tree, scratch, simarc, simarc_ok
 
 EXAMPLE = PROJECT / "testdata/example"
 CHECK_ARCHIVE = PROJECT / "tools/check-archive"

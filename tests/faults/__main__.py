@@ -4,12 +4,13 @@ import argparse
 import signal
 from dataclasses import replace
 
-from . import strace
+from tests.support import strace
+from tests.support.manual import PROJECT
+from tests.support.strace import FLUSHES, Call
+from tests.support.trees import Tree, assert_same, read_tree, scratch, simarc, simarc_ok
+
 from .flushes import breaches
-from .manual import PROJECT
-from .strace import FLUSHES, Call
 from .sweep import CTRL_C, KILL, Import, seen_by_readers, sweep
-from .trees import Tree, assert_same, read_tree, scratch, simarc, simarc_ok
 
 CRAWLS = sorted((PROJECT / "testdata/example").glob("*.warc"))
 #: Whichever import needs it first makes it.

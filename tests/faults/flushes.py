@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from os.path import dirname
 
-from .strace import FLUSHES, Call
+from tests.support.strace import FLUSHES, Call
 
 STAGED = re.compile(r"archive/[^/]+/\.sim/tmp(/|$)")
 RECORD = re.compile(r"archive/[^/]+/(\.sim/)?\d+")
