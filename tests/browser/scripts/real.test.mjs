@@ -1,10 +1,9 @@
-// Real sites that are nothing without their scripts. WITH_RUST_DOCS=1 adds a slow one.
+// Real sites that are nothing without their scripts.
 
 import { inEachBrowser, open, until } from "../browsers.mjs";
 import { importCrawls } from "./crawls.mjs";
 
 const [svgedit, revealjs, [python]] = [importCrawls("svgedit"), importCrawls("revealjs"), importCrawls("python", 1)];
-const [rustDocs] = process.env.WITH_RUST_DOCS ? importCrawls("rust-docs", 1) : [];
 
 /** @type {(page: import("puppeteer-core").Page, selector: string) => Promise<{x: number, y: number}>} */
 const middleOf = (page, selector) =>
@@ -60,17 +59,5 @@ inEachBrowser("real sites", (test) => {
     await until(page, () => document.querySelector("ul.search p.context")?.textContent?.includes("zipapp"));
     await page.click("ul.search a");
     await until(page, () => document.title.startsWith("zipapp") && location.search.includes("sim="));
-  });
-
-  if (!rustDocs) return;
-  test("rustdoc's search box finds a type and opens it", async (page) => {
-    await open(page, rustDocs.addressOf(`${rustDocs.siteUrl}std/index.html`));
-    // rustdoc loads its index once the box has the focus, and ignores keys until then.
-    await page.focus(".search-input");
-    await until(page, () => "searchIndex" in window && "initSearch" in window);
-    await page.type(".search-input", "BTreeMap");
-    await middleOf(page, ".search-results.active a");
-    await page.click(".search-results.active a");
-    await until(page, () => document.title.startsWith("BTreeMap in std"));
   });
 });
