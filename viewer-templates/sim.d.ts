@@ -12,6 +12,8 @@ interface Site {
   plain: boolean;
   /** Stylesheets need `replay.js`, so pages without scripts load it too. */
   replayEverywhere: boolean;
+  /** How many redirects are followed before giving up. */
+  mostRedirects: number;
   bannerStyle: string;
 }
 

@@ -15,7 +15,7 @@ use url::Url;
 
 use super::cover::{self, Exhibit, Item};
 use super::destination::files_in;
-use super::table::{Row, Table, sealed_catalogue, snapshots_up_to};
+use super::table::{Row, Table, snapshots_up_to};
 use super::{ExportOptions, ExportedSite, selection};
 use crate::address::{Key, Names};
 use crate::crawl::{Capture, Content, Crawl, CrawlSource, Inherited, Payload};
@@ -44,7 +44,7 @@ pub(super) fn write(
     let mut unmatched: Vec<&String> = options.only.iter().collect();
     let (mut exhibits, mut exported) = (Vec::new(), Vec::new());
     for (site, id) in dated {
-        let (snapshot, mut catalogue) = (site.snapshot(*id)?, sealed_catalogue(site, *id)?);
+        let (snapshot, mut catalogue) = (site.snapshot(*id)?, site.sealed_catalogue(*id)?);
         let mut starts = snapshot.seeds.clone();
         catalogue.retain(|_, entry| entry.stands());
         if !options.only.is_empty() {

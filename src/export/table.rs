@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::format::{Digest, Doubt, Entry, Snapshot, SnapshotId, Time, When};
-use crate::store::{Archive, Catalogue, Site};
+use crate::store::{Archive, Site};
 
 /// What a spreadsheet takes for the start of a formula. Excel reads the wide forms too.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -117,33 +117,12 @@ pub(super) fn snapshots_up_to(site: &Site, id: SnapshotId) -> Result<Vec<Snapsho
     (site.ids_up_to(id).iter().map(|&id| site.snapshot(id))).collect()
 }
 
-/// The site's URLs at `last`, each with the headers of its answer. They are read from the record
-/// and held to its seal, since no seal covers a cache.
-pub(super) fn sealed_catalogue(site: &Site, last: SnapshotId) -> Result<Catalogue> {
-    site.check_chain(last)?;
-    let mut catalogue = Catalogue::new();
-    for &id in site.ids_up_to(last) {
-        for line in site.changes(id)? {
-            let mut entry = line?;
-            // Only the line that first logged an answer has its headers.
-            if let Some(before) = catalogue.remove(&entry.key)
-                && entry.answer.snapshot != id
-            {
-                entry.answer.headers = before.answer.headers.clone();
-            }
-            catalogue.insert(entry.key.clone(), entry.into());
-        }
-    }
-    Ok(catalogue)
-}
-
 impl Archive {
     /// The files that one site, or every site, had at a date.
     pub fn table(&self, site: Option<&str>, when: When) -> Result<Table> {
         let mut rows = Vec::new();
         for (site, id) in self.select_at(site, when)? {
-            let (snapshots, catalogue) =
-                (snapshots_up_to(&site, id)?, sealed_catalogue(&site, id)?);
+            let (snapshots, catalogue) = (snapshots_up_to(&site, id)?, site.sealed_catalogue(id)?);
             rows.extend(
                 catalogue
                     .values()

@@ -44,6 +44,14 @@ impl Entry {
         }
     }
 
+    /// The URL that this one redirects to.
+    pub fn redirect(&self) -> Option<&Arc<str>> {
+        match &self.state {
+            State::Redirect(target) => Some(target),
+            _ => None,
+        }
+    }
+
     /// Whether the URL leads to something: a file or a redirect.
     pub fn stands(&self) -> bool {
         matches!(self.state, State::File(_) | State::Redirect(_))
@@ -54,7 +62,7 @@ impl Entry {
     }
 
     /// The entry as the catalogue keeps it: without what only concerns the line's own snapshot.
-    pub fn into_standing(mut self) -> Self {
+    pub fn into_catalogued(mut self) -> Self {
         self.event = Event::Noted;
         self.answer.headers = Headers::default();
         self.answer.digests = Vec::new();

@@ -6,6 +6,7 @@ mod headers;
 pub(crate) mod layout;
 mod media_type;
 mod notes;
+mod redirects;
 mod snapshot;
 mod time;
 mod when;
@@ -16,6 +17,7 @@ pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State
 pub(crate) use headers::Headers;
 pub(crate) use media_type::MediaType;
 pub use notes::Notes;
+pub(crate) use redirects::{MOST_REDIRECTS, redirect_chain};
 pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source};
 pub use snapshot::{Counts, Coverage, LinkMode};
 pub use time::{SnapshotId, Time};

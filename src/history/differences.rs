@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::lives::{Logs, logs_around, logs_of_all, reason};
+use super::lives::{logs_around, reason};
 use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::document::{self, LARGEST_PARSED};
 use crate::error::{Error, Result};
 use crate::format::{Entry, Event, SnapshotId, When};
-use crate::store::{Archive, Catalogue, Site};
+use crate::store::{Archive, Catalogue, Logs, Site};
 
 /// Longer texts are shown as wholly replaced, since comparing them could take hours.
 const MOST_LINES_COMPARED: usize = 50_000;
@@ -152,14 +152,9 @@ impl Span<'_> {
             .first
             .map(|id| self.site.catalogue_at(id))
             .transpose()?;
-        let ids: Vec<SnapshotId> = self
-            .site
-            .ids()
-            .iter()
-            .copied()
-            .filter(|&id| self.contains(id))
-            .collect();
-        Ok(self.compare(&before.unwrap_or_default(), &logs_of_all(self.site, &ids)?))
+        let ids = self.site.ids_up_to(self.last);
+        let within = &ids[ids.partition_point(|&id| !self.contains(id))..];
+        Ok(self.compare(&before.unwrap_or_default(), &self.site.logs(within)?))
     }
 
     fn around(&self, key: &Key) -> Result<Vec<Difference>> {

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 use url::Url;
 
-use super::lookup::{Located, MOST_REDIRECTS};
+use super::lookup::Located;
 use crate::address::{Hosts, Key, parse_typed_url};
 use crate::document::{self, Kind, LARGEST_PARSED};
 use crate::error::Result;
-use crate::format::{Entry, State, When};
+use crate::format::{Entry, When, redirect_chain};
 use crate::store::{Archive, Catalogue, Site};
 
 /// One hyperlink.
@@ -29,7 +29,7 @@ impl Archive {
     pub fn links(&self, url: &str, when: When, site: Option<&str>) -> Result<Vec<Hyperlink>> {
         let asked = parse_typed_url(url)?;
         let (name, key) = match self.locate(&asked, when, site) {
-            Ok(Located { site, key }) => (site.name().clone(), Some(key)),
+            Ok(Located { site, key, .. }) => (site.name().clone(), Some(key)),
             Err(unknown) => (
                 self.select_one(site).map_err(|_| unknown)?.name().clone(),
                 None,
@@ -64,13 +64,10 @@ impl Archive {
     }
 }
 
+/// Where the redirects of `key` end. The catalogue need not have that key.
 fn landing(catalogue: &Catalogue, hosts: &Hosts, key: Key) -> Key {
-    let next = |key: &Key| match &catalogue.get(key)?.state {
-        State::Redirect(target) => hosts.key_of_recorded(target),
-        _ => None,
-    };
-    let chain = std::iter::successors(Some(key.clone()), next);
-    chain.take(MOST_REDIRECTS + 1).last().unwrap_or(key)
+    let next = |key: &Key| hosts.key_of_recorded(catalogue.get(key)?.redirect()?);
+    redirect_chain(key.clone(), next).last().unwrap_or(key)
 }
 
 /// The distinct hyperlinks on a page, in its order, whose targets are wanted.

@@ -9,7 +9,7 @@ use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
 use crate::format::{Deletion, Digest, Entry, Event, SnapshotId, State, Time, When};
-use crate::store::{Archive, Site};
+use crate::store::{Archive, Logs, Site};
 
 /// The life of one version of one URL. Its times are the dates of crawls.
 #[derive(Clone, Debug, Serialize)]
@@ -35,16 +35,14 @@ pub struct Life {
     pub path: String,
 }
 
-/// The change-log lines of some URLs, oldest first.
-pub(super) type Logs = BTreeMap<Key, Vec<(SnapshotId, Entry)>>;
-
 impl Archive {
     /// Every version of `url`, and of the documents there under their earlier and later URLs.
     /// With no URL, every version in one site or in all. Oldest first.
     pub fn history(&self, url: Option<&str>, site: Option<&str>) -> Result<Vec<Life>> {
         let mut lives = Vec::new();
         if let Some(url) = url {
-            let Located { site, key } = self.locate(&parse_typed_url(url)?, When::LATEST, site)?;
+            let Located { site, key, .. } =
+                self.locate(&parse_typed_url(url)?, When::LATEST, site)?;
             lives = trace(&site, &key)?;
             if lives.is_empty() {
                 // It has only ever redirected or failed. The look-up follows it, or says why not.
@@ -53,7 +51,7 @@ impl Archive {
             }
         } else {
             for site in self.select(site)? {
-                let logs = logs_of_all(&site, site.ids())?;
+                let logs = site.logs(site.ids())?;
                 for log in logs.values() {
                     for stay in stays(log) {
                         lives.extend(lives_in(&site, stay, &logs));
@@ -77,34 +75,22 @@ impl Archive {
             Err(error @ Error::NotFound(_)) => error,
             other => return other,
         };
-        let Ok(Located { site, key }) = self.locate(&parse_typed_url(url)?, when, site) else {
+        let Ok(Located { site, key, .. }) = self.locate(&parse_typed_url(url)?, when, site) else {
             return Err(not_there);
         };
         let Some(id) = site.id_at(when) else {
             return Err(not_there);
         };
-        for step in [step_forward, step_back] {
-            // Each step is a move in a snapshot nearer to `id`, so the walk ends.
-            let (mut key, mut edge) = (key.clone(), None);
-            while let Some((moved_in, other)) = step(&site.log_of(&key)?, id, edge) {
-                (key, edge) = (other, Some(moved_in));
-            }
-            let entry = edge.map(|_| site.entry_at(&key, id)).transpose()?.flatten();
-            let is_same_stay = |entry: &Entry| {
-                let log = site.log_of(&entry.key)?;
-                let (low, high) = (id.min(edge.unwrap_or(id)), id.max(edge.unwrap_or(id)));
-                let between = log
-                    .iter()
-                    .filter(|(at, _)| low < *at && (*at < high || *at == id));
-                Ok::<_, Error>(
-                    !between
-                        .into_iter()
-                        .any(|(_, line)| matches!(line.event, Event::Added | Event::Deleted)),
-                )
-            };
-            if let Some(entry) = entry
-                && is_same_stay(&entry)?
-                && let Some(version) = Version::of(site.clone(), id, entry, true)
+        let logs = logs_around(&site, &key)?;
+        let ended = stays_at(&logs, &key)
+            .take_while(|stay| stay[0].0 <= id)
+            .last();
+        let to_come = stays_at(&logs, &key).find(|stay| stay[0].0 > id);
+        let later = stays_from(ended, &logs, site.ids().len());
+        for stay in later.chain(stays_back_from(to_come, &logs)) {
+            // The stay's last line by then has a file only if the stay had begun and not ended.
+            if let Some((_, line)) = stay.iter().rfind(|(at, _)| *at <= id)
+                && let Some(version) = Version::of(site.clone(), id, line.clone(), true)
             {
                 return Ok(version);
             }
@@ -114,46 +100,6 @@ impl Archive {
 }
 
 type Log<'a> = &'a [(SnapshotId, Entry)];
-
-/// The move, by snapshot `id`, that ended the stay which began at `edge`, or else the last stay.
-fn step_forward(
-    log: Log<'_>,
-    id: SnapshotId,
-    edge: Option<SnapshotId>,
-) -> Option<(SnapshotId, Key)> {
-    let mut ends = log
-        .iter()
-        .filter(|(at, line)| line.event == Event::Deleted && *at <= id);
-    let (at, end) = match edge {
-        Some(edge) => ends.find(|(at, _)| *at > edge)?,
-        None => ends.next_back()?,
-    };
-    Some((*at, end.moved_to.clone()?))
-}
-
-/// The move, after snapshot `id`, that began the stay which ended at `edge`, or else the next stay.
-fn step_back(log: Log<'_>, id: SnapshotId, edge: Option<SnapshotId>) -> Option<(SnapshotId, Key)> {
-    let mut starts = log
-        .iter()
-        .filter(|(at, line)| line.event == Event::Added && *at > id);
-    let (at, start) = match edge {
-        Some(edge) => starts.rfind(|(at, _)| *at < edge)?,
-        None => starts.next()?,
-    };
-    Some((*at, start.moved_from.clone()?))
-}
-
-pub(super) fn logs_of_all(site: &Site, ids: &[SnapshotId]) -> Result<Logs> {
-    let mut logs = Logs::new();
-    for &id in ids {
-        for entry in site.changes(id)? {
-            let mut entry = entry?;
-            (entry.answer.headers, entry.others) = Default::default();
-            logs.entry(entry.key.clone()).or_default().push((id, entry));
-        }
-    }
-    Ok(logs)
-}
 
 /// The logs of `key` and of every URL that moves tie it to.
 pub(super) fn logs_around(site: &Site, key: &Key) -> Result<Logs> {
@@ -186,26 +132,41 @@ fn stays(log: Log<'_>) -> impl Iterator<Item = Log<'_>> {
         })
 }
 
+fn stays_at<'a>(logs: &'a Logs, key: &Key) -> impl Iterator<Item = Log<'a>> + use<'a> {
+    logs.get(key).into_iter().flat_map(|log| stays(log))
+}
+
+/// `first`, then the stays of its document at each URL that it moved to. A document moves at most
+/// once in each of the site's `snapshots`.
+fn stays_from<'a>(
+    first: Option<Log<'a>>,
+    logs: &'a Logs,
+    snapshots: usize,
+) -> impl Iterator<Item = Log<'a>> {
+    let next = |stay: &Log<'a>| {
+        let (at, end) = stay.last()?;
+        let there = stays_at(logs, end.moved_to.as_ref()?);
+        there.filter(|stay| stay[0].0 <= *at).last()
+    };
+    std::iter::successors(first, next).take(snapshots)
+}
+
+/// `last`, then the stays of its document at each URL that it came from, newest first.
+fn stays_back_from<'a>(last: Option<Log<'a>>, logs: &'a Logs) -> impl Iterator<Item = Log<'a>> {
+    std::iter::successors(last, |stay| {
+        let (at, start) = stay.first()?;
+        let there = stays_at(logs, start.moved_from.as_ref()?);
+        there.filter(|stay| stay[0].0 < *at).last()
+    })
+}
+
 /// The versions at `key`, and those of its documents before they came and after they left.
 fn trace(site: &Site, key: &Key) -> Result<Vec<Life>> {
     let logs = logs_around(site, key)?;
-    let stays_at = |key: &Key| logs.get(key).into_iter().flat_map(|log| stays(log));
-    let next = |stay: &Log<'_>| {
-        let (at, end) = stay.last()?;
-        stays_at(end.moved_to.as_ref()?)
-            .filter(|stay| stay[0].0 <= *at)
-            .last()
-    };
-    let previous = |stay: &Log<'_>| {
-        let (at, start) = stay.first()?;
-        stays_at(start.moved_from.as_ref()?)
-            .filter(|stay| stay[0].0 < *at)
-            .last()
-    };
     let mut found = BTreeMap::new();
-    for stay in stays_at(key) {
-        let later = std::iter::successors(Some(stay), next).take(site.ids().len());
-        let earlier = std::iter::successors(Some(stay), previous);
+    for stay in stays_at(&logs, key) {
+        let later = stays_from(Some(stay), &logs, site.ids().len());
+        let earlier = stays_back_from(Some(stay), &logs);
         found.extend(
             later
                 .chain(earlier)
@@ -262,7 +223,7 @@ fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Vec<Life> {
 }
 
 /// The URL of `key` as it was captured by snapshot `id`.
-pub(super) fn url_at(logs: &Logs, key: &Key, id: SnapshotId) -> Option<String> {
+fn url_at(logs: &Logs, key: &Key, id: SnapshotId) -> Option<String> {
     let (_, line) = logs.get(key)?.iter().rfind(|(at, _)| *at <= id)?;
     Some(line.answer.url.to_string())
 }

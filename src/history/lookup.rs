@@ -5,14 +5,13 @@ use std::io::Read;
 use url::Url;
 
 use super::FileInfo;
+use super::answering::{answering, last_seen};
 use super::listing::{nearest, too_early};
 use crate::address::{Host, Key, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Deletion, Entry, SnapshotId, State, When};
+use crate::format::{Deletion, Entry, SnapshotId, State, When, redirect_chain};
 use crate::store::{Archive, Site};
 
-/// Where browsers give up too.
-pub(crate) const MOST_REDIRECTS: usize = 20;
 /// A site with more URLs than this is not searched for one like a mistyped URL.
 const MOST_URLS_TO_SUGGEST_FROM: u64 = 100_000;
 
@@ -64,6 +63,40 @@ impl Version {
 pub(crate) struct Located {
     pub site: Site,
     pub key: Key,
+    /// Its entry at the date asked for, if it had one by then.
+    pub entry: Option<Entry>,
+}
+
+/// One URL on the way along redirects, with its entry in the site that answers for it.
+struct Hop {
+    url: Url,
+    site: Site,
+    snapshot: SnapshotId,
+    entry: Entry,
+}
+
+impl Hop {
+    fn new(url: Url, Located { site, key, entry }: Located, when: When) -> Result<Self> {
+        let id = site.id_at(when);
+        if let Some((snapshot, entry)) = id.zip(entry) {
+            return Ok(Self {
+                url,
+                site,
+                snapshot,
+                entry,
+            });
+        }
+        Err(match (id, site.log_of(&key)?.first()) {
+            (None, Some((first, _))) if site.ids().first() == Some(first) => {
+                too_early(when, *first)
+            }
+            (_, Some((first, _))) => Error::NotFound(format!(
+                "{url} had not been captured by {when}. It first was on {}",
+                first.time()
+            )),
+            (_, None) => Error::NotFound(format!("{url} was never captured")),
+        })
+    }
 }
 
 impl Archive {
@@ -73,30 +106,35 @@ impl Archive {
     /// one. The URL may lack its scheme.
     pub fn version(&self, url: &str, when: When, site: Option<&str>) -> Result<Version> {
         let asked = parse_typed_url(url)?;
-        let mut url = asked.clone();
-        let mut located = self.locate(&url, when, site)?;
-        for _ in 0..=MOST_REDIRECTS {
-            let Located { site, key } = located;
-            let (snapshot, entry) = entry_at(&site, &key, &url, when)?;
-            let State::Redirect(target) = &entry.state else {
-                let why = why_no_file(&url, &entry);
-                return Version::of(site, snapshot, entry, url != asked)
-                    .ok_or(Error::NotFound(why));
-            };
-            let in_context = |error| match error {
+        let start = Hop::new(asked.clone(), self.locate(&asked, when, site)?, when)?;
+        let chain = redirect_chain(Ok(start), |hop: &Result<Hop>| {
+            let hop = hop.as_ref().ok()?;
+            Some(self.follow(&asked, hop, hop.entry.redirect()?, when))
+        });
+        match chain.last().transpose()? {
+            Some(end) if end.entry.redirect().is_none() => {
+                let why = why_no_file(&end.url, &end.entry);
+                Version::of(end.site, end.snapshot, end.entry, end.url != asked)
+                    .ok_or(Error::NotFound(why))
+            }
+            _ => Err(Error::NotFound(format!("{asked} redirected in a circle"))),
+        }
+    }
+
+    /// Takes one redirect, staying in the same site if that had the target.
+    fn follow(&self, asked: &Url, from: &Hop, target: &str, when: When) -> Result<Hop> {
+        let (url, site) = (parse_typed_url(target)?, from.site.clone());
+        let key = key_at(&site, &url, when)?;
+        let located = match site.entry_at(&key, from.snapshot)? {
+            entry @ Some(_) => Located { site, key, entry },
+            None => self.locate(&url, when, None).map_err(|error| match error {
                 Error::NotFound(why) => {
                     Error::NotFound(format!("{asked} led to {target}, but {why}"))
                 }
                 other => other,
-            };
-            url = parse_typed_url(target)?;
-            let key = key_at(&site, &url, when)?;
-            located = match site.entry_at(&key, snapshot)? {
-                Some(_) => Located { site, key },
-                None => self.locate(&url, when, None).map_err(in_context)?,
-            };
-        }
-        Err(Error::NotFound(format!("{asked} redirected in a circle")))
+            })?,
+        };
+        Hop::new(url, located, when)
     }
 
     /// The site that answers for `url` at `when`, and the URL's key there. The site has had the
@@ -106,50 +144,13 @@ impl Archive {
             Some(_) => Some(self.select_one(site)?),
             None => self.site_of(&Host::of(url))?,
         };
-        let mut fallback = None;
-        if let Some(own) = &own {
-            match known_key(own, url, when)? {
-                Some((key, Some(_))) => {
-                    return Ok(Located {
-                        site: own.clone(),
-                        key,
-                    });
-                }
-                Some((key, None)) => {
-                    fallback = Some(Located {
-                        site: own.clone(),
-                        key,
-                    })
-                }
-                None => {}
-            }
-        }
-        let mut best = None;
-        for other in if site.is_some() {
-            Vec::new()
-        } else {
-            self.sites()?
-        } {
-            if own.as_ref().is_some_and(|own| own.name() == other.name()) {
-                continue;
-            }
-            let Some((key, entry)) = known_key(&other, url, when)? else {
-                continue;
-            };
-            // A confirmed entry was captured again by the crawl that answers for `when`.
-            let recency = entry.map(|entry| match entry.unconfirmed {
-                None if entry.stands() => other.id_at(when),
-                _ => Some(entry.answer.snapshot),
-            });
-            let is_better = match &best {
-                Some((best, _)) => recency > *best,
-                None => recency.is_some() || fallback.is_none(),
-            };
-            if is_better {
-                best = Some((recency, Located { site: other, key }));
-            }
-        }
-        match best.map(|(_, located)| located).or(fallback) {
+        let in_own = own.as_ref().map(|own| locate_in(own, url, when));
+        let in_all = || match site {
+            Some(_) => Ok(Vec::new()),
+            None => (self.sites()?.iter().map(|site| locate_in(site, url, when))).collect(),
+        };
+        let seen = |found: &Located| last_seen(&found.site, found.entry.as_ref()?, when);
+        match answering(in_own.transpose()?.flatten(), in_all, seen)? {
             Some(located) => Ok(located),
             None => Err(self.never_captured(url, own.as_ref())?),
         }
@@ -188,16 +189,19 @@ impl Archive {
 }
 
 /// The key of `url` by the hosts that the site had at `when`, or else at its first snapshot.
-pub(crate) fn key_at(site: &Site, url: &Url, when: When) -> Result<Key> {
+fn key_at(site: &Site, url: &Url, when: When) -> Result<Key> {
     match site.id_at(when).or(site.ids().first().copied()) {
         Some(id) => Ok(site.snapshot(id)?.hosts.key(url)),
         None => Ok(Key::global(url)),
     }
 }
 
-/// The key under which a site has ever had `url`, with its entry at `when` if it had one by then.
-/// A POST stands in where there is no GET.
-fn known_key(site: &Site, url: &Url, when: When) -> Result<Option<(Key, Option<Entry>)>> {
+/// `url` in a site that has had it at any date. A POST stands in where there is no GET.
+fn locate_in(site: &Site, url: &Url, when: When) -> Result<Option<Located>> {
+    let found = |key: &Key, entry| {
+        let (site, key) = (site.clone(), key.clone());
+        Ok(Some(Located { site, key, entry }))
+    };
     let mut keys = vec![key_at(site, url, when)?, key_at(site, url, When::LATEST)?];
     keys.dedup();
     let past = site.ids_up_to(SnapshotId::at(when.end()));
@@ -205,7 +209,7 @@ fn known_key(site: &Site, url: &Url, when: When) -> Result<Option<(Key, Option<E
         if let Some(&id) = past.last()
             && let Some(entry) = site.entry_at(key, id)?
         {
-            return Ok(Some((key.clone(), Some(entry))));
+            return found(key, Some(entry));
         }
     }
     for &id in past.iter().rev() {
@@ -214,35 +218,17 @@ fn known_key(site: &Site, url: &Url, when: When) -> Result<Option<(Key, Option<E
             .into_iter()
             .max_by_key(|post| (post.stands(), post.answer.time));
         if let Some(post) = latest {
-            return Ok(Some((post.key.clone(), Some(post))));
+            return found(&post.key.clone(), Some(post));
         }
     }
     for &id in &site.ids()[past.len()..] {
         for key in &keys {
             if site.change(id, key)?.is_some() {
-                return Ok(Some((key.clone(), None)));
+                return found(key, None);
             }
         }
     }
     Ok(None)
-}
-
-fn entry_at(site: &Site, key: &Key, url: &Url, when: When) -> Result<(SnapshotId, Entry)> {
-    let id = site.id_at(when);
-    if let Some(id) = id
-        && let Some(entry) = site.entry_at(key, id)?
-    {
-        return Ok((id, entry));
-    }
-    let first = site.log_of(key)?.first().map(|(id, _)| *id);
-    Err(match (id, first) {
-        (None, Some(first)) if site.ids().first() == Some(&first) => too_early(when, first),
-        (_, Some(first)) => Error::NotFound(format!(
-            "{url} had not been captured by {when}. It first was on {}",
-            first.time()
-        )),
-        (_, None) => Error::NotFound(format!("{url} was never captured")),
-    })
 }
 
 fn why_no_file(url: &Url, entry: &Entry) -> String {

@@ -2,15 +2,17 @@
 //! later than the date that was asked for.
 
 mod addresses;
+mod answering;
 mod differences;
 mod links;
 mod listing;
 mod lives;
 mod lookup;
 
+#[cfg(feature = "serve")]
+pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};
 pub use links::Hyperlink;
 pub use listing::{FileInfo, SnapshotInfo};
 pub use lives::Life;
-pub(crate) use lookup::MOST_REDIRECTS;
 pub use lookup::Version;

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::Row;
 use crate::address::Hosts;
-use crate::format::State;
-use crate::history::MOST_REDIRECTS;
+use crate::format::redirect_chain;
 use crate::store::Link;
 
 /// The links and redirects of a site at one snapshot.
@@ -27,10 +26,7 @@ impl Routes {
 
     /// As they were at the snapshot before, whose hosts these are.
     pub fn before(rows: &[Row<'_>], urls: &[Arc<str>], hosts: &Hosts) -> Self {
-        Self::new(rows, urls, hosts, |row| match &row.before?.state {
-            State::Redirect(target) => Some(target),
-            _ => None,
-        })
+        Self::new(rows, urls, hosts, |row| row.before?.redirect())
     }
 
     fn new<'r>(
@@ -66,8 +62,7 @@ impl Routes {
 
     /// `row` and the rows that its redirects pass through, to where they end or a browser gives up.
     pub fn chain(&self, row: usize) -> impl Iterator<Item = usize> {
-        let next = |&row: &usize| self.redirect[row].map(|next| next as usize);
-        std::iter::successors(Some(row), next).take(MOST_REDIRECTS + 1)
+        redirect_chain(row, |&row| self.redirect[row].map(|next| next as usize))
     }
 
     /// The row at which a link ends up. It may have no file.

@@ -134,8 +134,7 @@ impl Archive {
                 return Ok(Some(named));
             }
         }
-        let has_host = |site: &Site| site.newest().is_some_and(|last| last.hosts.contains(host));
-        Ok(self.sites()?.into_iter().find(has_host))
+        Ok(self.sites()?.into_iter().find(|site| site.has_host(host)))
     }
 }
 

@@ -1,4 +1,7 @@
 //! Reading the change logs: all of one, one URL's lines, or the whole site at a date.
+//!
+//! [`Site::fold_logs`] is the one loop over several logs. What it builds is a [`Catalogue`], a
+//! [`FullCatalogue`], [`Logs`] or a [`Head`](super::Head).
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -12,10 +15,51 @@ use super::Site;
 use super::seals::NOT_AS_SEALED;
 use crate::address::Key;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Entry, Hasher, Headers, SnapshotId, layout};
+use crate::format::{Entry, Event, Hasher, Headers, SnapshotId, layout};
 
-/// Every URL that a site has had up to some snapshot, as [`Entry::into_standing`] leaves it.
+/// Every URL that a site has had up to some snapshot, as [`Entry::into_catalogued`] leaves it.
 pub(crate) type Catalogue = BTreeMap<Key, Arc<Entry>>;
+
+/// The change-log lines of some URLs, oldest first, each with the snapshot that logged it.
+pub(crate) type Logs = BTreeMap<Key, Vec<(SnapshotId, Entry)>>;
+
+/// A site's URLs at one snapshot, with what a [`Catalogue`] leaves out: every answer has its
+/// headers, and the lines that this snapshot logged are whole.
+#[derive(Default)]
+pub(crate) struct FullCatalogue {
+    pub entries: Catalogue,
+    /// The keys that this snapshot logged.
+    logged: Vec<Key>,
+}
+
+impl FullCatalogue {
+    /// Moves on through `ids`, which must be the site's next snapshots.
+    pub fn advance(&mut self, site: &Site, ids: &[SnapshotId]) -> Result<()> {
+        for &id in ids {
+            for key in self.logged.drain(..) {
+                if let Some(entry) = self.entries.get_mut(&key).map(Arc::make_mut) {
+                    (entry.event, entry.others) = (Event::Noted, Vec::new());
+                    (entry.moved_to, entry.moved_from) = (None, None);
+                }
+            }
+            site.fold_logs(&[id], |_, mut line| {
+                // Only the line that first logged an answer has its headers.
+                if line.answer.snapshot != id {
+                    line.answer.headers = match self.entries.get(&line.key) {
+                        Some(old) if old.answer.snapshot == line.answer.snapshot => {
+                            old.answer.headers.clone()
+                        }
+                        _ => site.headers_of(&line)?,
+                    };
+                }
+                self.logged.push(line.key.clone());
+                self.entries.insert(line.key.clone(), line.into());
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
 
 /// A binary search stops when the range fits one read.
 const WINDOW: usize = 8192;
@@ -71,20 +115,47 @@ impl Site {
         Ok(first.map(|line| line.answer.headers).unwrap_or_default())
     }
 
+    /// Hands `take` every line that the snapshots `ids` logged, in order.
+    pub fn fold_logs(
+        &self,
+        ids: &[SnapshotId],
+        mut take: impl FnMut(SnapshotId, Entry) -> Result<()>,
+    ) -> Result<()> {
+        (ids.iter()).try_for_each(|&id| self.changes(id)?.try_for_each(|line| take(id, line?)))
+    }
+
     pub fn catalogue_at(&self, id: SnapshotId) -> Result<Catalogue> {
         if self.ids().last() == Some(&id)
-            && let Some(cached) = super::head::cached_catalogue(self)?
+            && let Some(cached) = super::head::read_catalogue(self, self.seal(id)?)
         {
             return Ok(cached);
         }
         let mut catalogue = Catalogue::new();
-        for &id in self.ids_up_to(id) {
-            for entry in self.changes(id)? {
-                let entry = entry?.into_standing();
-                catalogue.insert(entry.key.clone(), entry.into());
-            }
-        }
+        self.fold_logs(self.ids_up_to(id), |_, line| {
+            catalogue.insert(line.key.clone(), line.into_catalogued().into());
+            Ok(())
+        })?;
         Ok(catalogue)
+    }
+
+    /// The site's URLs at `id`, with their headers. They are read from the record and checked
+    /// against its seals, since no seal covers the cache.
+    pub fn sealed_catalogue(&self, id: SnapshotId) -> Result<Catalogue> {
+        self.check_chain(id)?;
+        let mut catalogue = FullCatalogue::default();
+        catalogue.advance(self, self.ids_up_to(id))?;
+        Ok(catalogue.entries)
+    }
+
+    /// The lines that the snapshots `ids` logged, without headers and further answers.
+    pub fn logs(&self, ids: &[SnapshotId]) -> Result<Logs> {
+        let mut logs = Logs::new();
+        self.fold_logs(ids, |id, mut line| {
+            (line.answer.headers, line.others) = Default::default();
+            logs.entry(line.key.clone()).or_default().push((id, line));
+            Ok(())
+        })?;
+        Ok(logs)
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct Head {
     past: Past,
 }
 
-/// Every body in the record, and every name that a crawler gave one.
+/// Every body in the record, and every digest under which a crawler recorded one.
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Past {
     bodies: BTreeMap<[u8; 32], KnownBody>,
@@ -80,11 +80,10 @@ impl Head {
                 (head.names).register(&key, MediaType::extension_named(&usual), &path);
             }
         } else {
-            for &id in site.ids() {
-                for entry in site.changes(id)? {
-                    head.change(entry?);
-                }
-            }
+            site.fold_logs(site.ids(), |_, line| {
+                head.change(line);
+                Ok(())
+            })?;
         }
         Ok(head)
     }
@@ -151,13 +150,13 @@ impl Head {
         Some((body, known.cut_off))
     }
 
-    /// The body that a crawler knows by this name.
+    /// The body that a crawler recorded under this digest.
     pub fn named_by(&self, recorded: &RecordedDigest) -> Option<Digest> {
         let named = self.past.recorded.get(recorded).copied().map(Digest);
         named.or_else(|| recorded.as_sha256().filter(|own| self.body(*own).is_some()))
     }
 
-    /// Whether an answer brings a body, or a name for one, that the record lacks.
+    /// Whether an answer brings a body, or a recorded digest of one, that the record lacks.
     pub fn learns_from(&self, answer: &Answer) -> bool {
         let sha256 = answer.body.sha256;
         answer.body.size > 0
@@ -171,13 +170,8 @@ impl Head {
     }
 }
 
-/// The catalogue at the site's newest snapshot, if the cache has it.
-pub(super) fn cached_catalogue(site: &Site) -> Result<Option<Catalogue>> {
-    let seal = site.ids().last().map(|&id| site.seal(id)).transpose()?;
-    Ok(seal.and_then(|seal| read_catalogue(site, seal)))
-}
-
-fn read_catalogue(site: &Site, seal: Digest) -> Option<Catalogue> {
+/// The cached catalogue, if it is that of the snapshot with this seal.
+pub(super) fn read_catalogue(site: &Site, seal: Digest) -> Option<Catalogue> {
     let content = cache::read(site, CATALOGUE_CACHE, seal)?;
     let lines = str::from_utf8(&content).ok()?.par_lines();
     let entries = lines.map(|line| serde_json::from_str::<Entry>(line).ok());

@@ -26,7 +26,7 @@ mod update;
 pub use archive::Archive;
 pub(crate) use archive::{exists, names_in};
 pub(crate) use bodies::Bytes;
-pub(crate) use changes::Catalogue;
+pub(crate) use changes::{Catalogue, Logs};
 pub(crate) use checksums::{Checksums, has_digest};
 pub(crate) use flush::{flush_folder, flush_tree, place_file, replace_file};
 pub(crate) use head::Head;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::archive::{exists, names_in};
-use crate::address::SiteName;
+use crate::address::{Host, SiteName};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, FORMAT_VERSION, Snapshot, SnapshotId, When, layout};
 
@@ -87,6 +87,11 @@ impl Site {
 
     pub fn newest(&self) -> Option<&Snapshot> {
         self.newest.as_deref()
+    }
+
+    /// Whether the newest snapshot counts `host` among the site's hosts.
+    pub fn has_host(&self, host: &Host) -> bool {
+        self.newest().is_some_and(|last| last.hosts.contains(host))
     }
 
     /// The last snapshot at or before the end of `when`.

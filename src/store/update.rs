@@ -25,7 +25,7 @@ impl Change {
             event: line.event,
             moved_to: line.moved_to.take(),
             moved_from: line.moved_from.take(),
-            entry: Arc::new(line.into_standing()),
+            entry: Arc::new(line.into_catalogued()),
             before: None,
         }
     }

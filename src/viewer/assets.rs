@@ -10,7 +10,7 @@ use super::shards::Shards;
 use super::templates::{Pages, json};
 use crate::address::Hosts;
 use crate::error::Result;
-use crate::format::{SnapshotId, layout};
+use crate::format::{MOST_REDIRECTS, SnapshotId, layout};
 use crate::store::Update;
 
 macro_rules! joined {
@@ -54,6 +54,7 @@ struct SiteData<'a> {
     /// Stored pages have no script of ours.
     plain: bool,
     replay_everywhere: bool,
+    most_redirects: usize,
     banner_style: &'a str,
 }
 
@@ -73,6 +74,7 @@ pub(super) fn write(
         shards: ranges.map(|range| (&*range.start, range.number)).collect(),
         plain: update.snapshot.settings.plain,
         replay_everywhere,
+        most_redirects: MOST_REDIRECTS,
         banner_style: BANNER_STYLESHEET,
     });
     let runtime = format!("(SITE => {{\n'use strict';\n{RUNTIME}}})({site});\n");

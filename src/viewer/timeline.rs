@@ -14,8 +14,7 @@ use super::life::link_to;
 use super::report::{Findings, Tally};
 use super::templates::{Pages, snapshot_name};
 use crate::error::Result;
-use crate::format::{Coverage, Digest, Entry, LinkMode, SnapshotId, State, layout};
-use crate::history::MOST_REDIRECTS;
+use crate::format::{Coverage, Digest, Entry, LinkMode, SnapshotId, layout, redirect_chain};
 use crate::store::Update;
 
 const RUN: usize = 100;
@@ -56,11 +55,8 @@ fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
     let (catalogue, hosts) = (update.catalogue, &update.snapshot.hosts);
     let is_page = |entry: &&Arc<Entry>| entry.file().is_some() && entry.answer.media_type.is_page();
     let landing = |start: &'a Arc<Entry>| {
-        let chain = std::iter::successors(Some(start), |entry| match &entry.state {
-            State::Redirect(target) => catalogue.get(&hosts.key_of_recorded(target)?),
-            _ => None,
-        });
-        chain.take(MOST_REDIRECTS + 1).find(is_page)
+        let next = |entry: &&Arc<Entry>| catalogue.get(&hosts.key_of_recorded(entry.redirect()?)?);
+        redirect_chain(start, next).find(is_page)
     };
     let top = (catalogue.first_key_value()).filter(|(key, _)| key.as_str() == "/");
     let newest_first = update.snapshots.iter().rev();
@@ -75,9 +71,7 @@ fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
 /// What the start page's form opens if it is given no address. None stands for `/`.
 fn home_url<'a>(update: &Update<'a>) -> Option<&'a str> {
     let root = update.catalogue.first_key_value();
-    let has_root = root.is_some_and(|(key, entry)| {
-        key.as_str() == "/" && matches!(entry.state, State::File(_) | State::Redirect(_))
-    });
+    let has_root = root.is_some_and(|(key, entry)| key.as_str() == "/" && entry.stands());
     Some(&*home(update).filter(|_| !has_root)?.answer.url)
 }
 

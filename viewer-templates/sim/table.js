@@ -4,9 +4,6 @@
 // load that shard, by making the parser wait or in the background, and try again.
 /* exported tables, Unloaded, shardHref, shardOf, loaded, keyOf, lifeOf, stepAt, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
 
-/** Where browsers give up too. */
-const MOST_REDIRECTS = 20;
-
 /** @type {Map<number, Table>} */
 const tables = new Map();
 /** @type {Map<string, Promise<unknown>>} */
@@ -110,7 +107,7 @@ function traceOf(url, time, key) {
     }
     const life = lifeOf(key);
     const step = stepAt(life, time);
-    if (!step?.to || hops === MOST_REDIRECTS) return { url, key, hash, redirected: hops > 0, life, step };
+    if (!step?.to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, life, step };
     hash = new URL(step.to).hash || hash;
     [url, key] = [step.to.split("#")[0], undefined];
   }

@@ -186,7 +186,7 @@ impl Timeline for Replay {
                 });
         let verdicts = BTreeMap::from_iter(verdicts);
         for key in logged {
-            let standing = self.catalogue.remove(&key).map(Entry::into_standing);
+            let standing = self.catalogue.remove(&key).map(Entry::into_catalogued);
             self.catalogue.extend(standing.map(|entry| (key, entry)));
         }
         self.seal = Some(seal);

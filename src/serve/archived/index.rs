@@ -1,4 +1,4 @@
-//! What replay keeps in memory: the sites as they are now, and the URLs and bodies in recent use.
+//! What the server keeps in memory: the sites as they are now, and the URLs and bodies in recent use.
 //!
 //! Nothing is loaded ahead and every cache is bounded, so an archive's size affects neither the
 //! start nor the memory. What was cached for a site is out of reach once the site has changed.
@@ -15,6 +15,7 @@ use super::{Line, Recent, Resource};
 use crate::address::{ArchivePath, Host, Hosts, Key, SiteName};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Digest, SnapshotId, When};
+use crate::history::{answering, last_seen};
 use crate::serve::http::{Outcome, Refusal};
 use crate::serve::locked;
 use crate::store::{Archive, Site};
@@ -73,8 +74,7 @@ impl Index {
         self.lookout.look_again(&self.archive)
     }
 
-    /// The log of `url`, or of a POST to it, in the site that answers for it at `when`: its own
-    /// site, or else the one with its latest capture, as on the command line.
+    /// The log of `url`, or of a POST to it, in the site that answers for it at `when`.
     pub fn find(&self, url: &Url, post: Option<Digest>, when: When) -> Outcome<Option<Resource>> {
         let host = Host::of(url);
         let view = self
@@ -83,26 +83,14 @@ impl Index {
         if let Some(why) = view.unreadable.get(&SiteName::of(&host)) {
             return Err(Refusal::failure(why));
         }
-        let mut best = match view.site_of(&host) {
-            Some(own) => self.find_in(own, url, post, when)?,
-            None => None,
-        };
-        if best.as_ref().is_some_and(|own| own.at(when).is_some()) {
-            return Ok(best);
-        }
-        for edition in view.sites.values() {
-            if let Some(found) = self.find_in(edition, url, post, when)?
-                && best
-                    .as_ref()
-                    .is_none_or(|best| found.seen(when) > best.seen(when))
-            {
-                best = Some(found);
-            }
-        }
-        Ok(best)
+        let find_in = |edition| self.find_in(edition, url, post, when);
+        let in_own = view.site_of(&host).map(find_in).transpose()?.flatten();
+        let in_all = || view.sites.values().map(find_in).collect();
+        let seen = |found: &Resource| last_seen(&found.site, &found.at(when)?.entry, when);
+        Ok(answering(in_own, in_all, seen)?)
     }
 
-    /// A URL's key depends on which hosts the site had, and those can change.
+    /// Tries the URL's key at `when` and then its latest key, since a site's hosts can change.
     fn find_in(
         &self,
         edition: &Edition,

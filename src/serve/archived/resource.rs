@@ -62,15 +62,6 @@ impl Resource {
         self.at(when).filter(|line| line.entry.stands())
     }
 
-    /// The last snapshot up to `when` whose crawl had the URL.
-    pub fn seen(&self, when: When) -> Option<SnapshotId> {
-        let entry = &self.at(when)?.entry;
-        match entry.unconfirmed {
-            None if entry.stands() => self.site.id_at(when),
-            _ => Some(entry.answer.snapshot),
-        }
-    }
-
     /// The first line of each memento, oldest first.
     pub fn mementos(&self) -> impl DoubleEndedIterator<Item = &Line> {
         (self.lines.iter()).filter(|line| line.memento == line.id && line.entry.stands())

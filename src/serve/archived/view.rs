@@ -35,7 +35,7 @@ pub struct View {
     pub unreadable: BTreeMap<SiteName, String>,
 }
 
-/// A site, and a number that is its own for as long as its snapshots stay the same.
+/// A site, and a number for use in cache keys, which changes whenever its snapshots do.
 pub struct Edition {
     pub site: Site,
     pub number: u64,
@@ -87,11 +87,7 @@ impl View {
 
     /// The site that is named after `host`, or else one that counts it among its hosts.
     pub fn site_of(&self, host: &Host) -> Option<&Edition> {
-        let has_host = |own: &&Edition| {
-            own.site
-                .newest()
-                .is_some_and(|last| last.hosts.contains(host))
-        };
+        let has_host = |own: &&Edition| own.site.has_host(host);
         (self.sites.get(&SiteName::of(host))).or_else(|| self.sites.values().find(has_host))
     }
 

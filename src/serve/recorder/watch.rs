@@ -18,8 +18,7 @@ use super::policy::{Keep, Watch};
 use crate::address::{Host, Hosts, web_url};
 use crate::crawl::decoded;
 use crate::document::{self, Kind, LARGEST_PARSED, Role};
-use crate::format::{Digest, Headers, State, When};
-use crate::history::MOST_REDIRECTS;
+use crate::format::{Digest, Headers, When, redirect_chain};
 use crate::serve::archived::Index;
 use crate::serve::http::{Outcome, Refusal, blocking, whole};
 
@@ -181,8 +180,9 @@ impl Watcher {
             Observed::Redirect(target) => Some(target),
             _ => None,
         };
-        let chain = std::iter::successors(Some(&self.page), next);
-        chain.take(MOST_REDIRECTS).last().unwrap_or(&self.page)
+        redirect_chain(&self.page, next)
+            .last()
+            .unwrap_or(&self.page)
     }
 }
 
@@ -195,7 +195,7 @@ fn archived(index: &Index, url: &Url) -> Outcome<Seen> {
         return Ok(Seen::default());
     };
     let (answer, headers) = (&line.entry.answer, line.entry.answer.headers.clone());
-    if let State::Redirect(target) = &line.entry.state {
+    if let Some(target) = line.entry.redirect() {
         return Ok(redirected(url, target).unwrap_or_default());
     }
     let needs = match answer.body.size {
