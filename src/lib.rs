@@ -25,6 +25,7 @@ mod rewrite;
 mod search;
 #[cfg(feature = "serve")]
 mod serve;
+mod snapshot;
 mod spool;
 mod store;
 mod verify;
@@ -35,10 +36,11 @@ pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
 pub use format::{Counts, Coverage, Digest, LinkMode, Notes, SnapshotId, Time, When};
 pub use history::{ChangeKind, Difference, FileInfo, Hyperlink, Life, SnapshotInfo, Version};
-pub use import::{ImportOptions, ImportReport, Migration, MigrationPlan, SnapshotReport, Unit};
+pub use import::{ImportOptions, ImportReport, Migration, MigrationPlan, Unit};
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};
 #[cfg(feature = "serve")]
 pub use serve::{ConnectTo, Interval, RecordOptions, ServeOptions, Server};
+pub use snapshot::SnapshotReport;
 pub use store::Archive;
 pub use verify::{CheckedSite, Finding, Problem, VerifyOptions, VerifyReport, verify};

@@ -3,10 +3,10 @@
 //! The bytes live in unnamed temporary files, so a killed import leaves nothing behind. A file
 //! goes away with the last [`Spooled`] in it, so a long batch needs room for one crawl at a time.
 
-use std::any::Any;
 use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::error::{Error, Result};
@@ -22,23 +22,28 @@ pub(crate) struct Spool {
 }
 
 /// Some bytes in a [`Spool`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Spooled {
     segment: Segment,
     offset: u64,
     length: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 enum Segment {
+    #[default]
+    Empty,
     File(Arc<File>),
     Deferred(Arc<dyn Deferred>),
 }
 
 /// Bytes that were never spooled, and are read from where they lie if someone asks.
-pub(crate) trait Deferred: Any + Debug + Send + Sync {
+pub(crate) trait Deferred: Debug + Send + Sync + 'static {
     /// Nothing is read until the stream is.
     fn open(self: Arc<Self>, from: u64) -> Box<dyn Read + Send>;
+
+    /// The file that holds them, and their offset or that of their WARC record.
+    fn location(&self) -> (&Path, u64);
 }
 
 /// The end of a segment that one thread is writing to.
@@ -110,11 +115,11 @@ impl Spooled {
         }
     }
 
-    /// What [`Self::deferred`] was given.
-    pub fn as_deferred<T: Deferred>(&self) -> Option<&T> {
+    /// See [`Deferred::location`]. Bytes that are in the spool have none.
+    pub fn location(&self) -> Option<(&Path, u64)> {
         match &self.segment {
-            Segment::Deferred(bytes) => (&**bytes as &dyn Any).downcast_ref(),
-            Segment::File(_) => None,
+            Segment::Deferred(bytes) => Some(bytes.location()),
+            Segment::Empty | Segment::File(_) => None,
         }
     }
 
@@ -134,6 +139,7 @@ impl Spooled {
 
     pub fn reader(&self) -> Box<dyn Read + Send> {
         match self.segment.clone() {
+            Segment::Empty => Box::new(io::empty()),
             Segment::File(file) => Box::new(Reader(file, self.offset).take(self.length)),
             Segment::Deferred(bytes) => Box::new(bytes.open(self.offset).take(self.length)),
         }

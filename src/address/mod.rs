@@ -8,6 +8,7 @@ mod key;
 mod name;
 mod names;
 mod path;
+mod tag;
 
 pub(crate) use host::Host;
 pub use host::SiteName;
@@ -15,3 +16,4 @@ pub(crate) use key::{Hosts, Key, parse_typed_url, web_url};
 pub(crate) use name::{Extension, is_litter};
 pub(crate) use names::{MOST_SLOTS, Names, fat_slots};
 pub(crate) use path::ArchivePath;
+pub(crate) use tag::Tag;

@@ -1,18 +1,14 @@
 //! What every kind of source is turned into: crawls, which are lists of captures.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::address::{Host, Hosts, Key};
+use super::source::CrawlSource;
+use crate::address::{Host, Hosts};
 use crate::error::Result;
-use crate::format::{
-    CarriedSeal, Coverage, Deletion, Digest, Hasher, Headers, Notes, RecordedDigest, Settings,
-    Source, Time,
-};
+use crate::format::{Coverage, Digest, Hasher, Headers, MediaType, Notes, RecordedDigest, Time};
 use crate::spool::{Spool, Spooled};
 
 /// One run of a crawler, over one site or several.
@@ -30,8 +26,7 @@ pub(crate) struct Crawl {
     /// What the source itself implies: a salvaged crawl is partial, a plain folder complete.
     pub coverage: Coverage,
     pub notes: Notes,
-    /// Present when the crawl is a snapshot of another archive.
-    pub inherited: Option<Inherited>,
+    pub exported: Option<Exported>,
 }
 
 impl Crawl {
@@ -63,36 +58,25 @@ impl Crawl {
             _ => Coverage::Linked,
         };
         self.notes.merge(other.notes);
-        self.inherited = None;
+        self.exported = None;
         self.put_in_order();
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct CrawlSource {
-    /// As the user would type it. It is for messages, and is never written to an archive.
-    pub path: PathBuf,
-    /// Its `sites` is filled in by the import.
-    pub record: Source,
-}
-
-/// What a snapshot brings along from the archive that it is rebuilt from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Inherited {
+/// What a WARC file that simarc wrote says of one of its snapshots.
+#[derive(Debug)]
+pub(crate) struct Exported {
     /// The host that the site's folder is named after. Every capture belongs to this site.
     pub site: Host,
     pub hosts: Hosts,
     pub date: Time,
     pub label: Option<String>,
-    pub meta: BTreeMap<String, String>,
-    pub settings: Settings,
-    pub seals: Vec<CarriedSeal>,
-    /// What it made of URLs that its crawl lacked: deleted, or with `None`, not.
-    pub verdicts: BTreeMap<Key, Option<Deletion>>,
+    pub coverage: Coverage,
+    pub seeds: Vec<Url>,
 }
 
 /// One attempt to fetch one URL.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Capture {
     /// As `address::web_url` leaves it.
     pub url: Url,
@@ -113,7 +97,27 @@ pub(crate) struct Capture {
     pub offset: u64,
 }
 
-#[derive(Clone, Debug)]
+impl Capture {
+    pub(super) fn is_success(&self) -> bool {
+        match self.content {
+            Content::Whole(_) => matches!(self.status, 200..300),
+            Content::Revisit(_) => matches!(self.status, 0 | 200..300 | 304),
+            Content::CutOff(_) | Content::Fragment(_) => false,
+        }
+    }
+
+    /// Whether a whole page was fetched, as far as that can be told without the body.
+    pub(super) fn is_page(&self) -> bool {
+        let is_html = match self.headers.get("Content-Type") {
+            Some(content_type) => MediaType::parse(content_type).is_some_and(|own| own.is_page()),
+            // A revisit may have no headers.
+            None => self.url.path().ends_with('/') || self.url.path().ends_with(".html"),
+        };
+        is_html && self.is_success() && self.post.is_none()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Content {
     Whole(Payload),
     /// The start of the body.
@@ -130,12 +134,19 @@ impl Content {
             Self::Revisit(_) => None,
         }
     }
+
+    pub fn payload_mut(&mut self) -> Option<&mut Payload> {
+        match self {
+            Self::Whole(payload) | Self::CutOff(payload) | Self::Fragment(payload) => Some(payload),
+            Self::Revisit(_) => None,
+        }
+    }
 }
 
 /// A capture whose body is that of an earlier one, in this crawl or in the archive.
 ///
 /// With status 304, or 0 for an empty block, the status and headers are the original's too.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Revisit {
     /// The server said "not modified", so the original is an earlier capture of the same URL.
     pub not_modified: bool,
@@ -144,9 +155,10 @@ pub(crate) struct Revisit {
 }
 
 /// A body without its transfer and content encoding.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Payload {
     pub sha256: Digest,
+    #[serde(skip)]
     pub bytes: Spooled,
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::source::{Candidate, Context, Recogniser};
+use super::candidate::{Candidate, Context, Recogniser};
 use super::warc::RecordFile;
 use super::{Found, folder, har, heritrix, httrack};
 use crate::address::is_litter;
@@ -23,14 +23,14 @@ const FILE_KINDS: &[Recogniser] = &[har::recognise];
 const LAST_RESORT: &[Recogniser] = &[httrack::recognise_marked, folder::recognise];
 
 #[derive(Default)]
-pub(super) struct Sources {
+pub(crate) struct Sources {
     pub files: Vec<RecordFile>,
     pub candidates: Vec<Candidate>,
     /// Archives, and all that is refused or skipped without being read.
     pub settled: Vec<Found>,
 }
 
-pub(super) fn discover(paths: &[PathBuf], cx: Context<'_>) -> Sources {
+pub(crate) fn discover(paths: &[PathBuf], cx: Context<'_>) -> Sources {
     let mut discovery = Discovery {
         cx,
         archive: cx.options.archive.canonicalize().ok(),

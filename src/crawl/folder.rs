@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use url::Url;
 
 use super::aliases::{Saved, served};
+use super::candidate::{Candidate, Context};
 use super::saved::{date_in_name, host_of_folder, root_of, url_of, url_under_host};
-use super::source::{Candidate, Context};
 use super::tree::{Tree, TreeFile, children, own_name};
 use super::{Capture, Crawl, Found};
 use crate::address::Host;
@@ -140,7 +140,7 @@ fn read(tree: &Tree, layout: &Layout, date: Time, cx: Context<'_>) -> Result<Cra
         captures,
         coverage: Coverage::Complete,
         notes,
-        inherited: None,
+        exported: None,
     })
 }
 

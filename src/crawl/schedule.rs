@@ -3,13 +3,12 @@
 //! Sources are read in order of their approximate start, and a crawl is delivered as soon as no
 //! unread source can add to it or come before it. So only the crawls still open take up room.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use super::candidate::{Context, NO_CAPTURES, Unread, sift};
 use super::discover::{Sources, discover};
 use super::group::{Grouping, Part};
-use super::source::{Candidate, Context};
-use super::warc::RecordFile;
 use super::{Crawl, Found, ReadOptions};
 use crate::error::{Error, Result};
 use crate::format::Time;
@@ -18,8 +17,6 @@ use crate::spool::Spool;
 
 /// By how many seconds a source may begin earlier than a look at its start suggested.
 const SLACK: i64 = 10 * 60;
-
-pub(super) const NO_CAPTURES: &str = "it holds no capture of a web address";
 
 /// Delivers crawls in order of their start, each as soon as it is complete.
 pub(crate) fn read(
@@ -56,92 +53,6 @@ pub(crate) fn read(
         .try_for_each(|found| outlet.put(found))?;
     Schedule::new(unread, options.one_crawl, cx).run(&mut |found| outlet.put(found))?;
     outlet.finish()
-}
-
-/// Reads files that are known to be of one crawl.
-pub(super) fn read_as_one(files: Vec<RecordFile>, cx: Context<'_>) -> Result<Vec<Found>> {
-    let mut all = Vec::new();
-    let unread = sift(
-        files.into_iter().map(Unread::File).collect(),
-        cx.options,
-        &mut all,
-    );
-    let mut parts = Vec::new();
-    for source in unread {
-        if let Unread::File(file) = source {
-            parts.extend(file.read(cx)?);
-        }
-    }
-    parts.sort_by_cached_key(Part::rank);
-    let mut grouping = Grouping::new(true);
-    parts.into_iter().for_each(|part| grouping.add(part));
-    all.extend(grouping.close_first(cx)?);
-    Ok(all)
-}
-
-enum Unread {
-    File(RecordFile),
-    Whole(Candidate),
-}
-
-impl Unread {
-    /// A source that does not tell its start is read first, since it could belong anywhere.
-    fn start(&self) -> Time {
-        let start = match self {
-            Self::File(file) => file.start,
-            Self::Whole(candidate) => candidate.start,
-        };
-        start.unwrap_or(Time::MIN)
-    }
-
-    fn path(&self) -> &PathBuf {
-        match self {
-            Self::File(RecordFile { path, .. }) | Self::Whole(Candidate { path, .. }) => path,
-        }
-    }
-
-    fn size(&self) -> u64 {
-        match self {
-            Self::File(RecordFile { size, .. }) | Self::Whole(Candidate { size, .. }) => *size,
-        }
-    }
-}
-
-/// Puts sources in order, without those that are imported already or are copies of others.
-fn sift(
-    mut sources: Vec<Unread>,
-    options: &ReadOptions<'_>,
-    settled: &mut Vec<Found>,
-) -> Vec<Unread> {
-    sources.sort_by_cached_key(|source| {
-        let path = source.path();
-        (
-            source.start(),
-            path.file_name().map(PathBuf::from),
-            path.clone(),
-        )
-    });
-    let mut seen = HashSet::new();
-    sources.retain(|source| {
-        let path = source.path().clone();
-        let fingerprints = match source {
-            // All empty files are alike, and each holds back its own crawl.
-            Unread::File(file) if file.size == 0 => return true,
-            Unread::File(file) => vec![file.fingerprint],
-            Unread::Whole(candidate) if candidate.fingerprints.is_empty() => return true,
-            Unread::Whole(candidate) => candidate.fingerprints.clone(),
-        };
-        if fingerprints.iter().all(options.is_imported) {
-            settled.push(Found::AlreadyImported(path));
-        } else if !seen.insert(fingerprints) {
-            let why = "a copy of another source";
-            settled.push(Found::Skipped { path, why });
-        } else {
-            return true;
-        }
-        false
-    });
-    sources
 }
 
 struct Schedule<'a> {
@@ -217,7 +128,7 @@ impl<'a> Schedule<'a> {
         let start = source.start();
         let outcome = match source {
             Unread::Whole(candidate) => (candidate.read)(self.cx),
-            Unread::File(file) => file.read(self.cx).map(|parts| {
+            Unread::File(file) => Part::all_of(&file, self.cx).map(|parts| {
                 for part in parts {
                     let rank = part.rank();
                     let place = self.parts.partition_point(|own| own.rank() < rank);

@@ -1,43 +1,15 @@
-//! What every kind of source provides, so that a batch can be put in order before it is read.
+//! Naming a source, and recognising it again.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{CrawlSource, Found, ReadOptions};
-use crate::error::Result;
-use crate::format::{Digest, Hasher, Source, Time};
-use crate::monitor::Monitor;
-use crate::spool::Spool;
+use serde::{Deserialize, Serialize};
+
+use crate::format::{Digest, Hasher, Source};
 
 const SAMPLES: u64 = 16;
 const SAMPLE_SIZE: u64 = 64 << 10;
-
-/// What reading a source needs.
-#[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub options: &'a ReadOptions<'a>,
-    pub spool: &'a Spool,
-    pub monitor: &'a dyn Monitor,
-}
-
-/// Looks at a path cheaply. `None` means that it is not of this kind, and an error refuses it.
-pub(super) type Recogniser = fn(&Path, Context<'_>) -> Result<Option<Vec<Candidate>>>;
-
-/// Reads a candidate through. An error refuses it.
-pub(super) type ReadThrough = Box<dyn FnOnce(Context<'_>) -> Result<Vec<Found>>>;
-
-/// A source that holds whole crawls, and has not been read yet.
-pub(super) struct Candidate {
-    pub path: PathBuf,
-    /// Those of the sources that its crawls will name. It is not read if all are imported.
-    pub fingerprints: Vec<Digest>,
-    /// About when it began. Too early is harmless; too late may put crawls out of order.
-    pub start: Option<Time>,
-    /// How many bytes of progress `read` will report.
-    pub size: u64,
-    pub read: ReadThrough,
-}
 
 /// Recognises a file under any name by its size and 1 MiB of its bytes, both ends among them.
 pub(super) fn fingerprint(mut file: &File) -> io::Result<Digest> {
@@ -56,6 +28,14 @@ pub(super) fn fingerprint(mut file: &File) -> io::Result<Digest> {
     }
     file.rewind()?;
     Ok(hasher.finish())
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CrawlSource {
+    /// As the user would type it. It is for messages, and is never written to an archive.
+    pub path: PathBuf,
+    /// Its `sites` is filled in by the import.
+    pub record: Source,
 }
 
 impl CrawlSource {

@@ -11,22 +11,20 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
-use url::Url;
 
 use super::cover::{self, Exhibit, Item};
 use super::destination::files_in;
 use super::table::{Row, Table, snapshots_up_to};
 use super::{ExportOptions, ExportedSite, selection};
 use crate::address::{Key, Names};
-use crate::crawl::{Capture, Content, Crawl, CrawlSource, Inherited, Payload};
+use crate::crawl::CrawlSource;
 use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{
-    Coverage, Digest, Entry, MediaType, Notes, Settings, Snapshot, SnapshotId, Source, When, layout,
-};
+use crate::format::{Coverage, Digest, MediaType, Snapshot, SnapshotId, When, layout};
 use crate::monitor::{Monitor, Stage};
+use crate::snapshot::{self, Overrides, Retold, Share, root};
 use crate::spool::Spool;
-use crate::store::{Archive, Bytes, Catalogue, Site, remove_file, remove_tree};
+use crate::store::{Archive, Bytes, Catalogue, Head, Site, SiteLock, remove_file, remove_tree};
 
 /// No site's folder can have this name.
 const ORIGINALS: &str = "_originals";
@@ -74,6 +72,7 @@ pub(super) fn write(
             options.at
         )));
     }
+    root::refresh(&bundle)?;
     strip(folder, &exhibits)?;
     cover::write(folder, &exhibits, options)?;
     let rows = exhibits
@@ -117,25 +116,19 @@ fn add_site(
     monitor: &dyn Monitor,
 ) -> Result<Exhibit> {
     let (id, seal) = (snapshot.id, site.seal(snapshot.id)?);
-    let spool = Spool::default();
-    monitor.begin(Stage::Exporting, entries.len() as u64);
-    let captures = entries
-        .par_iter()
-        .map(|(_, entry)| capture_of(site, entry, &spool).inspect(|_| monitor.advance(1)));
-    let captures: Vec<Capture> = captures.collect::<Result<_>>()?;
-    let payloads = captures.iter().map(|capture| capture.content.payload());
-    let bodies: Vec<Bytes> = payloads
-        .map(|body| body.map_or(Bytes::Empty, |body| Bytes::Spooled(body.bytes.clone())))
-        .collect();
-    bundle.import_crawl(crawl_of(snapshot, seal, captures)?, monitor)?;
-    let originals = write_originals(bundle.root(), site, &entries, &bodies)?;
+    let lock = SiteLock::take(bundle, site.name())?;
+    let (share, mut head) = (
+        share_of(site, snapshot, seal, &entries),
+        Head::empty(lock.site()?),
+    );
+    snapshot::add(share, &mut head, &lock, &Spool::default(), monitor)?;
+    let originals = write_originals(bundle.root(), site, &entries, monitor)?;
 
-    let stored = bundle.site(site.name())?.catalogue_at(id)?;
     let shown = |key: &Key| {
         Some(format!(
             "{}/{}",
             site.name(),
-            stored.get(key)?.file()?.location()
+            head.catalogue.get(key)?.file()?.location()
         ))
     };
     let snapshots = snapshots_up_to(site, id)?;
@@ -166,77 +159,26 @@ fn add_site(
     })
 }
 
-fn capture_of(site: &Site, entry: &Entry, spool: &Spool) -> Result<Capture> {
-    let answer = &entry.answer;
-    // The stream checks the digest, so it need not be computed again.
-    let (bytes, read) = spool.put_stream(site.open_body(&answer.body)?)?;
-    read.map_err(|cause| site.body_error(&answer.body, cause))?;
-    let payload = Payload {
-        sha256: answer.body.sha256,
-        bytes,
-    };
-    let damaged =
-        |cause| Error::damaged_record(&site.folder().join(layout::changes(answer.snapshot)), cause);
-    Ok(Capture {
-        url: Url::parse(&answer.url).map_err(damaged)?,
-        time: answer.time,
-        post: entry
-            .key
-            .parts()
-            .post
-            .and_then(|digest| digest.parse().ok()),
-        referrer: None,
-        status: answer.status,
-        headers: answer.headers.clone(),
-        guessed: answer.guessed,
-        content: if answer.cut_off {
-            Content::CutOff(payload)
-        } else {
-            Content::Whole(payload)
-        },
-        digests: Vec::new(),
-        source: 0,
-        offset: 0,
-    })
-}
-
-fn crawl_of(snapshot: &Snapshot, seal: Digest, captures: Vec<Capture>) -> Result<Crawl> {
-    let name = format!("snapshot {} of the archive", snapshot.id);
-    let record = Source {
-        name,
-        size: 0,
-        sha256: seal,
-        fingerprint: seal,
-        part: 1,
-        parts: 1,
-        sites: 1,
-    };
-    Ok(Crawl {
-        start: snapshot.start,
-        end: snapshot.end,
-        sources: vec![CrawlSource {
-            path: snapshot.site.as_str().into(),
-            record,
-        }],
-        seeds: Vec::new(),
-        captures,
+/// The files and redirects that stood at `snapshot`, as one complete crawl.
+fn share_of(site: &Site, snapshot: &Snapshot, seal: Digest, entries: &Catalogue) -> Share {
+    let answers = (entries.values())
+        .filter_map(|entry| Retold::behind(entry).fetched(site, snapshot))
+        .collect();
+    let mut source = CrawlSource::new(site.folder(), 0, seal, seal);
+    source.record.name = format!("snapshot {} of the archive", snapshot.id);
+    let span = [snapshot.start, snapshot.end];
+    Share {
+        date: Some(snapshot.id.time()),
+        label: Some("Exported copy of this date alone".to_owned()),
+        sources: vec![source],
         coverage: Coverage::Complete,
-        notes: Notes::default(),
-        inherited: Some(Inherited {
-            site: super::named_after(snapshot)?.clone(),
-            hosts: snapshot.hosts.clone(),
-            date: snapshot.id.time(),
-            label: Some("Exported copy of this date alone".to_owned()),
-            meta: BTreeMap::new(),
-            settings: Settings {
-                plain: snapshot.settings.plain,
-                no_search: snapshot.settings.no_search,
-                ..Settings::default()
-            },
-            seals: Vec::new(),
-            verdicts: BTreeMap::new(),
-        }),
-    })
+        settings: Overrides {
+            plain: Some(snapshot.settings.plain),
+            search: Some(!snapshot.settings.no_search),
+            ..Overrides::default()
+        },
+        ..Share::new(site.name().clone(), snapshot.hosts.clone(), span, answers)
+    }
 }
 
 /// Returns the path, from the bundle's folder, of each file's captured bytes.
@@ -244,15 +186,11 @@ fn write_originals<'a>(
     folder: &Path,
     site: &Site,
     entries: &'a Catalogue,
-    bodies: &[Bytes],
+    monitor: &dyn Monitor,
 ) -> Result<Vec<(&'a Key, String)>> {
     let mut names = Names::new(site.name());
     let mut jobs = Vec::new();
-    for (entry, bytes) in entries
-        .values()
-        .zip(bodies)
-        .filter(|(entry, _)| entry.file().is_some())
-    {
+    for entry in entries.values().filter(|entry| entry.file().is_some()) {
         // Under its own extension a captured page would open in a browser, and load from the web.
         let media_type = match Kind::of(&entry.answer.media_type) {
             Some(Kind::Html | Kind::Xml | Kind::Css) => &MediaType::TEXT,
@@ -262,13 +200,15 @@ fn write_originals<'a>(
         jobs.push((
             &entry.key,
             format!("{ORIGINALS}/{}/{path}", site.name()),
-            bytes,
+            Bytes::Archived(Box::new((site.clone(), entry.answer.body.clone()))),
         ));
     }
+    monitor.begin(Stage::Exporting, jobs.len() as u64);
     jobs.par_iter().try_for_each(|(_, location, bytes)| {
         let path = folder.join(location);
         fs::create_dir_all(path.parent().unwrap_or(folder)).writing(&path)?;
         let mut file = File::create_new(&path).writing(&path)?;
+        monitor.advance(1);
         bytes.for_each_piece(COPY_PIECE, |piece| file.write_all(piece).writing(&path))
     })?;
     Ok(jobs

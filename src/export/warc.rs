@@ -14,18 +14,18 @@ use flate2::write::GzEncoder;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::warc_captures::{Outcome, Planned, Standing};
+use super::warc_captures::{ExportedCapture, Outcome, captures};
 use super::warc_record::push_field;
 use super::{ExportedSite, http, write_warc_record};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Coverage, Digest, Snapshot, SnapshotId, Time};
 use crate::monitor::{Monitor, Stage};
-use crate::store::Site;
+use crate::store::{Catalogue, FullCatalogue, Site};
 
 const REVISIT_PROFILE: &str = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest";
 /// Records are compressed side by side, this many at a time, if their bodies are this small.
-const BATCH: usize = 64;
-const LARGEST_BATCHED: u64 = 1 << 20;
+const CHUNK: usize = 64;
+const LARGEST_BUFFERED: u64 = 1 << 20;
 
 struct Record<'a> {
     kind: &'static str,
@@ -67,19 +67,20 @@ pub(super) fn write(
             path,
             is_compressed,
         };
-        let (mut standing, mut originals, mut count) = (Standing::default(), HashMap::default(), 0);
+        let (mut catalogue, mut originals, mut count) =
+            (FullCatalogue::default(), HashMap::default(), 0);
         for &id in site.ids_up_to(*last) {
             let (snapshot, seal) = (site.snapshot(id)?, site.seal(id)?);
-            standing.advance(site, &snapshot)?;
-            writer.write(&warcinfo(&snapshot, seal, &standing)?, &mut out)?;
-            for batch in standing.captures(&snapshot).chunks(BATCH) {
-                let records = batch.iter().flat_map(|planned| {
+            catalogue.advance(site, &[id])?;
+            writer.write(&warcinfo(&snapshot, seal, &catalogue.entries)?, &mut out)?;
+            for chunk in captures(&catalogue.entries, &snapshot).chunks(CHUNK) {
+                let records = chunk.iter().flat_map(|exported| {
                     count += 1;
                     let ids = [0, count].map(|number| record_id(seal, number));
-                    let request = post_request(planned, seal, count);
-                    std::iter::once(capture(planned, ids, &mut originals)).chain(request)
+                    let request = post_request(exported, seal, count);
+                    std::iter::once(capture(exported, ids, &mut originals)).chain(request)
                 });
-                writer.write_batch(&records.collect::<Vec<_>>(), &mut out)?;
+                writer.write_chunk(&records.collect::<Vec<_>>(), &mut out)?;
             }
             monitor.advance(1);
         }
@@ -90,9 +91,9 @@ pub(super) fn write(
 }
 
 impl Writer<'_> {
-    fn write_batch(&self, records: &[Record<'_>], out: &mut impl Write) -> Result<()> {
+    fn write_chunk(&self, records: &[Record<'_>], out: &mut impl Write) -> Result<()> {
         let encode = |record: &Record<'_>| {
-            let is_small = record.body.is_none_or(|body| body.size <= LARGEST_BATCHED);
+            let is_small = record.body.is_none_or(|body| body.size <= LARGEST_BUFFERED);
             let mut bytes = Vec::new();
             (is_small.then(|| self.write(record, &mut bytes).map(|()| bytes))).transpose()
         };
@@ -148,7 +149,7 @@ impl Read for Watched {
     }
 }
 
-fn warcinfo(snapshot: &Snapshot, seal: Digest, standing: &Standing) -> Result<Record<'static>> {
+fn warcinfo(snapshot: &Snapshot, seal: Digest, entries: &Catalogue) -> Result<Record<'static>> {
     let hosts: Vec<&str> = snapshot.hosts.iter().map(|host| host.as_str()).collect();
     let coverage = match snapshot.coverage {
         Coverage::Linked => "linked",
@@ -168,7 +169,7 @@ fn warcinfo(snapshot: &Snapshot, seal: Digest, standing: &Standing) -> Result<Re
     for url in snapshot
         .seeds
         .iter()
-        .filter_map(|seed| standing.url_of(seed))
+        .filter_map(|seed| Some(&entries.get(seed)?.answer.url))
     {
         field("sim-seed", url);
     }
@@ -186,17 +187,17 @@ fn warcinfo(snapshot: &Snapshot, seal: Digest, standing: &Standing) -> Result<Re
 }
 
 fn capture<'a>(
-    planned: &Planned<'a>,
+    exported: &ExportedCapture<'a>,
     [warcinfo_id, id]: [String; 2],
     originals: &mut HashMap<Digest, Original>,
 ) -> Record<'a> {
-    let &Planned {
+    let &ExportedCapture {
         key,
         url,
         answer,
         time,
         outcome,
-    } = planned;
+    } = exported;
     let mut fields = vec![
         ("WARC-Record-ID", id.clone()),
         ("WARC-Warcinfo-ID", warcinfo_id),
@@ -263,9 +264,13 @@ fn capture<'a>(
 }
 
 /// Without it, replay tools would give the answer to a POST to someone who asks for the page.
-fn post_request(planned: &Planned<'_>, seal: Digest, number: usize) -> Option<Record<'static>> {
-    let is_answered = matches!(planned.outcome, Outcome::Answered { .. });
-    planned.key.parts().post.filter(|_| is_answered)?;
+fn post_request(
+    exported: &ExportedCapture<'_>,
+    seal: Digest,
+    number: usize,
+) -> Option<Record<'static>> {
+    let is_answered = matches!(exported.outcome, Outcome::Answered { .. });
+    exported.key.parts().post.filter(|_| is_answered)?;
     Some(Record {
         kind: "request",
         fields: vec![
@@ -274,8 +279,8 @@ fn post_request(planned: &Planned<'_>, seal: Digest, number: usize) -> Option<Re
                 record_id(seal, format!("{number} request")),
             ),
             ("WARC-Concurrent-To", record_id(seal, number)),
-            ("WARC-Date", planned.time.to_string()),
-            ("WARC-Target-URI", planned.url.to_string()),
+            ("WARC-Date", exported.time.to_string()),
+            ("WARC-Target-URI", exported.url.to_string()),
             // The archive has only the digest of what was sent.
             ("WARC-Truncated", "unspecified".to_owned()),
             (
@@ -283,7 +288,7 @@ fn post_request(planned: &Planned<'_>, seal: Digest, number: usize) -> Option<Re
                 "application/http; msgtype=request".to_owned(),
             ),
         ],
-        text: format!("POST {} HTTP/1.1\r\n\r\n", planned.url),
+        text: format!("POST {} HTTP/1.1\r\n\r\n", exported.url),
         body: None,
     })
 }

@@ -143,9 +143,9 @@ pub(crate) enum Doubt {
     OriginalMissing,
 }
 
-/// What a server said to one request.
+/// What a server said to one request. It is an `Answer<()>` until a snapshot logs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Answer {
+pub(crate) struct Answer<S = SnapshotId> {
     pub url: Arc<str>,
     pub time: Time,
     /// 0 when there was no answer.
@@ -162,7 +162,7 @@ pub(crate) struct Answer {
     #[serde(default, skip_serializing_if = "is_default")]
     pub cut_off: bool,
     /// The snapshot that logged this answer. Only that line has `headers` and `digests`.
-    pub snapshot: SnapshotId,
+    pub snapshot: S,
     /// An index into that snapshot's sources, and the record's offset there.
     pub source: u32,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -171,6 +171,26 @@ pub(crate) struct Answer {
     pub digests: Vec<RecordedDigest>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub headers: Headers,
+}
+
+impl<S> Answer<S> {
+    pub fn logged_in<T>(self, snapshot: T) -> Answer<T> {
+        Answer {
+            url: self.url,
+            time: self.time,
+            status: self.status,
+            media_type: self.media_type,
+            charset: self.charset,
+            guessed: self.guessed,
+            body: self.body,
+            cut_off: self.cut_off,
+            snapshot,
+            source: self.source,
+            offset: self.offset,
+            digests: self.digests,
+            headers: self.headers,
+        }
+    }
 }
 
 /// The captured bytes, without transfer and content encoding.

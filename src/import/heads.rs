@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::unwritten::Unwritten;
 use crate::address::{Host, SiteName};
 use crate::error::Result;
 use crate::format::Snapshot;
@@ -20,8 +19,6 @@ pub(super) struct Heads {
     dry_run: bool,
     /// In a dry run, the sites that have counted each host as their own.
     claims: HashMap<Host, BTreeSet<SiteName>>,
-    /// In a plan, what stands in for each site's change logs.
-    pub unwritten: HashMap<SiteName, Unwritten>,
 }
 
 impl Heads {
@@ -30,7 +27,6 @@ impl Heads {
             kept: BTreeMap::new(),
             dry_run,
             claims: HashMap::default(),
-            unwritten: HashMap::default(),
         }
     }
 

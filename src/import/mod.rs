@@ -1,30 +1,72 @@
-//! The pipeline from sources to committed snapshots.
+//! From sources to shares.
 //!
-//! `crawl` reads each source once, spooling the bodies. For each crawl, `answers` and `revisits`
-//! complete its captures and `sites` shares them out. Each site then gets one snapshot (`snapshot`),
-//! all or nothing: `scan` finds the links, `plan` decides, `write` stores, and `derived` follows.
-//! `migration` cuts the same pipeline in two, so that each site's half can run on any machine.
-//! `rebuild` brings in the snapshots of other archives.
+//! `crawl` reads each source once, spooling the bodies. For each crawl, `revisits` completes the
+//! captures and `sites` shares them out. `rebuild` makes shares of other archives' snapshots.
+//! `batch` hands all of these, in order of date, to a `destination`: the archive, a dry run, or
+//! the units of a `cluster`.
 
-mod answers;
 mod batch;
-mod dating;
-mod derived;
+mod cluster;
+mod destination;
 mod heads;
-mod migration;
 mod options;
-mod parse;
-mod portions;
 mod reach;
 mod rebuild;
 mod report;
 mod revisits;
-mod root;
+mod run;
 mod sites;
-mod snapshot;
-mod unwritten;
-mod write;
 
-pub use migration::{Migration, MigrationPlan, Unit};
+use std::path::PathBuf;
+
+pub use cluster::{Migration, MigrationPlan, Unit};
 pub use options::ImportOptions;
-pub use report::{ImportReport, SnapshotReport};
+pub use report::ImportReport;
+
+use self::batch::Batch;
+use self::destination::{Destination, DryRun, Writing};
+use self::run::Run;
+use crate::error::Result;
+use crate::monitor::Monitor;
+use crate::snapshot::root;
+use crate::store::Archive;
+
+impl Archive {
+    /// Imports the crawls in `sources`, which are files or folders to search, in order of date.
+    ///
+    /// Each snapshot is added whole or not at all. A crawl that is refused is listed in the
+    /// report and stops only its own site, so check [`ImportReport::refused`] too.
+    ///
+    /// The sources may instead be those of a [`Unit`](crate::Unit) of a plan.
+    pub fn import(
+        &self,
+        sources: &[PathBuf],
+        options: &ImportOptions,
+        monitor: &dyn Monitor,
+    ) -> Result<ImportReport> {
+        Run::start(self, sources, options, monitor, |run| {
+            let mut writing = Writing::default();
+            let destination: &mut dyn Destination = match options.dry_run {
+                true => &mut DryRun,
+                false => &mut writing,
+            };
+            let units = cluster::units_among(sources, options)?;
+            let mut report = match units.is_empty() {
+                true => {
+                    destination.prepare(run)?;
+                    let batch = Batch::new(run, destination, &|_| Ok(None));
+                    run.reading(|options| Ok(batch.import(sources, &options)))?
+                }
+                false => cluster::import_units(run, &units, destination),
+            };
+            // The sites' locks are released before the root's is taken.
+            drop(writing);
+            let is_untouched = report.snapshots.is_empty()
+                && (!report.refused.is_empty() || run.archive.site_names()?.is_empty());
+            if !options.dry_run && !options.skip_root && !is_untouched {
+                report.refused.extend(root::refresh(&run.archive).err());
+            }
+            Ok(report)
+        })
+    }
+}

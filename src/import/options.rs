@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use regex::Regex;
-
 use crate::address::Host;
-use crate::error::{Error, Result};
-use crate::format::{Coverage, LinkMode, Settings, When};
+use crate::error::Result;
+use crate::format::{Coverage, LinkMode, When};
+use crate::snapshot::{Overrides, Share};
 
 /// How to import. Start from `ImportOptions::default()` and set what differs.
 ///
@@ -73,44 +72,22 @@ impl ImportOptions {
         self.sites.iter().map(named).collect()
     }
 
-    /// These options on top of what a site remembers. Earlier settings come first in `remembered`.
-    pub(super) fn settings<'a>(&self, remembered: impl Iterator<Item = &'a Settings>) -> Settings {
-        let mut settings = Settings::default();
-        for earlier in remembered {
-            settings = Settings {
-                ignore: union(settings.ignore, &earlier.ignore),
-                exclude: union(settings.exclude, &earlier.exclude),
-                ..earlier.clone()
-            };
+    /// Puts what the archivist asked for on top of what a share says.
+    pub(super) fn apply_to(&self, share: &mut Share) {
+        share.date = share.date.or(self.date.map(When::start));
+        if share.carried_seals.is_empty() {
+            share.label = self.label.clone().or(share.label.take());
         }
-        Settings {
-            links: self.links.unwrap_or(settings.links),
-            plain: self.plain.unwrap_or(settings.plain),
-            no_search: self.search.map_or(settings.no_search, |search| !search),
-            ignore: union(settings.ignore, &self.ignore),
-            exclude: union(settings.exclude, &self.exclude),
+        share.meta.extend(self.meta.clone());
+        if !share.is_coverage_certain {
+            share.coverage = self.coverage.unwrap_or(share.coverage);
         }
+        share.settings.extend(&Overrides {
+            links: self.links,
+            plain: self.plain,
+            search: self.search,
+            ignore: self.ignore.clone(),
+            exclude: self.exclude.clone(),
+        });
     }
-}
-
-fn union(mut patterns: Vec<String>, more: &[String]) -> Vec<String> {
-    for pattern in more {
-        if !patterns.contains(pattern) {
-            patterns.push(pattern.clone());
-        }
-    }
-    patterns
-}
-
-pub(super) fn compile(patterns: &[String]) -> Result<Vec<Regex>> {
-    let compile_one = |pattern: &String| match Regex::new(pattern) {
-        // It would be remembered, and as an exclusion would match every URL.
-        Ok(_) if pattern.is_empty() => Err(Error::invalid(pattern, "a pattern: it is empty")),
-        Ok(regex) => Ok(regex),
-        Err(cause) => Err(Error::invalid(
-            pattern,
-            format!("a regular expression: {cause}"),
-        )),
-    };
-    patterns.iter().map(compile_one).collect()
 }

@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::answers::Fetched;
-use super::parse::parse_all;
-use crate::address::{Host, Key};
-use crate::crawl::{Leads, ScannedBody, Tag};
+use crate::address::{Host, Key, Tag};
 use crate::error::Result;
 use crate::format::Answer;
 use crate::monitor::Monitor;
-use crate::reconcile::{Got, Worth, rewritable_kind};
-use crate::store::Urls;
+use crate::reconcile::{Grade, Received, rewritable_kind};
+use crate::snapshot::{Fetched, parse_all};
+use crate::store::{Bytes, Urls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Step {
@@ -23,6 +22,17 @@ enum Step {
     /// It is whatever led to it.
     Redirect,
 }
+
+/// The URLs that a document links to, each with whether it is embedded.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Leads {
+    /// Stands for the URL, type and charset that the document was parsed under.
+    pub read_as: Tag,
+    pub targets: Vec<(Tag, bool)>,
+}
+
+/// The leads of a body, if it has been parsed before.
+pub(super) type KnownLeads<'a> = &'a (dyn Fn(&Bytes) -> Result<Option<Leads>> + Sync);
 
 /// The links between the captures of one crawl, which are known by their indexes.
 #[derive(Debug)]
@@ -37,7 +47,12 @@ pub(super) struct Reach {
 impl Reach {
     /// A capture that `is_placed` is on a site's own host. Hyperlinks to those, which are most
     /// links, can change nothing and are not kept.
-    pub fn of(fetched: &[Fetched], is_placed: &[bool], monitor: &dyn Monitor) -> Result<Self> {
+    pub fn of(
+        fetched: &[Fetched],
+        is_placed: &[bool],
+        known: KnownLeads<'_>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
         let mut first: HashMap<Tag, u32> = HashMap::default();
         let mut again = vec![None; fetched.len()];
         for (index, capture) in fetched.iter().enumerate().rev() {
@@ -46,7 +61,7 @@ impl Reach {
         let capture_of = |url: &Url| first.get(&tag_of(url)).copied();
         let capture_at = |url: &str| capture_of(&Url::parse(url).ok()?);
 
-        let steps = with_leads(fetched, monitor, |leads| {
+        let steps = with_leads(fetched, known, monitor, |leads| {
             let steps = leads.targets.into_iter().filter_map(|(url, is_embed)| {
                 let target = *first.get(&url)?;
                 match is_embed {
@@ -58,10 +73,10 @@ impl Reach {
         })?;
         let mut steps = Vec::from_iter(steps.into_iter().map(Option::unwrap_or_default));
         for (index, capture) in fetched.iter().enumerate() {
-            let target = capture.got.redirect.as_deref().and_then(capture_at);
+            let target = capture.received.redirect.as_deref().and_then(capture_at);
             steps[index].extend(target.map(|target| (target, Step::Redirect)));
             if let Some(referrer) = capture.referrer.as_deref().and_then(capture_of) {
-                let is_visit = capture.is_page() || capture.got.redirect.is_some();
+                let is_visit = capture.is_page() || capture.received.redirect.is_some();
                 let step = if is_visit {
                     Step::Hyperlink
                 } else {
@@ -124,31 +139,36 @@ fn tag_of(url: &Url) -> Tag {
     Tag::of(Key::global(url))
 }
 
-/// For each capture that is a document, what `keep` makes of its leads. They come from the scan of
-/// its source, if that read the document as it is read here.
+/// For each capture that is a document, what `keep` makes of its leads. A document is parsed
+/// unless they are `known`.
 pub(super) fn with_leads<T: Send>(
     fetched: &[Fetched],
+    known: KnownLeads<'_>,
     monitor: &dyn Monitor,
     keep: impl Fn(Leads) -> T + Sync,
 ) -> Result<Vec<Option<T>>> {
-    let is_document =
-        |got: &Got| got.worth >= Worth::CutOff && rewritable_kind(&got.answer).is_some();
-    let read_as = |answer: &Answer| Tag::of((&answer.url, &answer.media_type, &answer.charset));
-    let from_scan = |Fetched { got, .. }: &Fetched| {
-        let body = got
-            .bytes
-            .as_deferred::<ScannedBody>()
-            .filter(|_| is_document(got));
-        let leads = body.map(ScannedBody::leads).transpose()?.flatten();
+    let is_document = |received: &Received<()>| {
+        received.grade >= Grade::CutOff && rewritable_kind(&received.answer).is_some()
+    };
+    let read_as = |answer: &Answer<()>| Tag::of((&answer.url, &answer.media_type, &answer.charset));
+    let recall = |Fetched { received, .. }: &Fetched| {
+        let leads = is_document(received).then(|| known(&received.bytes));
+        let leads = leads.transpose()?.flatten();
         Ok(leads
-            .filter(|leads| leads.read_as == read_as(&got.answer))
+            .filter(|leads| leads.read_as == read_as(&received.answer))
             .map(&keep))
     };
-    let mut kept: Vec<Option<T>> = fetched.par_iter().map(from_scan).collect::<Result<_>>()?;
+    let mut kept: Vec<Option<T>> = fetched.par_iter().map(recall).collect::<Result<_>>()?;
 
     let unread = (fetched.iter().enumerate())
-        .filter(|(index, capture)| kept[*index].is_none() && is_document(&capture.got))
-        .map(|(index, capture)| (index, &capture.got.answer, capture.got.bytes.clone()));
+        .filter(|(index, capture)| kept[*index].is_none() && is_document(&capture.received))
+        .map(|(index, capture)| {
+            (
+                index,
+                &capture.received.answer,
+                capture.received.bytes.clone(),
+            )
+        });
     let urls = Urls::default();
     let scanned = parse_all(&Vec::from_iter(unread), &urls, monitor, |_, links| {
         Ok(links)
@@ -162,7 +182,7 @@ pub(super) fn with_leads<T: Send>(
         let mut targets = Vec::from_iter(targets);
         targets.sort_unstable();
         targets.dedup();
-        let read_as = read_as(&fetched[index].got.answer);
+        let read_as = read_as(&fetched[index].received.answer);
         kept[index] = Some(keep(Leads { read_as, targets }));
     }
     Ok(kept)

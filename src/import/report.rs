@@ -1,12 +1,10 @@
 //! What an import did.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
-use crate::address::SiteName;
 use crate::error::Error;
-use crate::format::{Counts, Coverage, Digest, Notes, SnapshotId, Time};
+use crate::snapshot::SnapshotReport;
 
 /// What became of each source.
 #[derive(Debug, Default)]
@@ -22,33 +20,20 @@ pub struct ImportReport {
     pub refused: Vec<Error>,
 }
 
-/// One snapshot that was added, or that a dry run would add.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SnapshotReport {
-    /// The site's folder.
-    pub site: SiteName,
-    /// The snapshot's folder.
-    pub id: SnapshotId,
-    /// The snapshot's date.
-    pub date: Time,
-    /// How it compares with the snapshot before.
-    #[serde(flatten)]
-    pub counts: Counts,
-    /// What it means that the crawl lacks a URL.
-    pub coverage: Coverage,
-    /// The files and folders that it came from.
-    #[serde(serialize_with = "lossy_paths")]
-    pub sources: Vec<PathBuf>,
-    /// What was left out or odd.
-    pub notes: Notes,
-    /// A pattern for [`ImportOptions::ignore`](super::ImportOptions::ignore), where most changes
-    /// are one stamp.
-    pub suggested_ignore: Option<String>,
-    /// The digest that covers this snapshot and all before it. A dry run has none.
-    pub seal: Option<Digest>,
-}
+impl ImportReport {
+    /// Notes what became of a share from `sources`.
+    pub(super) fn add(&mut self, added: Option<SnapshotReport>, sources: Vec<PathBuf>) {
+        match added {
+            Some(added) => self.snapshots.push(added),
+            None => self.already_imported.extend(sources),
+        }
+    }
 
-fn lossy_paths<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+    /// Lists a source as already imported only once, and only if it brought nothing new.
+    pub(super) fn finish(mut self) -> Self {
+        let snapshots = self.snapshots.iter();
+        let mut named: HashSet<PathBuf> = snapshots.flat_map(|own| own.sources.clone()).collect();
+        (self.already_imported).retain(|path| named.insert(path.clone()));
+        self
+    }
 }

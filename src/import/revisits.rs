@@ -8,15 +8,14 @@ use rayon::prelude::*;
 use sha1::{Digest as _, Sha1};
 use url::Url;
 
-use super::answers::{Available, Fetched};
 use super::heads::Heads;
-use super::unwritten::{ByClue, Unwritten};
-use crate::address::{Host, Key, SiteName};
+use crate::address::{Host, Key, SiteName, Tag};
 use crate::crawl::{Capture, Content, Revisit};
 use crate::error::Result;
 use crate::format::{Answer, Body, Entry, Headers, Notes, RecordedDigest, State};
-use crate::reconcile::Worth;
-use crate::store::{Archive, Head};
+use crate::reconcile::Grade;
+use crate::snapshot::{Available, Fetched};
+use crate::store::{Archive, Head, Unwritten};
 
 const ORIGINAL_MISSING: &str =
     "left out, a revisit whose original is not in the crawl or the archive";
@@ -60,10 +59,7 @@ pub(super) fn complete(
         .enumerate()
         .map(|(index, capture)| match originals.get(&index) {
             Some(original) => merge(capture, original),
-            None => {
-                let body = Available::of(&capture.content);
-                Fetched::new(capture, body)
-            }
+            None => Fetched::of(capture),
         });
     Ok(fetched.collect())
 }
@@ -83,20 +79,18 @@ fn find_in_sites(
     sites.sort_by_key(|site| !is_likely(site));
 
     let all_found = originals.len() + pending.len();
-    let (mut by_clue, none) = (None, Unwritten::default());
+    let mut by_tag = None;
     for site in sites {
         let head = heads.take(archive.site(&site)?)?;
-        let unwritten = heads.unwritten.get(&site);
         let is_open = |index: &usize| !originals.contains_key(index);
-        let asked = match unwritten.filter(|_| head.site.ids().is_empty()) {
-            Some(whole_site) => by_clue
-                .get_or_insert_with(|| ByClue::index(captures, pending))
-                .within(whole_site, is_open),
-            None => pending.iter().copied().filter(is_open).collect(),
+        let asked = match head.site.ids().is_empty() {
+            true => by_tag
+                .get_or_insert_with(|| ByTag::index(captures, pending))
+                .within(&head.unwritten, is_open),
+            false => pending.iter().copied().filter(is_open).collect(),
         };
-        let unwritten = unwritten.unwrap_or(&none);
         let search = |index: usize| {
-            let found = find_in_site(&captures[index], &head, unwritten);
+            let found = find_in_site(&captures[index], &head);
             Some(found.transpose()?.map(|original| (index, original)))
         };
         let found: Vec<_> = asked
@@ -110,6 +104,42 @@ fn find_in_sites(
         }
     }
     Ok(())
+}
+
+/// A crawl's revisits by host and digest, so that each of many thousand unwritten sites is asked
+/// only about those that it may have.
+struct ByTag(HashMap<Tag, Vec<usize>>);
+
+impl ByTag {
+    fn index(captures: &[Capture], revisits: &[usize]) -> Self {
+        let mut by_tag: HashMap<Tag, Vec<usize>> = HashMap::default();
+        for &index in revisits {
+            let capture = &captures[index];
+            let host = pointers(capture).map(|(_, url)| Tag::of(Host::of(url).as_str()));
+            for tag in capture.digests.iter().map(Tag::of).chain(host) {
+                by_tag.entry(tag).or_default().push(index);
+            }
+        }
+        Self(by_tag)
+    }
+
+    /// The revisits that `site` may answer. Those that are no longer open are forgotten.
+    fn within(&mut self, site: &Unwritten, is_open: impl Fn(&usize) -> bool) -> Vec<usize> {
+        let tags: Vec<Tag> = match self.0.len() < site.tags.len() {
+            true => (self.0.keys().filter(|tag| site.tags.contains(tag)).copied()).collect(),
+            false => site.tags.iter().copied().collect(),
+        };
+        let mut asked = Vec::new();
+        for tag in tags {
+            if let Some(revisits) = self.0.get_mut(&tag) {
+                revisits.retain(&is_open);
+                asked.extend_from_slice(revisits);
+            }
+        }
+        asked.sort_unstable();
+        asked.dedup();
+        asked
+    }
 }
 
 fn merge(mut revisit: Capture, original: &Original) -> Fetched {
@@ -198,7 +228,7 @@ impl<'a> InCrawl<'a> {
     }
 }
 
-fn find_in_site(capture: &Capture, head: &Head, unwritten: &Unwritten) -> Result<Option<Original>> {
+fn find_in_site(capture: &Capture, head: &Head) -> Result<Option<Original>> {
     let (Some((revisit, url)), Some(newest)) = (pointers(capture), head.snapshots.last()) else {
         return Ok(None);
     };
@@ -209,7 +239,7 @@ fn find_in_site(capture: &Capture, head: &Head, unwritten: &Unwritten) -> Result
                 .snapshots
                 .iter()
                 .rfind(|snapshot| snapshot.start <= time);
-            let found = holder.map(|snapshot| unwritten.entry_at(&head.site, &key, snapshot.id));
+            let found = holder.map(|snapshot| head.entry_at(&key, snapshot.id));
             found.transpose()?.flatten()
         }
         (entry, _) => entry.map(|entry| Entry::clone(entry)),
@@ -220,7 +250,7 @@ fn find_in_site(capture: &Capture, head: &Head, unwritten: &Unwritten) -> Result
         .find_map(|digest| head.named_by(digest));
     let (body, cut_off) = match (named.and_then(|sha256| head.body(sha256)), &entry) {
         (Some(known), _) => known,
-        (None, Some(entry)) if is_original(capture, revisit, entry, head, unwritten)? => {
+        (None, Some(entry)) if is_original(capture, revisit, entry, head)? => {
             (entry.answer.body.clone(), entry.answer.cut_off)
         }
         (None, _) => return Ok(None),
@@ -233,20 +263,14 @@ fn find_in_site(capture: &Capture, head: &Head, unwritten: &Unwritten) -> Result
             sha256: body.sha256,
             size: body.size,
             bytes: head.bytes(&body),
-            extent: if cut_off { Worth::CutOff } else { Worth::Whole },
+            extent: if cut_off { Grade::CutOff } else { Grade::Whole },
         },
         head: first_served.map(|answer| (answer.status, type_header(&answer))),
     }))
 }
 
 /// Whether `entry` is what a revisit means, when the record has none of its digests.
-fn is_original(
-    capture: &Capture,
-    revisit: &Revisit,
-    entry: &Entry,
-    head: &Head,
-    unwritten: &Unwritten,
-) -> Result<bool> {
+fn is_original(capture: &Capture, revisit: &Revisit, entry: &Entry, head: &Head) -> Result<bool> {
     if !revisit.not_modified && !capture.digests.is_empty() {
         return has_sha1(&entry.answer.body, &capture.digests, head);
     }
@@ -265,10 +289,7 @@ fn is_original(
     // Validators can change with no change of content, which is not logged. So only those of the
     // newest snapshot are known to be the last that the server gave.
     let is_fresh = head.snapshots.last().map(|newest| newest.id) == Some(entry.answer.snapshot);
-    Ok(
-        !is_fresh
-            || !validators_differ(&unwritten.headers_of(&head.site, entry)?, &capture.headers),
-    )
+    Ok(!is_fresh || !validators_differ(&head.headers_of(entry)?, &capture.headers))
 }
 
 /// The original may have come from a source that records no digests, such as an ARC file.

@@ -1,33 +1,22 @@
 //! Decides which sites a crawl is of, and which captures go to each. None is left over.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::answers::Fetched;
-use super::dating::is_within_reach;
 use super::heads::Heads;
 use super::options::NamedSite;
-use super::reach::{Reach, looks_like_advert};
+use super::reach::{KnownLeads, Reach, looks_like_advert};
+use super::run::Run;
 use crate::address::{Host, Hosts, SiteName};
 use crate::crawl::Crawl;
 use crate::error::{Error, Result};
-use crate::format::Snapshot;
-use crate::monitor::Monitor;
+use crate::format::{Coverage, Snapshot};
+use crate::snapshot::{Fetched, Seeds, Share, Twin, is_within_reach};
 use crate::store::Archive;
 
-/// One site's part of a crawl.
-#[derive(Debug)]
-pub(super) struct Share {
-    pub name: SiteName,
-    /// The host that the crawl found the site on.
-    pub host: Host,
-    /// Whether that host's `www` twin has content of its own in this crawl.
-    pub twin_answers: bool,
-    pub seeds: Vec<Url>,
-    pub fetched: Vec<Fetched>,
-}
-
-struct Found {
+struct CrawledSite {
     name: SiteName,
     host: Host,
 }
@@ -38,7 +27,7 @@ pub(super) struct Sites<'a> {
     heads: &'a Heads,
     with_content: HashSet<Host>,
     with_pages: HashSet<Host>,
-    found: Vec<Found>,
+    found: Vec<CrawledSite>,
     /// The index in `found` of the site that each host belongs to.
     owners: HashMap<Host, usize>,
 }
@@ -47,9 +36,9 @@ impl<'a> Sites<'a> {
     pub fn share_out(
         crawl: &Crawl,
         fetched: Vec<Fetched>,
-        named: &[NamedSite],
-        (archive, heads): (&'a Archive, &'a Heads),
-        monitor: &dyn Monitor,
+        run: &'a Run<'a>,
+        heads: &'a Heads,
+        known_leads: KnownLeads<'_>,
     ) -> Result<Vec<Share>> {
         let hosts: Vec<Host> = fetched
             .iter()
@@ -68,14 +57,14 @@ impl<'a> Sites<'a> {
                 .collect()
         };
         let mut sites = Self {
-            archive,
+            archive: &run.archive,
             heads,
             with_content: hosts_where(Fetched::has_content),
             with_pages: hosts_where(Fetched::is_page),
             found: Vec::new(),
             owners: HashMap::default(),
         };
-        let are_declared = sites.add_declared(crawl, &hosts, named)?;
+        let are_declared = sites.add_declared(crawl, &hosts, &run.named)?;
         if !are_declared {
             sites.add_first(crawl, &fetched, &hosts)?;
         }
@@ -88,7 +77,7 @@ impl<'a> Sites<'a> {
         if may_have_more || sites.found.len() > 1 {
             let known: HashSet<&Host> = sites.found.iter().map(|site| &site.host).collect();
             let is_placed = Vec::from_iter(hosts.iter().map(|host| known.contains(host)));
-            reach = Some(Reach::of(&fetched, &is_placed, monitor)?);
+            reach = Some(Reach::of(&fetched, &is_placed, known_leads, run.monitor)?);
         }
         if let Some(reach) = reach.as_ref().filter(|_| may_have_more) {
             sites.add_unreached(reach, &fetched, &hosts)?;
@@ -99,37 +88,35 @@ impl<'a> Sites<'a> {
         };
         let seeds = sites.seeds_by_site(&crawl.seeds);
         let parts = sites.found.into_iter().zip(shares).zip(seeds);
-        Ok(parts
-            .map(|((Found { name, host }, fetched), seeds)| Share {
-                twin_answers: sites.with_content.contains(&host.twin()),
+        let share = |((CrawledSite { name, host }, answers), seeds)| Share {
+            twin: match sites.with_content.contains(&Host::twin(&host)) {
+                true => Twin::Apart,
+                false => Twin::Alias,
+            },
+            seeds: match crawl.seeds.is_empty() {
+                true => Seeds::Unknown,
+                false => Seeds::Named(seeds),
+            },
+            coverage: crawl.coverage,
+            is_coverage_certain: crawl.coverage == Coverage::Partial,
+            answers,
+            ..Share::new(
                 name,
-                host,
-                seeds,
-                fetched,
-            })
-            .collect())
+                [host].into_iter().collect(),
+                [crawl.start, crawl.end],
+                Vec::new(),
+            )
+        };
+        let mut shares = Vec::from_iter(parts.map(share));
+        give_sources(crawl, &mut shares);
+        Ok(shares)
     }
 
-    /// Adds the sites that the user, the crawler or an earlier archive names, if there are any.
+    /// Adds the sites that the user or the crawler names, if there are any.
     fn add_declared(&mut self, crawl: &Crawl, hosts: &[Host], named: &[NamedSite]) -> Result<bool> {
         let crawled: HashSet<&Host> = hosts.iter().collect();
         let is_crawled = |host: &Host| crawled.contains(host) || crawled.contains(&host.twin());
-        if let Some(inherited) = &crawl.inherited {
-            let host = inherited.hosts.iter().next().unwrap_or(&inherited.site);
-            let renamed = named
-                .iter()
-                .find(|site| site.host == *host || site.host == inherited.site);
-            let folder = renamed
-                .and_then(|site| site.continues.as_ref())
-                .unwrap_or(&inherited.site);
-            let name = self
-                .existing(folder)?
-                .map_or_else(|| SiteName::of(folder), |site| site.site);
-            self.found.push(Found {
-                name,
-                host: host.clone(),
-            });
-        } else if named.is_empty() {
+        if named.is_empty() {
             for host in crawl.seeds.iter().map(Host::of).filter(is_crawled) {
                 self.add(&host, None)?;
             }
@@ -163,7 +150,7 @@ impl<'a> Sites<'a> {
         if first.is_none() && self.existing(host)?.is_none() {
             for name in self.heads.names(self.archive)? {
                 let continued = self.heads.newest(self.archive, &name)?.filter(|snapshot| {
-                    is_within_reach(crawl, snapshot)
+                    is_within_reach([crawl.start, crawl.end], snapshot)
                         && hosts.iter().any(|host| snapshot.hosts.contains(host))
                 });
                 if let Some(host) = continued.as_ref().and_then(|last| last.hosts.iter().next()) {
@@ -237,7 +224,7 @@ impl<'a> Sites<'a> {
         }
         self.owners.insert(host.clone(), index);
         if same_folder.is_none() {
-            self.found.push(Found { name, host });
+            self.found.push(CrawledSite { name, host });
         }
         Ok(())
     }
@@ -288,23 +275,25 @@ impl<'a> Sites<'a> {
     }
 }
 
-impl Share {
-    /// The hosts that count as this site from now on. `has_own_files` says whether the site has
-    /// ever stored a host's files apart, under `_hosts`.
-    pub fn hosts(&self, earlier: &[Snapshot], has_own_files: impl Fn(&Host) -> bool) -> Hosts {
-        // Stored pages resolve their links against the host that they were captured on.
-        let former = earlier
-            .iter()
-            .rev()
-            .filter_map(|snapshot| snapshot.hosts.iter().next());
-        let twin = self.host.twin();
-        let known = earlier
-            .last()
-            .into_iter()
-            .flat_map(|snapshot| snapshot.hosts.iter());
-        let aliases = known.filter(|host| **host != twin);
-        let twin_is_alias = !self.twin_answers && !has_own_files(&twin);
-        let all = [&self.host].into_iter().chain(former).chain(aliases);
-        all.chain(twin_is_alias.then_some(&twin)).cloned().collect()
+/// Gives each share the sources that it has answers from, and renumbers the answers to match.
+fn give_sources(crawl: &Crawl, shares: &mut [Share]) {
+    let source_of = |own: &Fetched| own.received.answer.source as usize;
+    let used_by = |share: &Share| share.answers.iter().map(source_of).collect();
+    let mut used: Vec<BTreeSet<usize>> = shares.iter().map(used_by).collect();
+    let mut users = vec![0; crawl.sources.len()];
+    used.iter().flatten().for_each(|&source| users[source] += 1);
+    if let Some(first) = used.first_mut() {
+        first.extend((0..users.len()).filter(|&source| users[source] == 0));
+    }
+    for (share, used) in shares.iter_mut().zip(used) {
+        let used = Vec::from_iter(used);
+        for own in &mut share.answers {
+            own.received.answer.source = used.partition_point(|&at| at < source_of(own)) as u32;
+        }
+        for index in used {
+            let mut source = crawl.sources[index].clone();
+            source.record.sites = users[index].max(1);
+            share.sources.push(source);
+        }
     }
 }

@@ -5,22 +5,34 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::address::{Hosts, Key};
-use crate::format::Answer;
+use crate::format::{Answer, SnapshotId};
 use crate::store::Bytes;
 
 /// An answer that a crawl got, with its bytes.
-#[derive(Clone, Debug)]
-pub(crate) struct Got {
-    pub answer: Answer,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Received<S = SnapshotId> {
+    pub answer: Answer<S>,
+    #[serde(skip)]
     pub bytes: Bytes,
-    pub worth: Worth,
+    pub grade: Grade,
     /// Where a redirect leads.
     pub redirect: Option<Arc<str>>,
 }
 
+impl Received<()> {
+    pub fn logged_in(self, id: SnapshotId) -> Received {
+        Received {
+            answer: self.answer.logged_in(id),
+            bytes: self.bytes,
+            grade: self.grade,
+            redirect: self.redirect,
+        }
+    }
+}
+
 /// How much an answer tells of what the URL showed, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Worth {
+pub(crate) enum Grade {
     NoAnswer,
     /// To another spelling of the same URL, as from http to https, or to set a cookie.
     RedirectToItself,
@@ -36,21 +48,21 @@ pub(crate) enum Worth {
 /// Takes the best answer out of one URL's answers, which are in the order of their capture.
 ///
 /// Among equals, the site's main host wins, then https, then the last.
-pub(super) fn take_best(key: &Key, hosts: &Hosts, answers: &mut Vec<Got>) -> Option<Got> {
-    for got in answers
+pub(super) fn take_best(key: &Key, hosts: &Hosts, answers: &mut Vec<Received>) -> Option<Received> {
+    for received in answers
         .iter_mut()
-        .filter(|got| got.worth == Worth::Redirect)
+        .filter(|received| received.grade == Grade::Redirect)
     {
-        let target = got.redirect.as_ref();
+        let target = received.redirect.as_ref();
         if target.and_then(|url| hosts.key_of_recorded(url)).as_ref() == Some(key) {
-            got.worth = Worth::RedirectToItself;
+            received.grade = Grade::RedirectToItself;
         }
     }
     let main_host = hosts.iter().next().map_or("", |host| host.as_str());
-    let rank = |got: &Got| {
-        let (scheme, rest) = got.answer.url.split_once("://").unwrap_or_default();
+    let rank = |received: &Received| {
+        let (scheme, rest) = received.answer.url.split_once("://").unwrap_or_default();
         (
-            got.worth,
+            received.grade,
             rest.split('/').next() == Some(main_host),
             scheme == "https",
         )

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::choice::take_best;
-use super::{Fate, Got, Row, Worth, parsable_kind};
+use super::{Fate, Grade, Received, Row, parsable_kind};
 use crate::address::{Hosts, Key};
 use crate::document;
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::store::{Catalogue, Head};
 pub(crate) fn compare<'a>(
     catalogue: &'a Catalogue,
     hosts: &Hosts,
-    mut answers: Vec<(Key, Box<Got>)>,
+    mut answers: Vec<(Key, Box<Received>)>,
     is_new: impl Fn(&Answer) -> bool,
 ) -> Vec<Row<'a>> {
     answers.par_sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -33,7 +33,7 @@ pub(crate) fn compare<'a>(
         };
         let before = entries.next_if(|entry| entry.key == key);
         let own = std::iter::from_fn(|| answers.next_if(|(own, _)| *own == key));
-        let mut others: Vec<Got> = own.map(|(_, got)| *got).collect();
+        let mut others: Vec<Received> = own.map(|(_, received)| *received).collect();
         let best = take_best(&key, hosts, &mut others);
         let fate = fate(before, best.as_ref(), hosts);
         let is_adopted = matches!(
@@ -41,7 +41,7 @@ pub(crate) fn compare<'a>(
             Fate::NewVersion | Fate::NewRedirect | Fate::NewError | Fate::Deleted(_)
         );
         let repeated = best.as_ref().filter(|_| fate == Fate::Confirmed);
-        let repeated = repeated.map(|got| got.bytes.clone());
+        let repeated = repeated.map(|received| received.bytes.clone());
         let (adopted, rejected) = if is_adopted {
             (best, None)
         } else {
@@ -65,34 +65,37 @@ pub(crate) fn compare<'a>(
 }
 
 fn keep_what_is_new(
-    others: &mut Vec<Got>,
-    adopted: Option<&Got>,
+    others: &mut Vec<Received>,
+    adopted: Option<&Received>,
     is_new: impl Fn(&Answer) -> bool,
 ) {
     if !others.is_empty() {
-        let names = |got: &Got| (got.answer.body.sha256, got.answer.digests.clone());
+        let names =
+            |received: &Received| (received.answer.body.sha256, received.answer.digests.clone());
         let mut seen: foldhash::HashSet<_> = adopted.map(names).into_iter().collect();
-        others.retain(|got| is_new(&got.answer) && seen.insert(names(got)));
+        others.retain(|received| is_new(&received.answer) && seen.insert(names(received)));
     }
     others.shrink_to_fit();
 }
 
-fn fate(before: Option<&Entry>, best: Option<&Got>, hosts: &Hosts) -> Fate {
+fn fate(before: Option<&Entry>, best: Option<&Received>, hosts: &Hosts) -> Fate {
     let standing = before.filter(|entry| entry.stands());
-    let Some(got) = best else {
+    let Some(received) = best else {
         return standing.map_or(Fate::StillAbsent, |_| Fate::Doubted(Doubt::NotReached));
     };
-    let status = got.answer.status;
-    let doubt = match got.worth {
-        Worth::Whole | Worth::Empty | Worth::CutOff => return fate_of_file(standing, &got.answer),
-        Worth::Redirect => return fate_of_redirect(standing, got, hosts),
-        Worth::Error if matches!(status, 404 | 410) && standing.is_some() => {
+    let status = received.answer.status;
+    let doubt = match received.grade {
+        Grade::Whole | Grade::Empty | Grade::CutOff => {
+            return fate_of_file(standing, &received.answer);
+        }
+        Grade::Redirect => return fate_of_redirect(standing, received, hosts),
+        Grade::Error if matches!(status, 404 | 410) && standing.is_some() => {
             return Fate::Deleted(Deletion::Answered);
         }
-        Worth::Error | Worth::RedirectToItself => Doubt::Answered(status),
-        Worth::NoAnswer => Doubt::NoAnswer,
-        Worth::Fragment => Doubt::CutOff,
-        Worth::OriginalMissing => Doubt::OriginalMissing,
+        Grade::Error | Grade::RedirectToItself => Doubt::Answered(status),
+        Grade::NoAnswer => Doubt::NoAnswer,
+        Grade::Fragment => Doubt::CutOff,
+        Grade::OriginalMissing => Doubt::OriginalMissing,
     };
     match before {
         Some(entry) if entry.stands() => Fate::Doubted(doubt),
@@ -127,12 +130,12 @@ fn same_type(old: &Answer, now: &Answer) -> bool {
     }
 }
 
-fn fate_of_redirect(standing: Option<&Entry>, got: &Got, hosts: &Hosts) -> Fate {
+fn fate_of_redirect(standing: Option<&Entry>, received: &Received, hosts: &Hosts) -> Fate {
     let destination = |url: &str| {
         let fragment = url.split_once('#').map(|(_, fragment)| fragment.to_owned());
         (hosts.key_of_recorded(url), fragment)
     };
-    match (standing, &got.redirect) {
+    match (standing, &received.redirect) {
         (
             Some(Entry {
                 state: State::Redirect(old),
@@ -140,7 +143,7 @@ fn fate_of_redirect(standing: Option<&Entry>, got: &Got, hosts: &Hosts) -> Fate 
                 ..
             }),
             Some(now),
-        ) if answer.status == got.answer.status && destination(old) == destination(now) => {
+        ) if answer.status == received.answer.status && destination(old) == destination(now) => {
             Fate::Confirmed
         }
         _ => Fate::NewRedirect,
@@ -154,10 +157,10 @@ pub(crate) fn ignore_stamps(rows: &mut [Row<'_>], head: &Head, patterns: &[Regex
     }
     let changed = |row: &&mut Row<'_>| row.fate == Fate::NewVersion && row.had_file();
     rows.par_iter_mut().filter(changed).try_for_each(|row| {
-        let (Some(before), Some(got)) = (row.before, &row.adopted) else {
+        let (Some(before), Some(received)) = (row.before, &row.adopted) else {
             return Ok(());
         };
-        let (old, now) = (&before.answer, &got.answer);
+        let (old, now) = (&before.answer, &received.answer);
         let kind = parsable_kind(now).filter(|kind| parsable_kind(old) == Some(*kind));
         let Some(kind) = kind.filter(|_| same_type(old, now) && old.cut_off == now.cut_off) else {
             return Ok(());
@@ -168,7 +171,7 @@ pub(crate) fn ignore_stamps(rows: &mut [Row<'_>], head: &Head, patterns: &[Regex
                 pattern.replace_all(&text, "").into_owned()
             })
         };
-        if masked(head.bytes(&old.body).to_vec()?) == masked(got.bytes.to_vec()?) {
+        if masked(head.bytes(&old.body).to_vec()?) == masked(received.bytes.to_vec()?) {
             row.fate = Fate::Ignored;
         }
         Ok(())

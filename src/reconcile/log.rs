@@ -89,7 +89,7 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         since: if begins { id } else { row.before?.since },
         state,
         answer: match row.adopted {
-            Some(got) => got.answer,
+            Some(received) => received.answer,
             None => row.before?.answer.clone(),
         },
         unconfirmed: match row.fate {
@@ -99,7 +99,11 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         orphan: row.orphan,
         moved_to: None,
         moved_from: None,
-        others: row.others.into_iter().map(|got| got.answer).collect(),
+        others: row
+            .others
+            .into_iter()
+            .map(|received| received.answer)
+            .collect(),
         key: row.key,
     })
 }

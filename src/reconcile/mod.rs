@@ -1,13 +1,13 @@
 //! Decides what a snapshot stores, deletes and logs. Nothing here writes.
 //!
-//! A plan has one [`Row`] for each URL that the site has had or the crawl brings, sorted by key.
+//! There is one [`Row`] for each URL that the site has had or the crawl brings, sorted by key.
 //! The steps fill the rows in, in this order:
 //!
 //! 1. [`compare`] picks each URL's best answer and holds it against the catalogue.
-//! 2. The import parses the new documents, and [`Routes`] ties their links to rows.
+//! 2. The caller parses the new documents, and [`Routes`] ties their links to rows.
 //! 3. [`infer_deletions`] judges the URLs that the crawl lacks.
 //! 4. [`assign_files`] gives each URL its path, and [`prevent_drift`] stores pages again.
-//! 5. The import writes the files, and [`log`] turns the rows into the change log.
+//! 5. The caller writes the files, and [`log`] turns the rows into the change log.
 
 mod choice;
 mod compare;
@@ -19,7 +19,7 @@ mod moves;
 mod routes;
 mod row;
 
-pub(crate) use choice::{Got, Worth};
+pub(crate) use choice::{Grade, Received};
 pub(crate) use compare::{compare, ignore_stamps};
 pub(crate) use deletions::{infer_deletions, uphold_verdicts};
 pub(crate) use drift::prevent_drift;

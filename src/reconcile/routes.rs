@@ -48,6 +48,11 @@ impl Routes {
         }
     }
 
+    /// How many numbered URLs it was made from.
+    pub fn known_urls(&self) -> usize {
+        self.row_of_url.len()
+    }
+
     /// The row of a link's own URL.
     pub fn row_of(&self, link: Link) -> Option<usize> {
         Some((*self.row_of_url.get(link.url()?)?)? as usize)

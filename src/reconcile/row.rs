@@ -1,8 +1,8 @@
-//! One URL in a plan.
+//! One URL of a site, before and after a snapshot.
 
 use std::sync::Arc;
 
-use super::Got;
+use super::Received;
 use crate::address::{ArchivePath, Key};
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::format::{Answer, Deletion, Digest, Doubt, Entry, SnapshotId, State};
@@ -15,9 +15,9 @@ pub(crate) struct Row<'a> {
     pub before: Option<&'a Entry>,
     pub fate: Fate,
     /// The crawl's answer, if it replaces that of `before`.
-    pub adopted: Option<Box<Got>>,
+    pub adopted: Option<Box<Received>>,
     /// The crawl's answers that do not count, yet bring something that the record lacks.
-    pub others: Vec<Got>,
+    pub others: Vec<Received>,
     /// The bytes of an unchanged file, when the crawl brought them again.
     pub repeated: Option<Bytes>,
     pub parsed: Option<Box<ParsedRow>>,
@@ -60,7 +60,7 @@ pub(crate) struct ParsedRow {
 impl Row<'_> {
     /// The answer that counts after this snapshot.
     pub fn answer(&self) -> Option<&Answer> {
-        let adopted = self.adopted.as_ref().map(|got| &got.answer);
+        let adopted = self.adopted.as_ref().map(|received| &received.answer);
         adopted.or(self.before.map(|entry| &entry.answer))
     }
 
@@ -117,11 +117,11 @@ impl Row<'_> {
 }
 
 /// The kind of an answer that has links or text, and is within the limit for finding them.
-pub(crate) fn parsable_kind(answer: &Answer) -> Option<Kind> {
+pub(crate) fn parsable_kind<S>(answer: &Answer<S>) -> Option<Kind> {
     Kind::of(&answer.media_type).filter(|_| answer.body.size <= LARGEST_PARSED)
 }
 
 /// The kind of an answer whose stored file may differ from its bytes.
-pub(crate) fn rewritable_kind(answer: &Answer) -> Option<Kind> {
+pub(crate) fn rewritable_kind<S>(answer: &Answer<S>) -> Option<Kind> {
     parsable_kind(answer).filter(|kind| kind.may_be_rewritten())
 }

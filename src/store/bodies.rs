@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Site;
 use super::originals::OriginalReader;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Body, Digest, Hasher, Place};
-use crate::spool::{Deferred, Spooled, spool_error};
+use crate::spool::{Spooled, spool_error};
 
 impl Site {
     /// A stream that fails at its end if the bytes are not those that were captured.
@@ -83,18 +83,19 @@ impl<R: Read> Read for Checked<R> {
 }
 
 /// A body that an import can read, whether the crawl brought it or an archive has it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Bytes {
+    #[default]
     Empty,
     Spooled(Spooled),
     Archived(Box<(Site, Body)>),
 }
 
 impl Bytes {
-    /// See [`Spooled::as_deferred`].
-    pub fn as_deferred<T: Deferred>(&self) -> Option<&T> {
+    /// See [`Spooled::location`].
+    pub fn location(&self) -> Option<(&Path, u64)> {
         match self {
-            Self::Spooled(spooled) => spooled.as_deferred(),
+            Self::Spooled(spooled) => spooled.location(),
             Self::Empty | Self::Archived(_) => None,
         }
     }

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Catalogue, Change, LinkGraph, Site, Transaction, cache};
+use super::{Bytes, Catalogue, Change, LinkGraph, Site, Transaction, Unwritten, cache};
 use crate::address::{ArchivePath, Key, Names};
 use crate::error::Result;
-use crate::format::{Answer, Body, Digest, Entry, MediaType, Place, RecordedDigest, Snapshot};
+use crate::format::{
+    Answer, Body, Digest, Entry, Headers, MediaType, Place, RecordedDigest, Snapshot, SnapshotId,
+};
 
 const CATALOGUE_CACHE: &str = "catalogue.bin";
 const PAST_CACHE: &str = "past.bin";
@@ -25,8 +26,7 @@ pub(crate) struct Head {
     pub catalogue: Catalogue,
     pub names: Names,
     pub graph: LinkGraph,
-    /// Bodies that a dry run would have stored.
-    pub unstored: HashMap<Digest, Bytes>,
+    pub unwritten: Unwritten,
     past: Past,
 }
 
@@ -53,7 +53,7 @@ impl Head {
             catalogue: Catalogue::new(),
             names: Names::new(site.name()),
             graph: LinkGraph::default(),
-            unstored: HashMap::default(),
+            unwritten: Unwritten::default(),
             past: Past::default(),
             site,
         }
@@ -164,8 +164,41 @@ impl Head {
                 || (answer.digests.iter()).any(|name| self.named_by(name) != Some(sha256)))
     }
 
+    /// Keeps a body at hand for a snapshot that will not be written.
+    pub fn hold_body(&mut self, sha256: Digest, bytes: &Bytes) {
+        if !self.past.bodies.contains_key(&sha256.0) {
+            self.unwritten.bodies.insert(sha256, bytes.clone());
+        }
+    }
+
+    /// Moves on by a snapshot that is not written, given its change log.
+    pub fn add_unwritten(&mut self, snapshot: Snapshot, lines: impl Iterator<Item = Entry>) {
+        for line in lines {
+            self.unwritten.add(snapshot.id, &line);
+            self.change(line);
+        }
+        self.unwritten.add_hosts(&snapshot);
+        self.snapshots.push(snapshot);
+    }
+
+    /// As [`Site::entry_at`]. In an unwritten snapshot, it has the state in which its answer began.
+    pub fn entry_at(&self, key: &Key, id: SnapshotId) -> Result<Option<Entry>> {
+        match self.unwritten.line(key, id) {
+            Some(line) => Ok(Some(line.clone())),
+            None => self.site.entry_at(key, id),
+        }
+    }
+
+    /// As [`Site::headers_of`].
+    pub fn headers_of(&self, entry: &Entry) -> Result<Headers> {
+        match self.unwritten.line(&entry.key, entry.answer.snapshot) {
+            Some(line) => Ok(line.answer.headers.clone()),
+            None => self.site.headers_of(entry),
+        }
+    }
+
     pub fn bytes(&self, body: &Body) -> Bytes {
-        let unstored = self.unstored.get(&body.sha256).cloned();
+        let unstored = self.unwritten.bodies.get(&body.sha256).cloned();
         unstored.unwrap_or_else(|| Bytes::Archived(Box::new((self.site.clone(), body.clone()))))
     }
 }

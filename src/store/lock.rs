@@ -5,6 +5,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::archive::{exists, names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
@@ -12,8 +13,10 @@ use super::{Archive, Site, intent};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
+use crate::monitor::Monitor;
 
 const MOST_ATTEMPTS: usize = 8;
+const RETRY: Duration = Duration::from_millis(200);
 
 /// The right to write to a site. Taking it finishes or discards an interrupted import.
 ///
@@ -37,6 +40,21 @@ impl SiteLock {
                 attempt()
             }
             outcome => outcome,
+        }
+    }
+
+    /// As [`Self::take`], but waits for another writer to finish.
+    pub fn wait_for(archive: &Archive, name: &SiteName, monitor: &dyn Monitor) -> Result<Self> {
+        let mut has_told = false;
+        loop {
+            match Self::take(archive, name) {
+                Err(Error::Busy { .. }) => {}
+                outcome => return outcome,
+            }
+            if !std::mem::replace(&mut has_told, true) {
+                monitor.warn(&format!("waiting for the simarc that is writing to {name}"));
+            }
+            std::thread::sleep(RETRY);
         }
     }
 

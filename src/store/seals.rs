@@ -30,19 +30,24 @@ impl Site {
 
     /// Checks that the seal of `last` covers the checksum list and own file of each snapshot so far.
     pub fn check_chain(&self, last: SnapshotId) -> Result<()> {
-        let mut previous = None;
-        for &id in self.ids_up_to(last) {
-            let location = layout::snapshot(id);
-            let path = self.path_of(id, &location);
-            if !has_digest(&path, self.sealed_digest(id, &location)?).reading(&path)? {
-                return Err(Error::damaged_record(&path, NOT_AS_SEALED));
-            }
-            if self.snapshot(id)?.previous_seal != previous {
-                let what = "it does not follow on from the snapshot before it";
-                return Err(Error::damaged_record(&path, what));
-            }
-            previous = Some(self.seal(id)?);
+        let mut ids = self.ids_up_to(last).iter();
+        let seal = ids.try_fold(None, |previous, &id| {
+            self.checked_seal(id, previous).map(Some)
+        });
+        seal.map(drop)
+    }
+
+    /// The seal of `id`, if that covers the snapshot's own file and follows on from `previous`.
+    pub fn checked_seal(&self, id: SnapshotId, previous: Option<Digest>) -> Result<Digest> {
+        let location = layout::snapshot(id);
+        let path = self.path_of(id, &location);
+        if !has_digest(&path, self.sealed_digest(id, &location)?).reading(&path)? {
+            return Err(Error::damaged_record(&path, NOT_AS_SEALED));
         }
-        Ok(())
+        if self.snapshot(id)?.previous_seal != previous {
+            let what = "it does not follow on from the snapshot before it";
+            return Err(Error::damaged_record(&path, what));
+        }
+        self.seal(id)
     }
 }

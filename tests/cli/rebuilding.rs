@@ -231,7 +231,7 @@ fn an_altered_record_and_a_copy_without_its_metadata_are_refused() {
         fs::read_to_string(&log).unwrap().replace("a.txt", "b.txt"),
     )
     .unwrap();
-    assert!(rebuild().contains("fails its checksum"));
+    assert!(rebuild().contains("not those that were sealed"));
 
     fs::remove_dir_all(fixture.in_site(".sim")).unwrap();
     fs::remove_dir_all(fixture.path("archive/.sim")).unwrap();

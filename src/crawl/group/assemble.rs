@@ -3,13 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::part::{Origin, Part, Segment, WarcCapture};
-use super::profile::is_page;
+use super::part::{Origin, Part};
 use super::ranges;
-use crate::address::Host;
+use crate::address::{Host, Tag};
 use crate::crawl::block::Block;
-use crate::crawl::source::Context;
-use crate::crawl::warc::{Record, Response, Tag, subject};
+use crate::crawl::candidate::{Context, NO_CAPTURES};
+use crate::crawl::warc::{Record, Response, Segment, WarcCapture, subject};
 use crate::crawl::{Capture, Content, Crawl, Found};
 use crate::error::{Error, Result};
 use crate::format::{Coverage, Notes, Time};
@@ -47,7 +46,7 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
         }
     }
     if is_blank {
-        return skip_all(crate::crawl::schedule::NO_CAPTURES);
+        return skip_all(NO_CAPTURES);
     }
 
     let mut crawl = join(parts, cx.spool)?;
@@ -74,7 +73,7 @@ fn hosts(parts: &[Part]) -> Vec<Host> {
     if hosts.is_empty() {
         let entries = parts.iter().flat_map(|part| &part.contents.entries);
         let mut captures = entries.map(|entry| &entry.capture);
-        let first = captures.clone().find(|capture| is_page(capture));
+        let first = captures.clone().find(|capture| capture.is_page());
         hosts.extend(first.or(captures.next()).map(|first| Host::of(&first.url)));
     }
     hosts.sort();
@@ -91,7 +90,7 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
         captures: Vec::new(),
         coverage: Coverage::Linked,
         notes: Notes::default(),
-        inherited: None,
+        exported: None,
     };
     let mut part_counts: HashMap<*const Origin, u32> = HashMap::new();
     for part in &parts {
@@ -132,10 +131,10 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
         crawl.seeds.append(&mut contents.seeds);
         crawl.notes.merge(contents.notes);
         if let Some(exported) = contents.exported {
-            let date = exported.inherited.date;
+            let date = exported.date;
             (crawl.start, crawl.end) = (crawl.start.min(date), crawl.end.max(date));
             crawl.coverage = exported.coverage;
-            crawl.inherited = is_alone.then_some(exported.inherited);
+            crawl.exported = is_alone.then_some(exported);
         }
     }
     join_segments(&mut entries, continuations, spool, &mut crawl.notes)?;

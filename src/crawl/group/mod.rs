@@ -9,18 +9,36 @@ mod profile;
 mod ranges;
 mod rules;
 
-pub(super) use part::{Contents, Exported, Origin, Part, Segment, Serial, WarcCapture};
-pub(super) use profile::is_page;
+pub(super) use part::Part;
 pub(super) use ranges::join as join_ranges;
 
 use self::rules::{Group, Kinship};
 use super::Found;
-use super::source::Context;
+use super::candidate::{Context, Unread, sift};
+use super::warc::RecordFile;
 use crate::error::Result;
 use crate::format::Time;
 
-/// The shortest silence, in seconds, that suggests that a crawler stopped.
-pub(super) const PAUSE: i64 = 2 * 60;
+/// Reads files that are known to be of one crawl.
+pub(super) fn read_as_one(files: Vec<RecordFile>, cx: Context<'_>) -> Result<Vec<Found>> {
+    let mut all = Vec::new();
+    let unread = sift(
+        files.into_iter().map(Unread::File).collect(),
+        cx.options,
+        &mut all,
+    );
+    let mut parts = Vec::new();
+    for source in unread {
+        if let Unread::File(file) = source {
+            parts.extend(Part::all_of(&file, cx)?);
+        }
+    }
+    parts.sort_by_cached_key(Part::rank);
+    let mut grouping = Grouping::new(true);
+    parts.into_iter().for_each(|part| grouping.add(part));
+    all.extend(grouping.close_first(cx)?);
+    Ok(all)
+}
 
 /// The crawls that may yet gain parts, in order of their start.
 pub(super) struct Grouping {

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use url::Url;
-
 use super::profile::Profile;
-use crate::crawl::warc::{Record, Tag};
-use crate::crawl::{Capture, CrawlSource, Inherited};
-use crate::format::{Coverage, Notes, Time};
+use crate::crawl::CrawlSource;
+use crate::crawl::candidate::Context;
+use crate::crawl::warc::{Contents, RecordFile, WarcCapture};
+use crate::error::Result;
+use crate::format::Time;
 
 /// The file that a part is of.
 pub(in crate::crawl) struct Origin {
@@ -17,57 +16,6 @@ pub(in crate::crawl) struct Origin {
     pub is_open: bool,
     /// Offsets, and what is wrong there.
     pub damage: Vec<(u64, String)>,
-}
-
-/// A capture, and what ties it to other records of its crawl.
-pub(in crate::crawl) struct WarcCapture {
-    pub capture: Capture,
-    pub id: Option<Tag>,
-    pub refers_to: Option<Tag>,
-    /// Present when the record goes on in `continuation` records.
-    pub first_segment: Option<Box<Segment>>,
-}
-
-impl WarcCapture {
-    pub fn time(&self) -> Time {
-        self.capture.time
-    }
-}
-
-pub(in crate::crawl) struct Segment {
-    /// The id of the first segment.
-    pub origin: Tag,
-    pub number: u64,
-    pub record: Record,
-}
-
-/// A snapshot in a WARC file that simarc wrote. It is a crawl by itself.
-pub(in crate::crawl) struct Exported {
-    pub inherited: Inherited,
-    pub coverage: Coverage,
-    pub seeds: Vec<Url>,
-}
-
-/// Which file of a run this is, where the crawler records its command line and numbers its files.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(in crate::crawl) struct Serial {
-    pub command: Tag,
-    pub number: u32,
-}
-
-pub(in crate::crawl) struct Contents {
-    /// The time of its first capture, else of any record.
-    pub start: Option<Time>,
-    /// In order of time.
-    pub entries: Vec<WarcCapture>,
-    pub continuations: Vec<Segment>,
-    /// Those of its URLs that the crawler calls seeds.
-    pub seeds: Vec<Url>,
-    /// Only a gap in time divides it from the file's previous part.
-    pub follows_gap: bool,
-    pub serial: Option<Serial>,
-    pub notes: Notes,
-    pub exported: Option<Exported>,
 }
 
 pub(in crate::crawl) struct Part {
@@ -79,13 +27,30 @@ pub(in crate::crawl) struct Part {
 }
 
 impl Part {
-    pub fn new(origin: Rc<Origin>, number: u32, contents: Contents) -> Self {
-        Self {
-            origin,
+    /// Reads a file into its parts, of which there is at least one.
+    pub fn all_of(file: &RecordFile, cx: Context<'_>) -> Result<Vec<Self>> {
+        let options = cx.options;
+        let read = match (options.read_before)(file)? {
+            Some(read) => {
+                cx.monitor.advance(file.size);
+                read
+            }
+            None => file.read_through(options.salvage, options.date, cx.spool, cx.monitor)?,
+        };
+        let mut source = CrawlSource::new(&file.path, read.size, read.sha256, file.fingerprint);
+        source.record.parts = read.parts.len() as u32;
+        let origin = Rc::new(Origin {
+            source,
+            is_open: file.is_open(),
+            damage: read.damage,
+        });
+        let part = |(contents, number)| Self {
+            origin: Rc::clone(&origin),
             number,
             profile: Profile::of(&contents),
             contents,
-        }
+        };
+        Ok(read.parts.into_iter().zip(1..).map(part).collect())
     }
 
     /// A part with no time at all comes after every other.

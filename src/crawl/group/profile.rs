@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 use url::Url;
 
-use super::part::Contents;
-use crate::address::{Host, Key};
-use crate::crawl::warc::Tag;
-use crate::crawl::{Capture, Content};
-use crate::format::MediaType;
+use crate::address::{Host, Key, Tag};
+use crate::crawl::Capture;
+use crate::crawl::warc::Contents;
 
 #[derive(Default)]
 pub(super) struct Profile {
@@ -40,7 +38,7 @@ impl Profile {
             .map(|capture| (tag(&capture.url), capture))
             .collect();
         let pages: Vec<_> = (tagged.par_iter().copied())
-            .filter(|(_, capture)| is_page(capture))
+            .filter(|(_, capture)| capture.is_page())
             .collect();
         let has_pages = !pages.is_empty();
         let subjects = if has_pages { &pages } else { &tagged };
@@ -63,7 +61,7 @@ impl Profile {
         });
         Self {
             identity,
-            got: (tagged.iter().filter(|(_, capture)| is_success(capture)))
+            got: (tagged.iter().filter(|(_, capture)| capture.is_success()))
                 .map(|(tag, _)| *tag)
                 .collect(),
             subjects: subjects.iter().map(|(tag, _)| *tag).collect(),
@@ -90,24 +88,4 @@ fn without_www(url: &Url) -> Host {
         true => host.twin(),
         false => host,
     }
-}
-
-fn is_success(capture: &Capture) -> bool {
-    match capture.content {
-        Content::Whole(_) => matches!(capture.status, 200..300),
-        Content::Revisit(_) => matches!(capture.status, 0 | 200..300 | 304),
-        Content::CutOff(_) | Content::Fragment(_) => false,
-    }
-}
-
-pub(in crate::crawl) fn is_page(capture: &Capture) -> bool {
-    let is_html = match capture.headers.get("Content-Type") {
-        Some(content_type) => MediaType::parse(content_type).is_some_and(|own| own.is_page()),
-        // A revisit may have no headers.
-        None => {
-            let path = capture.url.path();
-            path.ends_with('/') || path.ends_with(".html")
-        }
-    };
-    is_html && is_success(capture) && capture.post.is_none()
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::PAUSE;
-use super::part::{Part, Serial};
+use super::part::Part;
 use crate::address::Host;
-use crate::crawl::warc::Tag;
+use crate::address::Tag;
+use crate::crawl::warc::{PAUSE, Serial};
 use crate::format::{Notes, Time};
 
 /// No crawl goes on after a silence longer than this, lest later content get an earlier date.

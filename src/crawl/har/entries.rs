@@ -6,6 +6,8 @@ use std::io::Read;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::format::Time;
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct HarEntry {
@@ -138,4 +140,10 @@ impl<'de, F: FnMut(HarEntry) -> bool> Visitor<'de> for Descent<'_, F> {
         }
         Ok(())
     }
+}
+
+pub(super) fn time(text: &str) -> Option<Time> {
+    let time = chrono::DateTime::parse_from_rfc3339(text)
+        .or_else(|_| chrono::DateTime::parse_from_str(text, "%FT%T%.f%z"));
+    Time::from_unix(time.ok()?.timestamp())
 }

@@ -11,13 +11,12 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use chrono::DateTime;
-
+use self::entries::time;
 use self::visit::Visit;
+use super::candidate::{Candidate, Context, NO_CAPTURES};
 use super::capture::Hashing;
 use super::group::join_ranges;
-use super::schedule::NO_CAPTURES;
-use super::source::{Candidate, Context, fingerprint};
+use super::source::fingerprint;
 use super::tree::own_name;
 use super::{Crawl, CrawlSource, Found};
 use crate::address::Host;
@@ -68,12 +67,6 @@ fn first_time(json: &str) -> Option<Time> {
             .split('"')
             .nth(1)?,
     )
-}
-
-fn time(text: &str) -> Option<Time> {
-    let time = DateTime::parse_from_rfc3339(text)
-        .or_else(|_| DateTime::parse_from_str(text, "%FT%T%.f%z"));
-    Time::from_unix(time.ok()?.timestamp())
 }
 
 fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<Found> {
@@ -131,7 +124,7 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
         captures: visit.captures,
         coverage: Coverage::Partial,
         notes: visit.notes,
-        inherited: None,
+        exported: None,
     };
     crawl.put_in_order();
     Ok(Found::Crawl(crawl))

@@ -6,11 +6,11 @@ use std::path::Path;
 use url::Url;
 
 use super::body::{self, Restored};
+use super::entries::time;
 use super::entries::{HarEntry, Header};
-use super::time;
 use crate::address::web_url;
+use crate::crawl::candidate::Context;
 use crate::crawl::http::{self, ContentRange};
-use crate::crawl::source::Context;
 use crate::crawl::{Capture, Content, Payload, Revisit};
 use crate::error::{Error, Result};
 use crate::format::{Digest, Headers, Notes, Time};

@@ -16,9 +16,10 @@ use url::Url;
 use walkdir::WalkDir;
 
 use self::log::Attempt;
+use super::candidate::{Candidate, Context, NO_CAPTURES};
+use super::group::read_as_one;
 use super::saved::date_in_name;
-use super::schedule::{NO_CAPTURES, read_as_one};
-use super::source::{Candidate, Context, fingerprint};
+use super::source::fingerprint;
 use super::tree::{Tree, children, own_name};
 use super::warc::RecordFile;
 use super::{Content, Crawl, CrawlSource, Found, Payload};
@@ -208,7 +209,7 @@ impl Launch {
             seeds: Vec::new(),
             coverage: Coverage::Linked,
             notes,
-            inherited: None,
+            exported: None,
         };
         crawl.put_in_order();
         self.add_logged(&mut crawl, &attempts, cx)?;

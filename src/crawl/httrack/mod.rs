@@ -26,8 +26,9 @@ use self::clock::{Clock, launch_elapsed};
 use self::logs::Logs;
 use self::mirror::{Mirror, mark_of, marks_in};
 use self::project::{Project, saved_file};
+use super::candidate::{Candidate, Context};
 use super::saved::host_of_folder;
-use super::source::{Candidate, Context, fingerprint};
+use super::source::fingerprint;
 use super::tree::{Tree, children, own_name};
 use super::{Crawl, Found};
 use crate::address::Host;
@@ -215,7 +216,7 @@ impl Run {
                 Coverage::Linked
             },
             notes: found.notes,
-            inherited: None,
+            exported: None,
         };
         crawl.put_in_order();
         Ok(crawl)

@@ -1,15 +1,13 @@
 //! What a `warcinfo` record tells about the crawl that follows it.
 
-use std::collections::BTreeMap;
-
 use url::Url;
 
-use super::item::{Tag, parse_date, parse_url};
-use crate::address::{Host, parse_typed_url};
-use crate::crawl::Inherited;
+use super::contents::Serial;
+use super::values::{parse_date, parse_url};
+use crate::address::{Host, Tag, parse_typed_url};
+use crate::crawl::Exported;
 use crate::crawl::fields::Fields;
-use crate::crawl::group::{Exported, Serial};
-use crate::format::{Coverage, Settings};
+use crate::format::Coverage;
 
 /// Wget's options whose value looks like a seed and is none.
 const NOT_SEEDS: [&str; 6] = [
@@ -91,15 +89,9 @@ fn exported(fields: &Fields) -> Option<Exported> {
             Some("complete") => Coverage::Complete,
             _ => Coverage::Linked,
         },
-        inherited: Inherited {
-            site,
-            hosts: hosts.into_iter().collect(),
-            date: parse_date(fields.get("sim-date")?)?.start(),
-            label: fields.get("sim-label").map(str::to_owned),
-            meta: BTreeMap::new(),
-            settings: Settings::default(),
-            verdicts: Default::default(),
-            seals: Vec::new(),
-        },
+        site,
+        hosts: hosts.into_iter().collect(),
+        date: parse_date(fields.get("sim-date")?)?.start(),
+        label: fields.get("sim-label").map(str::to_owned),
     })
 }

@@ -2,38 +2,24 @@
 //!
 //! This is the costly step, and it runs on any thread.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::contents::{Segment, WarcCapture};
 use super::info::Info;
 use super::reader::Record;
 use super::response::Response;
-use crate::address::web_url;
+use super::values::{parse_date, parse_url, subject};
+use crate::address::Tag;
 use crate::crawl::Capture;
 use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
-use crate::crawl::group::{Segment, WarcCapture};
 use crate::crawl::http::{self, Body};
 use crate::error::Result;
 use crate::format::{Digest, Time, When};
 use crate::spool::{Spool, spool_error};
 
-/// Stands for a record id or a URL where only equality matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Tag(u64);
-
-impl Tag {
-    pub fn of(value: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        value.hash(&mut hasher);
-        Self(hasher.finish())
-    }
-
-    fn of_id(id: &str) -> Self {
-        Self::of(id.trim_matches(['<', '>']))
-    }
+fn id_tag(id: &str) -> Tag {
+    Tag::of(id.trim_matches(['<', '>']))
 }
 
 /// What ties a request to its response.
@@ -151,7 +137,7 @@ fn capture(
     let entry = WarcCapture {
         capture,
         id: ties.id,
-        refers_to: fields.get("WARC-Refers-To").map(Tag::of_id),
+        refers_to: fields.get("WARC-Refers-To").map(id_tag),
         first_segment: segment(spool, record, "WARC-Record-ID")?,
     };
     Ok(Meaning::Capture(Box::new(entry), ties, answer.oddity))
@@ -169,7 +155,7 @@ fn segment(spool: &Spool, record: &Record, origin_field: &str) -> Result<Option<
     };
     let block = Block::Spooled(record.block.spooled(spool)?);
     Ok(Some(Box::new(Segment {
-        origin: Tag::of_id(origin),
+        origin: id_tag(origin),
         number,
         record: Record {
             block,
@@ -201,45 +187,12 @@ fn request(spool: &Spool, record: &Record) -> Result<Request> {
 
 fn ties(fields: &Fields) -> Ties {
     Ties {
-        id: fields.get("WARC-Record-ID").map(Tag::of_id),
-        concurrent: fields.all("WARC-Concurrent-To").map(Tag::of_id).collect(),
+        id: fields.get("WARC-Record-ID").map(id_tag),
+        concurrent: fields.all("WARC-Concurrent-To").map(id_tag).collect(),
         url: Tag::of(fields.get("WARC-Target-URI")),
     }
 }
 
 fn block_fields(record: &Record) -> Result<Fields> {
     record.block.with_start(LONGEST_HEAD, Fields::parse)
-}
-
-/// Wget writes angle brackets around a URL, as the grammar of WARC 1.0 seemed to ask.
-fn unbracketed(text: &str) -> &str {
-    let inner = text
-        .strip_prefix('<')
-        .and_then(|rest| rest.strip_suffix('>'));
-    inner.unwrap_or(text)
-}
-
-pub(super) fn parse_url(text: &str) -> Option<Url> {
-    Url::parse(unbracketed(text)).ok().and_then(web_url)
-}
-
-/// An address as a note names it: without credentials, and not endless as `data:` can be.
-pub(in crate::crawl) fn subject(target: &str) -> String {
-    let target = unbracketed(target);
-    let shown = Url::parse(target).map_or_else(
-        |_| target.to_owned(),
-        |mut url| {
-            let _ = url.set_password(None).and(url.set_username(""));
-            url.into()
-        },
-    );
-    shown.chars().take(2000).collect()
-}
-
-/// WARC 1.1 allows anything from a bare year to nanoseconds.
-pub(super) fn parse_date(text: &str) -> Option<When> {
-    match chrono::DateTime::parse_from_rfc3339(text) {
-        Ok(time) => Time::from_unix(time.timestamp()).map(When::from),
-        Err(_) => text.parse().ok().filter(|date| *date != When::LATEST),
-    }
 }

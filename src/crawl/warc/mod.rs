@@ -4,6 +4,7 @@
 //! them (`workers`, `item`), and the results are cut into parts (`sections`).
 
 mod arc;
+mod contents;
 mod digests;
 mod info;
 mod item;
@@ -14,41 +15,39 @@ mod reader;
 mod reread;
 mod response;
 mod sections;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod values;
 mod wacz;
 mod workers;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-pub(crate) use item::Tag;
-pub(super) use item::subject;
+pub(crate) use contents::FileContents;
+pub(super) use contents::{Contents, PAUSE, Segment, Serial, WarcCapture};
 pub(super) use reader::Record;
 pub(crate) use reread::Layout;
 pub(super) use response::Response;
+pub(crate) use stream::is_named_like_records;
+pub(super) use values::subject;
 
 use self::metered::Metered;
 use self::reader::{Damage, Dialect, Next, Reader};
 use self::sections::Sections;
-use super::CrawlSource;
-use super::group::{Contents, Origin, Part};
-use super::source::{Context, fingerprint};
-use super::unpack::{Packing, Unpacker};
+use self::stream::{Stream, open, start_of};
+use super::source::fingerprint;
+use super::unpack::Packing;
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, Time};
+use crate::monitor::Monitor;
 use crate::spool::Spool;
-
-const BUFFER: usize = 128 << 10;
-
-trait Stream: Read + Seek {}
-impl<T: Read + Seek> Stream for T {}
 
 /// A WARC, ARC or WACZ file that has not been read through yet.
 #[derive(Debug)]
-pub(super) struct RecordFile {
+pub(crate) struct RecordFile {
     pub path: PathBuf,
     pub size: u64,
     pub fingerprint: Digest,
@@ -81,42 +80,21 @@ impl RecordFile {
         (self.path.extension()).is_some_and(|extension| extension == "open")
     }
 
-    /// The file's parts, of which there is at least one. A scan of it spares the reading.
-    pub fn read(&self, cx: Context<'_>) -> Result<Vec<Part>> {
-        let scanned = cx.options.scans.map(|scans| scans.load(self, cx));
-        let file_contents = match scanned.transpose()?.flatten() {
-            Some(file_contents) => file_contents,
-            None => self.read_through(cx)?,
-        };
-        let mut source = CrawlSource::new(
-            &self.path,
-            file_contents.size,
-            file_contents.sha256,
-            self.fingerprint,
-        );
-        source.record.parts = file_contents.contents.len() as u32;
-        let origin = Rc::new(Origin {
-            source,
-            is_open: self.is_open(),
-            damage: file_contents.damage,
-        });
-        let part = |(contents, number)| Part::new(Rc::clone(&origin), number, contents);
-        Ok(file_contents
-            .contents
-            .into_iter()
-            .zip(1..)
-            .map(part)
-            .collect())
-    }
-
-    /// Reads to the end or, unless salvaging, to the first damage.
-    pub fn read_through(&self, cx: Context<'_>) -> Result<FileContents> {
+    /// Reads to the end or, unless salvaging, to the first damage. `date` is for records that
+    /// tell none.
+    pub fn read_through(
+        &self,
+        salvage: bool,
+        date: Option<Time>,
+        spool: &Spool,
+        monitor: &dyn Monitor,
+    ) -> Result<FileContents> {
         let path = &self.path;
-        let mut file = Metered::new(File::open(path).reading(path)?, cx.monitor);
+        let mut file = Metered::new(File::open(path).reading(path)?, monitor);
         let mut reading = Reading {
-            spool: cx.spool,
+            spool,
             path,
-            salvage: cx.options.salvage,
+            salvage,
             sections: Sections::new(),
             damage: Vec::new(),
             layouts: Vec::new(),
@@ -135,57 +113,10 @@ impl RecordFile {
                 [only] if reading.damage.is_empty() => only,
                 _ => None,
             },
-            contents: reading.sections.cut(path, cx.options.date)?,
+            parts: reading.sections.cut(path, date)?,
             damage: reading.damage,
         })
     }
-}
-
-/// All that reading a file through tells.
-pub(super) struct FileContents {
-    pub size: u64,
-    pub sha256: Digest,
-    /// Present if each record can be read again at its offset.
-    pub layout: Option<Layout>,
-    pub contents: Vec<Contents>,
-    pub damage: Vec<(u64, String)>,
-}
-
-/// Whether a name ends like `.warc`, `.arc.gz`, `.wacz` or `.warc.zst.open`.
-pub(super) fn is_named_like_records(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let is_wrapping = |word: &&str| matches!(*word, "gz" | "zst" | "zstd" | "open" | "invalid");
-    let mut extensions = name
-        .split('.')
-        .skip(1)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev();
-    let own = extensions.find(|word| !is_wrapping(word));
-    matches!(own, Some("warc" | "arc" | "wacz"))
-}
-
-fn start_of(stream: &mut dyn Stream) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    stream.rewind()?;
-    stream.take(4).read_to_end(&mut start)?;
-    stream.rewind()?;
-    Ok(start)
-}
-
-type Input<'a> = Unpacker<BufReader<&'a mut dyn Stream>>;
-
-/// Unpacks a stream from its start, and tells its dialect if it has one.
-fn open(
-    stream: &mut dyn Stream,
-    packing: Option<Packing>,
-) -> io::Result<(Input<'_>, Option<Dialect>)> {
-    let own_packing = Packing::of(&start_of(stream)?);
-    let buffered = BufReader::with_capacity(BUFFER, stream);
-    let mut input = Unpacker::new(buffered, packing.unwrap_or(own_packing));
-    let dialect = input.fill_buf().ok().and_then(Dialect::of);
-    input.seek(0)?;
-    Ok((input, dialect))
 }
 
 /// What has been read of one source.

@@ -2,9 +2,10 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::item::{parse_date, parse_url};
 use super::reader::{Dialect, Next, Reader};
-use super::{Stream, open, start_of, wacz};
+use super::stream::{Stream, open, start_of};
+use super::values::{parse_date, parse_url};
+use super::wacz;
 use crate::crawl::fields::Fields;
 use crate::crawl::unpack::{Packing, Unpacker};
 use crate::format::Time;

@@ -30,7 +30,7 @@ impl Layout {
     }
 
     /// The bodies of the records at `offsets`. It stops at one that has none.
-    pub(in crate::crawl) fn bodies_at(
+    pub fn bodies_at(
         self,
         path: &Path,
         offsets: impl Iterator<Item = u64>,

@@ -1,8 +1,8 @@
 //! The status, headers and body in a `response`, `resource` or `revisit` record.
 
 use super::digests;
-use super::item::{parse_date, parse_url};
 use super::reader::Record;
+use super::values::{parse_date, parse_url};
 use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
 use crate::crawl::http::{Body, ContentRange, Ending, HttpHead};

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use url::Url;
 
+use super::contents::{Contents, PAUSE, Segment, WarcCapture};
 use super::info::Info;
 use super::item::{Item, Meaning, Request};
 use super::pairing::Pairing;
 use crate::address::{Key, web_url};
-use crate::crawl::group::{Contents, PAUSE, Segment, WarcCapture, is_page};
 use crate::error::{Error, Result};
 use crate::format::{Notes, Time};
 
@@ -193,7 +193,7 @@ impl Section {
         let first = &mut parts[0];
         first.continuations = self.continuations;
         if let Some(exported) = self.info.exported {
-            first.start = Some(exported.inherited.date);
+            first.start = Some(exported.date);
             first.seeds.clone_from(&exported.seeds);
             first.exported = Some(exported);
         }
@@ -219,7 +219,7 @@ fn unreferred(entries: &[WarcCapture]) -> Vec<Key> {
     for capture in captures.filter(|own| own.referrer.is_none()) {
         let key = Key::global(&capture.url);
         let target = (capture.headers.get("Location")).and_then(|to| capture.url.join(to).ok());
-        let is_wanted = is_page(capture) || target.is_some();
+        let is_wanted = capture.is_page() || target.is_some();
         if is_wanted && capture.url.path() != "/robots.txt" && !targets.contains(&key) {
             found.push(key);
         }

@@ -63,7 +63,7 @@ fn bodies_in(path: &Path, salvage: bool) -> Option<Vec<Vec<u8>>> {
         salvage,
         archive: Path::new("archive"),
         is_imported: &|_| false,
-        scans: None,
+        read_before: &|_| Ok(None),
     };
     let (mut captures, mut is_refused) = (Vec::new(), false);
     let (sources, spool) = ([path.to_owned()], Spool::default());

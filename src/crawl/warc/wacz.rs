@@ -7,8 +7,8 @@ use serde::Deserialize;
 use url::Url;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::item::parse_url;
-use super::{Stream, is_named_like_records};
+use super::stream::{Stream, is_named_like_records};
+use super::values::parse_url;
 use crate::address::{Host, is_litter};
 use crate::crawl::unpack::{corrupt, most_unpacked};
 

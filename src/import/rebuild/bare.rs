@@ -11,16 +11,17 @@ use rayon::prelude::*;
 use url::Url;
 
 use super::ids::{self, Dated};
-use super::{Retold, Timeline, links};
-use crate::address::{Host, Hosts};
+use super::links;
+use super::timeline::Timeline;
+use crate::address::{Host, SiteName};
 use crate::crawl::{
-    Capture, Content, Crawl, CrawlSource, Inherited, Payload, Tree, TreeFile, children,
-    host_of_folder, own_name, root_of, served, url_of,
+    Capture, Content, CrawlSource, Payload, Tree, TreeFile, children, host_of_folder, own_name,
+    root_of, served, url_of,
 };
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Notes, Settings, Time, layout};
-use crate::import::answers::{Available, Fetched};
+use crate::snapshot::{Fetched, Seeds, Share};
 use crate::spool::Spool;
 
 const DELETIONS: &str = "-deletions.txt";
@@ -212,7 +213,7 @@ impl Timeline for BareSite {
         self.waiting.front().map(|next| next.date)
     }
 
-    fn next(&mut self, spool: &Spool) -> Result<Retold> {
+    fn next(&mut self, spool: &Spool) -> Result<Share> {
         let Some(Dated { id, date, is_given }) = self.waiting.pop_front() else {
             return Err(Error::unusable_source(&self.folder, "it holds no snapshot"));
         };
@@ -269,34 +270,24 @@ impl Timeline for BareSite {
         });
         // Of two answers for one URL the later counts, and the earlier is kept with the originals.
         let captures = as_stored.into_iter().chain(served(files.collect(), spool)?);
-        let fetched = captures.map(|capture| {
-            let body = Available::of(&capture.content);
-            Fetched::new(capture, body)
-        });
+        let answers = captures.map(Fetched::of).collect();
         let label = (id != date.unix().to_string()).then(|| id.clone());
         self.told.insert(id);
-        let crawl = Crawl {
-            start: date,
-            end: date,
+        let site = SiteName::of(&Host::of(&self.root));
+        Ok(Share {
+            date: Some(date),
+            label,
             sources,
-            seeds: vec![self.root.clone()],
-            captures: Vec::new(),
+            seeds: Seeds::Recorded(vec![self.root.clone()]),
             coverage: Coverage::Complete,
+            settings: Settings::default().into(),
             notes,
-            inherited: Some(Inherited {
-                site: Host::of(&self.root),
-                hosts: Hosts::from_iter(self.hosts()),
-                date,
-                label,
-                meta: BTreeMap::new(),
-                settings: Settings::default(),
-                seals: Vec::new(),
-                verdicts: BTreeMap::new(),
-            }),
-        };
-        Ok(Retold {
-            crawl,
-            fetched: fetched.collect(),
+            ..Share::new(
+                site,
+                self.hosts().into_iter().collect(),
+                [date, date],
+                answers,
+            )
         })
     }
 }

@@ -1,39 +1,43 @@
 //! Archives as sources: their snapshots go in again, in order of date among the other crawls.
 //!
-//! `replay` tells one of our own snapshots over as a crawl. `bare` does so for the dated folders
-//! of another tool, whose ids `ids` reads and whose links `links` restores. No source is altered.
+//! `ours` makes a share of one of our own snapshots. `bare` does so for the dated folders of
+//! another tool, whose ids `ids` reads and whose links `links` restores. No source is altered.
 
 mod bare;
 mod ids;
 mod links;
-mod replay;
+mod ours;
+mod timeline;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::answers::Fetched;
+use self::timeline::Timeline;
 use super::options::ImportOptions;
-use crate::address::Host;
-use crate::crawl::{Crawl, CrawlSource};
+use super::run::Run;
+use crate::address::{Host, SiteName};
+use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
-use crate::format::{Snapshot, Time};
+use crate::format::{Settings, Snapshot, Time};
+use crate::snapshot::{Fetched, Overrides, Seeds, Share, is_imported};
 use crate::spool::Spool;
 use crate::store::Archive;
 
-/// A snapshot of another archive, as a crawl whose captures are already complete.
-pub(super) struct Retold {
-    pub crawl: Crawl,
-    pub fetched: Vec<Fetched>,
-}
-
-/// The snapshots of one site in one archive that have yet to go in.
-trait Timeline: Send {
-    fn hosts(&self) -> Vec<Host>;
-    fn next_date(&self) -> Option<Time>;
-    fn next(&mut self, spool: &Spool) -> Result<Retold>;
+/// The share of a snapshot that comes back from a WARC file which simarc wrote.
+pub(super) fn share_of_export(exported: Exported, crawl: Crawl, answers: Vec<Fetched>) -> Share {
+    let site = SiteName::of(&exported.site);
+    Share {
+        date: Some(exported.date),
+        label: exported.label,
+        sources: crawl.sources,
+        seeds: Seeds::recorded(crawl.seeds),
+        coverage: crawl.coverage,
+        settings: Settings::default().into(),
+        notes: crawl.notes,
+        ..Share::new(site, exported.hosts, [crawl.start, crawl.end], answers)
+    }
 }
 
 /// All the archives among the sources of one import.
@@ -48,12 +52,8 @@ pub(super) struct Rebuild {
 
 impl Rebuild {
     /// Takes on the archive, or lone site, at `path`.
-    pub fn add(
-        &mut self,
-        path: &Path,
-        options: &ImportOptions,
-        named: Option<&Host>,
-    ) -> Result<()> {
+    pub fn add(&mut self, path: &Path, run: &Run<'_>) -> Result<()> {
+        let (options, named) = (run.options, run.named.first().map(|site| &site.host));
         let sites = Archive::open_if_ours(path)?
             .map(|ours| ours.sites())
             .transpose()?;
@@ -66,8 +66,8 @@ impl Rebuild {
         };
         for site in sites {
             let snapshots = site.snapshots()?;
-            let replay = replay::Replay::new(site, snapshots.clone(), options);
-            let number = self.push(Box::new(replay));
+            let ours = ours::OurSite::new(site, snapshots.clone(), options);
+            let number = self.push(Box::new(ours));
             let recorded = self.recorded.entry(number).or_default();
             recorded.extend(snapshots);
             recorded.sort_by_key(|snapshot| snapshot.id);
@@ -91,18 +91,18 @@ impl Rebuild {
     ///
     /// They come site by site, so that few catalogues are in memory at once. After an error, that
     /// archive gives no more of the site.
-    pub fn next_up_to(&mut self, date: Time, spool: &Spool) -> Option<(Result<Retold>, Vec<Host>)> {
+    pub fn next_up_to(&mut self, date: Time, spool: &Spool) -> Option<(Result<Share>, Vec<Host>)> {
         let due = (self.timelines.iter().enumerate()).filter_map(|(index, (site, timeline))| {
             let next = timeline.next_date().filter(|next| *next <= date)?;
             Some((*site, next, index))
         });
         let (.., index) = due.min()?;
         let timeline = &mut self.timelines[index].1;
-        let (retold, hosts) = (timeline.next(spool), timeline.hosts());
-        if retold.is_err() || timeline.next_date().is_none() {
+        let (share, hosts) = (timeline.next(spool), timeline.hosts());
+        if share.is_err() || timeline.next_date().is_none() {
             self.timelines.remove(index);
         }
-        Some((retold, hosts))
+        Some((share, hosts))
     }
 
     /// Gives up the rest of a site, of which a snapshot was refused.
@@ -113,36 +113,25 @@ impl Rebuild {
 
     /// Whether an archive being rebuilt has these sources in a snapshot of `host`, of any date.
     pub fn has(&self, host: &Host, sources: &[CrawlSource]) -> bool {
-        let records = Vec::from_iter(sources.iter().map(|source| source.record.clone()));
-        super::dating::is_imported(self.recorded_of(host), &records, None)
+        is_imported(self.recorded_of(host), sources, None)
     }
 
-    /// The options for a snapshot of `host`, with what the site remembers in the old archives.
+    /// Applies the options to a share of `host`, with what the site remembers in the old archives.
     ///
     /// An exclusion holds for every date, or a rebuild would bring back what was to be removed.
-    pub fn options<'a>(
-        &self,
-        host: &Host,
-        crawl: &Crawl,
-        asked: &'a ImportOptions,
-    ) -> Cow<'a, ImportOptions> {
-        let recorded = self.recorded_of(host);
-        let Some(first) = recorded.first() else {
-            return Cow::Borrowed(asked);
-        };
-        let mut options = asked.clone();
-        let exclusions = recorded
-            .iter()
-            .flat_map(|snapshot| &snapshot.settings.exclude);
-        options.exclude.extend(exclusions.cloned());
-        if crawl.inherited.is_some() {
-            options.label = None;
-        } else if asked.date.map_or(crawl.start, |date| date.start()) < first.id.time() {
-            let settings = asked.settings([&first.settings].into_iter());
-            (options.links, options.plain) = (Some(settings.links), Some(settings.plain));
-            (options.search, options.ignore) = (Some(!settings.no_search), settings.ignore);
+    pub fn apply_options(&self, share: &mut Share, host: &Host, asked: &ImportOptions) {
+        asked.apply_to(share);
+        let (recorded, date) = (self.recorded_of(host), share.date.unwrap_or(share.start));
+        if let Some(first) = recorded.first().filter(|first| date < first.id.time()) {
+            let own = std::mem::replace(&mut share.settings, first.settings.clone().into());
+            share.settings.exclude.clear();
+            share.settings.extend(&own);
         }
-        Cow::Owned(options)
+        let exclude = recorded.iter().flat_map(|own| own.settings.exclude.clone());
+        share.settings.extend(&Overrides {
+            exclude: exclude.collect(),
+            ..Overrides::default()
+        });
     }
 
     fn recorded_of(&self, host: &Host) -> &[Snapshot] {

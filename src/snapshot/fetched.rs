@@ -3,44 +3,45 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::address::{Key, web_url};
+use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
 use crate::document::classify;
-use crate::format::{Answer, Body, Digest, SnapshotId};
-use crate::reconcile::{Got, Worth};
+use crate::format::{Answer, Body, Digest};
+use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
 
 const SNIFFED_BYTES: u64 = 1024;
 
 /// A capture whose body is at hand.
-#[derive(Clone, Debug)]
-pub(super) struct Fetched {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fetched {
     pub url: Url,
     pub post: Option<Digest>,
     pub referrer: Option<Box<Url>>,
-    pub got: Box<Got>,
+    pub received: Box<Received<()>>,
 }
 
 /// A body, and how much of the file it is.
 #[derive(Clone, Debug)]
-pub(super) struct Available {
+pub(crate) struct Available {
     pub sha256: Digest,
     pub size: u64,
     pub bytes: Bytes,
     /// `Whole`, `CutOff`, `Fragment` or `OriginalMissing`.
-    pub extent: Worth,
+    pub extent: Grade,
 }
 
 impl Available {
     /// The body that a capture brings itself. For a revisit, that is none.
     pub fn of(content: &Content) -> Self {
         let extent = match content {
-            Content::Whole(_) => Worth::Whole,
-            Content::CutOff(_) => Worth::CutOff,
-            Content::Fragment(_) => Worth::Fragment,
-            Content::Revisit(_) => Worth::OriginalMissing,
+            Content::Whole(_) => Grade::Whole,
+            Content::CutOff(_) => Grade::CutOff,
+            Content::Fragment(_) => Grade::Fragment,
+            Content::Revisit(_) => Grade::OriginalMissing,
         };
         let (sha256, size, bytes) = match content.payload() {
             Some(payload) => (
@@ -60,6 +61,12 @@ impl Available {
 }
 
 impl Fetched {
+    /// For a capture that brings its own body.
+    pub fn of(capture: Capture) -> Self {
+        let body = Available::of(&capture.content);
+        Self::new(capture, body)
+    }
+
     pub fn new(mut capture: Capture, body: Available) -> Self {
         let start = || {
             let mut start = Vec::new();
@@ -72,16 +79,16 @@ impl Fetched {
         let (media_type, charset) =
             classify(capture.headers.get("content-type"), &capture.url, start);
         let redirect = redirect_target(&capture);
-        let worth = match (capture.status, body.extent) {
-            (0 | 304, Worth::OriginalMissing) => Worth::OriginalMissing,
-            (0, _) => Worth::NoAnswer,
-            (200..=299, Worth::Whole) if body.size == 0 => Worth::Empty,
-            (200..=299, Worth::CutOff) if body.size == 0 => Worth::Fragment,
+        let grade = match (capture.status, body.extent) {
+            (0 | 304, Grade::OriginalMissing) => Grade::OriginalMissing,
+            (0, _) => Grade::NoAnswer,
+            (200..=299, Grade::Whole) if body.size == 0 => Grade::Empty,
+            (200..=299, Grade::CutOff) if body.size == 0 => Grade::Fragment,
             (200..=299, extent) => extent,
-            _ if redirect.is_some() => Worth::Redirect,
-            _ => Worth::Error,
+            _ if redirect.is_some() => Grade::Redirect,
+            _ => Grade::Error,
         };
-        if body.extent == Worth::OriginalMissing {
+        if body.extent == Grade::OriginalMissing {
             // They name a body that is not here.
             capture.digests.clear();
         }
@@ -97,9 +104,8 @@ impl Fetched {
                 size: body.size,
                 place: None,
             },
-            cut_off: matches!(body.extent, Worth::CutOff | Worth::Fragment),
-            // Set once the site has dated its snapshot.
-            snapshot: SnapshotId::at(capture.time),
+            cut_off: matches!(body.extent, Grade::CutOff | Grade::Fragment),
+            snapshot: (),
             source: capture.source,
             offset: capture.offset,
             digests: capture.digests,
@@ -109,10 +115,10 @@ impl Fetched {
             url: capture.url,
             post: capture.post,
             referrer: capture.referrer,
-            got: Box::new(Got {
+            received: Box::new(Received {
                 answer,
                 bytes: body.bytes,
-                worth,
+                grade,
                 redirect,
             }),
         }
@@ -121,18 +127,20 @@ impl Fetched {
     /// Whether the server gave content, as against a redirect or an error. A `robots.txt` tells
     /// nothing of a host, since even those that only redirect often serve one.
     pub fn has_content(&self) -> bool {
-        (self.got.worth > Worth::Redirect || self.got.worth == Worth::OriginalMissing)
+        (self.received.grade > Grade::Redirect || self.received.grade == Grade::OriginalMissing)
             && self.url.path() != "/robots.txt"
     }
 
     pub fn is_page(&self) -> bool {
-        self.has_content() && self.post.is_none() && self.got.answer.media_type.is_page()
+        self.has_content() && self.post.is_none() && self.received.answer.media_type.is_page()
     }
 
-    /// `key` is that of its URL.
-    pub fn with_method(&self, key: Key) -> Key {
-        self.post
-            .map_or_else(|| key.clone(), |digest| key.posted(digest))
+    pub(super) fn key(&self, hosts: &Hosts) -> Key {
+        let key = hosts.key(&self.url);
+        match self.post {
+            Some(digest) => key.posted(digest),
+            None => key,
+        }
     }
 }
 

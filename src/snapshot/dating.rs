@@ -4,18 +4,23 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::share::Share;
 use crate::address::Key;
-use crate::crawl::Crawl;
+use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{Snapshot, SnapshotId, Source, Time};
-use crate::reconcile::{Got, Worth};
+use crate::reconcile::{Grade, Received};
 use crate::store::Head;
 
 /// Files of one crawl lie no further apart than this.
 const LONGEST_PAUSE: i64 = 3600;
 
 /// Whether `snapshots` has one made from these sources, and of this date if one was given.
-pub(super) fn is_imported(snapshots: &[Snapshot], sources: &[Source], date: Option<Time>) -> bool {
+pub(crate) fn is_imported(
+    snapshots: &[Snapshot],
+    sources: &[CrawlSource],
+    date: Option<Time>,
+) -> bool {
     let is_same = |a: &Source, b: &Source| {
         (a.sha256, a.fingerprint, a.part) == (b.sha256, b.fingerprint, b.part)
     };
@@ -23,17 +28,21 @@ pub(super) fn is_imported(snapshots: &[Snapshot], sources: &[Source], date: Opti
         let own = &snapshots[index].sources;
         sources
             .iter()
-            .all(|source| own.iter().any(|own| is_same(own, source)))
+            .all(|source| own.iter().any(|own| is_same(own, &source.record)))
             && date.is_none_or(|date| runs_back_to(&snapshots[..=index], date))
     })
 }
 
 /// Whether a snapshot has this crawl from other sources, such as a file that has since been
 /// unpacked or appended to. It must begin and end in the same seconds and confirm the same files.
-pub(super) fn is_copy(crawl: &Crawl, answers: &[(Key, Box<Got>)], head: &Head) -> Result<bool> {
+pub(super) fn is_copy(
+    share: &Share,
+    answers: &[(Key, Box<Received<()>>)],
+    head: &Head,
+) -> Result<bool> {
     // Only the last: within one second, a recording may see a page change and change back.
     let coinciding = head.snapshots.iter().rfind(|snapshot| {
-        (snapshot.start, snapshot.end) == (crawl.start, crawl.end)
+        (snapshot.start, snapshot.end) == (share.start, share.end)
             && head.site.ids().contains(&snapshot.id)
     });
     let Some(snapshot) = coinciding else {
@@ -45,11 +54,11 @@ pub(super) fn is_copy(crawl: &Crawl, answers: &[(Key, Box<Got>)], head: &Head) -
         .map(|entry| (&entry.key, entry.answer.body.sha256))
         .collect();
     let repeated: HashSet<&Key> = (answers.iter())
-        .filter(|(key, got)| confirmed.get(key) == Some(&got.answer.body.sha256))
+        .filter(|(key, received)| confirmed.get(key) == Some(&received.answer.body.sha256))
         .map(|(key, _)| key)
         .collect();
-    let adds_nothing =
-        (answers.iter()).all(|(key, got)| got.worth != Worth::Whole || repeated.contains(key));
+    let adds_nothing = (answers.iter())
+        .all(|(key, received)| received.grade != Grade::Whole || repeated.contains(key));
     Ok(adds_nothing && !repeated.is_empty() && repeated.len() == confirmed.len())
 }
 
@@ -63,34 +72,34 @@ fn runs_back_to(snapshots: &[Snapshot], date: Time) -> bool {
     first.is_some_and(|first| first.id.time() == date)
 }
 
-pub(super) fn is_within_reach(crawl: &Crawl, snapshot: &Snapshot) -> bool {
-    crawl.start <= snapshot.end.plus(LONGEST_PAUSE)
-        && snapshot.start <= crawl.end.plus(LONGEST_PAUSE)
+/// Whether a crawl from `start` to `end` could be a part of the one behind `snapshot`.
+pub(crate) fn is_within_reach([start, end]: [Time; 2], snapshot: &Snapshot) -> bool {
+    start <= snapshot.end.plus(LONGEST_PAUSE) && snapshot.start <= end.plus(LONGEST_PAUSE)
 }
 
 /// Whether these are files of the newest snapshot's crawl that turned up after it was imported.
-pub(super) fn is_late(crawl: &Crawl, answers: &[(Key, Box<Got>)], head: &Head) -> bool {
+pub(super) fn is_late(share: &Share, answers: &[(Key, Box<Received<()>>)], head: &Head) -> bool {
     let Some(newest) = head
         .snapshots
         .last()
-        .filter(|newest| is_within_reach(crawl, newest))
+        .filter(|newest| is_within_reach([share.start, share.end], newest))
     else {
         return false;
     };
     let mut files = answers
         .iter()
-        .filter(|(_, got)| got.worth > Worth::Redirect);
-    if crawl.start >= newest.start {
+        .filter(|(_, received)| received.grade > Grade::Redirect);
+    if share.start >= newest.start {
         return !files.any(|(key, _)| newest.seeds.contains(key));
     }
     // Older captures must not replace what the newest crawl saw later.
-    files.all(|(key, got)| {
+    files.all(|(key, received)| {
         let known = head
             .catalogue
             .get(key)
             .filter(|entry| entry.unconfirmed.is_none());
         known.is_none_or(|entry| {
-            entry.answer.body.sha256 == got.answer.body.sha256 && !newest.seeds.contains(key)
+            entry.answer.body.sha256 == received.answer.body.sha256 && !newest.seeds.contains(key)
         })
     })
 }
@@ -106,8 +115,9 @@ pub(super) fn next_id(snapshots: &[Snapshot], date: Time, is_late: bool) -> Opti
     }
 }
 
-pub(super) fn out_of_order(head: &Head, date: Time, archive: &Path, sources: &[PathBuf]) -> Error {
-    let paths = [archive]
+pub(super) fn out_of_order(head: &Head, date: Time, sources: &[PathBuf]) -> Error {
+    let archive = head.site.folder().parent();
+    let paths = archive
         .into_iter()
         .chain(sources.iter().map(PathBuf::as_path));
     let words: Vec<String> = paths.map(shell_word).collect();

@@ -1,31 +1,30 @@
 //! One import, cut into pieces that different machines can run.
 //!
-//! Each record file is scanned, anywhere. The `planner` then runs the ordinary import on the scans
-//! up to the point where each site has its share of each crawl, and writes the shares down
-//! (`shares`). A `unit` is one site's shares, and importing it takes up from that point. So the
-//! units together make the archive that one import would, whatever their order.
+//! Each WARC, ARC or WACZ file is scanned, anywhere (`scans`). The ordinary import then runs on the
+//! scans, with the `planner` as its destination, which writes each site's shares down. A `unit` is
+//! one site's shares, and importing it takes up from there. So the units together make the archive
+//! that one import would, whatever their order.
 
+mod bodies;
 mod ledger;
 mod planner;
-mod shares;
+mod scans;
 mod unit;
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use serde::Serialize;
+pub use planner::Unit;
+pub(super) use unit::{import_units, units_among};
 
-pub(super) use planner::Planner;
-pub(super) use unit::units_among;
-
-use super::answers::{Available, Fetched};
+use self::planner::Planner;
+use self::scans::Scans;
 use super::batch::Batch;
-use super::reach::with_leads;
-use super::{ImportOptions, ImportReport};
-use crate::address::SiteName;
-use crate::crawl::{Capture, Leads, ReadOptions, Scans, Tag};
+use super::options::ImportOptions;
+use super::report::ImportReport;
+use super::run::Run;
+use crate::crawl::ReadOptions;
 use crate::error::{AtPath, Error, Result};
-use crate::format::Digest;
 use crate::monitor::{Monitor, Silent, Stage};
 use crate::store::Archive;
 
@@ -55,24 +54,6 @@ pub struct MigrationPlan {
     pub units: Vec<Unit>,
     /// What is in no unit: the sources that are refused, skipped or already imported.
     pub left_out: ImportReport,
-}
-
-/// A part of a migration that can be imported at any time, beside others, and more than once.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Unit {
-    /// The folders of the archive that it writes.
-    pub sites: Vec<SiteName>,
-    /// What to give [`Archive::import`]: the sources of its crawls, and last `unit`.
-    pub sources: Vec<PathBuf>,
-    /// The file that says what to take from those sources. It is enough to import this.
-    pub unit: PathBuf,
-    /// How many snapshots it adds.
-    pub snapshots: u64,
-    /// How many captures it has.
-    pub captures: u64,
-    /// The size of their bodies, unpacked.
-    pub bytes: u64,
 }
 
 impl Migration {
@@ -123,40 +104,35 @@ impl Migration {
 
     /// Scans what is not scanned yet, and replaces the folder's units. The archive is only read.
     pub fn plan(&self, monitor: &dyn Monitor) -> Result<MigrationPlan> {
-        self.reading(monitor, |mut batch, scans, options| {
+        self.reading(monitor, |run, scans, options| {
             let survey = scans.survey(&self.sources, options)?;
             self.scan_files(&survey.unscanned, scans, options, monitor)?;
-            batch.planner = Some(Planner::new(self.folder.join(UNITS), survey.tags()?)?);
-            batch.run(&self.sources, Some(scans))?;
-            let units = batch
-                .planner
-                .take()
-                .map(|planner| planner.finish(&self.options))
-                .transpose()?;
-            Ok(MigrationPlan {
-                units: units.unwrap_or_default(),
-                left_out: batch.finish()?,
-            })
+            let mut planner = Planner::new(self.folder.join(UNITS), scans, survey.tags()?)?;
+            let from_scans = ReadOptions {
+                read_before: &|file| scans.load(file, options),
+                ..*options
+            };
+            let known_leads = |bytes: &_| scans.leads_of(bytes);
+            let batch = Batch::new(run, &mut planner, &known_leads);
+            let mut left_out = batch.import(&self.sources, &from_scans);
+            left_out.snapshots.clear();
+            let units = planner.finish(&self.options)?;
+            Ok(MigrationPlan { units, left_out })
         })
     }
 
     fn reading<T: Send>(
         &self,
         monitor: &dyn Monitor,
-        work: impl FnOnce(Batch<'_>, &Scans, &ReadOptions<'_>) -> Result<T> + Send,
+        work: impl FnOnce(&Run<'_>, &Scans, &ReadOptions<'_>) -> Result<T> + Send,
     ) -> Result<T> {
-        Batch::with(
+        let scans = Scans::new(self.folder.join(SCANS));
+        Run::start(
             &self.archive,
             &self.sources,
             &self.options,
             monitor,
-            |batch| {
-                let imported = batch.imported_fingerprints()?;
-                let is_imported = |fingerprint: &Digest| imported.contains(fingerprint);
-                let folder = self.folder.join(SCANS);
-                let options = batch.read_options(&is_imported, None);
-                work(batch, &Scans { folder }, &options)
-            },
+            |run| run.reading(|options| work(run, &scans, &options)),
         )
     }
 
@@ -171,7 +147,7 @@ impl Migration {
         fs::create_dir_all(&scans.folder).writing(&scans.folder)?;
         monitor.begin(Stage::Reading, files.iter().map(|(_, size)| size).sum());
         for (path, _) in files {
-            match scans.scan(path, options, monitor, &observe) {
+            match scans.scan(path, options, monitor) {
                 Err(Error::Read { .. } | Error::UnusableSource { .. }) => {}
                 outcome => outcome?,
             }
@@ -193,18 +169,4 @@ fn claim(folder: &Path) -> Result<()> {
         let why = "is not empty and holds no plan. Give --plan a new or empty folder";
         Err(Error::unusable_archive(folder, why))
     }
-}
-
-/// What a scan notes for the planner: each document's leads, and what the revisits ask for.
-fn observe(captures: &[&Capture]) -> Result<(Vec<Option<Leads>>, Vec<Tag>)> {
-    let complete =
-        |&capture: &&Capture| Fetched::new(capture.clone(), Available::of(&capture.content));
-    let fetched = Vec::from_iter(captures.iter().map(complete));
-    let wanted = captures
-        .iter()
-        .flat_map(|capture| ledger::wanted_by(capture));
-    Ok((
-        with_leads(&fetched, &Silent, |leads| leads)?,
-        wanted.collect(),
-    ))
 }

@@ -10,7 +10,7 @@ use crate::viewer;
 const TEMPORARY: &str = ".sim/new";
 
 /// Brings the root's files up to date with the sites. Those that already are stay untouched.
-pub(super) fn refresh(archive: &Archive) -> Result<()> {
+pub(crate) fn refresh(archive: &Archive) -> Result<()> {
     let _lock = lock_root(archive)?;
     for (name, content) in viewer::root_files(archive)? {
         let path = archive.root().join(name);
@@ -22,7 +22,7 @@ pub(super) fn refresh(archive: &Archive) -> Result<()> {
 }
 
 /// Finishes or clears away interrupted imports, in every site that no one is writing to.
-pub(super) fn recover_sites(archive: &Archive) -> Result<()> {
+pub(crate) fn recover_sites(archive: &Archive) -> Result<()> {
     for name in archive.site_names()? {
         let folder = archive.folder_of(&name);
         let never_committed = !exists(&folder.join(layout::VIEWER))?;

@@ -82,7 +82,7 @@ pub(super) fn bytes_of(row: &Row<'_>, answer: &Answer, head: &Head) -> Bytes {
     let at_hand = row
         .adopted
         .as_ref()
-        .map(|got| &got.bytes)
+        .map(|received| &received.bytes)
         .or(row.repeated.as_ref());
     at_hand.cloned().unwrap_or_else(|| head.bytes(&answer.body))
 }
@@ -117,8 +117,8 @@ pub(super) fn complete_graph(head: &mut Head, monitor: &dyn Monitor) -> Result<(
 }
 
 /// Parses documents, each under a label, and has `finish` keep what is wanted of each.
-pub(super) fn parse_all<L: Clone + Send + Sync, T: Send>(
-    documents: &[(L, &Answer, Bytes)],
+pub(crate) fn parse_all<L: Clone + Send + Sync, S: Sync, T: Send>(
+    documents: &[(L, &Answer<S>, Bytes)],
     urls: &Urls,
     monitor: &dyn Monitor,
     finish: impl Fn(Parsed, Box<[Link]>) -> Result<T> + Sync,
@@ -126,7 +126,7 @@ pub(super) fn parse_all<L: Clone + Send + Sync, T: Send>(
     if !documents.is_empty() {
         monitor.begin(Stage::Scanning, documents.len() as u64);
     }
-    let parse_one = |resolver: &mut Resolver, (label, answer, bytes): &(L, &Answer, Bytes)| {
+    let parse_one = |resolver: &mut Resolver, (label, answer, bytes): &(L, &Answer<S>, Bytes)| {
         let Some((kind, url)) = parsable_kind(answer).zip(Url::parse(&answer.url).ok()) else {
             return Ok(None);
         };

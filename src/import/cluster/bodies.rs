@@ -6,44 +6,31 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::crawl::warc::Layout;
-use crate::crawl::{Payload, Tag};
+use crate::crawl::{Layout, Payload};
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
 use crate::spool::{Deferred, Spool, Spooled};
 
 /// A file that bodies can be fetched from, one by one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Shelf {
-    path: PathBuf,
+pub(super) struct BodyFile {
+    pub path: PathBuf,
     /// That of its records. Without one, it holds bare bodies.
-    layout: Option<Layout>,
+    pub layout: Option<Layout>,
 }
 
-/// Where on a [`Shelf`] a body is, and what it must turn out to be.
+/// Where in a [`BodyFile`] a body is, and what it must turn out to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Location {
+pub(super) struct Location {
     pub offset: u64,
     pub size: u64,
     pub sha256: Digest,
 }
 
-impl Shelf {
-    pub fn of_bare_bodies(path: PathBuf) -> Self {
-        Self { path, layout: None }
-    }
-
-    pub(super) fn of_records(path: PathBuf, layout: Layout) -> Self {
-        let layout = Some(layout);
-        Self { path, layout }
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
+impl BodyFile {
     /// Spools the bodies at these locations, each checked against its digest.
     pub fn fetch(&self, locations: &[Location], spool: &Spool) -> Result<Vec<Spooled>> {
         let path = &self.path;
@@ -73,45 +60,27 @@ impl Shelf {
     }
 }
 
-/// The URLs that a document leads to, each with whether it is embedded.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Leads {
-    /// Stands for the URL, type and charset that the document was read under.
-    pub read_as: Tag,
-    pub targets: Vec<(Tag, bool)>,
+/// A body of which a scan has the start, so that a plan need not read the rest.
+#[derive(Debug)]
+pub(super) struct ScannedBody {
+    pub scan: Arc<LoadedScan>,
+    pub location: Location,
+    /// A range of the scan's file.
+    pub start: Range<u64>,
 }
 
-/// A scan's own file, and the shelf of the bodies that it describes.
+/// What the bodies of one scan have in common.
 #[derive(Debug)]
-pub(super) struct ScanFile {
+pub(super) struct LoadedScan {
     pub path: PathBuf,
-    pub shelf: Shelf,
-}
-
-/// A body of which a scan has the start and the leads, so that a plan need not read the rest.
-#[derive(Debug)]
-pub(crate) struct ScannedBody {
-    pub(super) scan: Arc<ScanFile>,
-    pub(super) location: Location,
-    /// These two are ranges of the scan's file.
-    pub(super) start: Range<u64>,
-    pub(super) leads: Range<u64>,
+    pub bodies: BodyFile,
+    /// By a document's offset in `bodies`, where the scan's file has its leads.
+    pub leads: HashMap<u64, Range<u64>>,
 }
 
 impl ScannedBody {
-    /// Its shelf, and its offset there.
-    pub fn place(&self) -> (&Shelf, u64) {
-        (&self.scan.shelf, self.location.offset)
-    }
-
-    /// `None` if the scan did not take it for a document.
-    pub fn leads(&self) -> Result<Option<Leads>> {
-        let is_document = !self.leads.is_empty();
-        (is_document.then(|| super::decode(&self.scan.path, self.leads.clone()))).transpose()
-    }
-
     fn rest(&self, from: u64) -> Result<Box<dyn Read + Send>> {
-        let fetched = (self.scan.shelf).fetch(&[self.location], &Spool::default())?;
+        let fetched = (self.scan.bodies).fetch(&[self.location], &Spool::default())?;
         Ok(fetched[0].slice(from, u64::MAX).reader())
     }
 }
@@ -122,6 +91,10 @@ impl Deferred for ScannedBody {
         let kept = on_demand(move || open_range(&path, (start + from).min(end)..end));
         let rest = on_demand(move || self.rest(from.max(end - start)).map_err(io::Error::other));
         Box::new(kept.chain(rest))
+    }
+
+    fn location(&self) -> (&Path, u64) {
+        (&self.scan.bodies.path, self.location.offset)
     }
 }
 

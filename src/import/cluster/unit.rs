@@ -7,30 +7,30 @@ use std::collections::hash_map::Entry::Vacant;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::shares::{Heading, Line, damaged};
+use super::bodies::{BodyFile, Location};
 use crate::address::SiteName;
-use crate::crawl::Location;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Body, Digest, Time, When};
-use crate::import::ImportOptions;
-use crate::import::batch::Batch;
-use crate::import::options::NamedSite;
+use crate::import::destination::Destination;
+use crate::import::heads::Heads;
+use crate::import::options::{ImportOptions, NamedSite};
+use crate::import::report::ImportReport;
+use crate::import::run::Run;
 use crate::monitor::Stage;
-use crate::store::{Bytes, Head, SiteLock};
+use crate::snapshot::Share;
+use crate::store::{Bytes, Head};
 
 pub(super) const UNIT: &str = "unit";
 pub(super) const SHARES: &str = "shares";
 const SOFTWARE: &str = concat!("simarc ", env!("CARGO_PKG_VERSION"));
 /// How many neighbouring bodies one thread fetches at a go.
-const RUN: usize = 256;
-const LOCK_RETRY: Duration = Duration::from_millis(200);
+const CHUNK: usize = 256;
 
 /// The content of a `.unit` file.
 #[derive(Serialize, Deserialize)]
@@ -45,6 +45,14 @@ pub(super) struct Manifest {
     one_crawl: bool,
     salvage: bool,
     exclude: Vec<String>,
+}
+
+/// Where the bodies of a share's answers lie. In a `.shares` file, one follows each share.
+#[derive(Serialize, Deserialize)]
+pub(super) struct BodyPlaces {
+    pub files: Vec<BodyFile>,
+    /// By answer, an index into `files` and an offset. `None` if the body is empty or in the site.
+    pub places: Vec<Option<(usize, u64)>>,
 }
 
 pub(in crate::import) struct UnitFile {
@@ -162,105 +170,90 @@ impl UnitFile {
     }
 }
 
-impl Batch<'_> {
-    /// A snapshot that fails stops its unit, and is reported.
-    pub(in crate::import) fn run_unit(&mut self, unit: &UnitFile) {
-        let outcome = self.try_unit(unit);
-        self.report.refused.extend(outcome.err());
-    }
-
-    fn try_unit(&mut self, UnitFile { path, manifest }: &UnitFile) -> Result<()> {
-        let shares = &path.with_extension(SHARES);
-        let mut input = BufReader::new(File::open(shares).reading(shares)?);
-        let lock = (!self.options.dry_run)
-            .then(|| self.await_lock(&manifest.site))
-            .transpose()?;
-        for _ in 0..manifest.snapshots {
-            let heading: Heading = read_line(&mut input, shares)?;
-            let lines = (0..heading.captures).map(|_| read_line(&mut input, shares));
-            let lines: Vec<Line> = lines.collect::<Result<_>>()?;
-
-            let head = self.heads.take(self.archive.site(&manifest.site)?)?;
-            let bodies = self.fetch(&heading, &lines, &head, shares)?;
-            self.heads.keep(head, true);
-            let (crawl, share) =
-                heading.restore(&manifest.site, lines.into_iter().zip(bodies), shares)?;
-            let how = (&heading.choices.under(self.options), lock.as_ref());
-            self.add_share(&crawl, share, &heading.sources, heading.notes, how)?;
-        }
-        Ok(())
-    }
-
-    /// A scheduler may retry a unit while the attempt that it gave up on is still running.
-    fn await_lock(&self, site: &SiteName) -> Result<SiteLock> {
-        let mut has_told = false;
-        loop {
-            match SiteLock::take(self.archive, site) {
-                Err(Error::Busy { .. }) => {}
-                outcome => return outcome,
+/// A snapshot that fails stops its unit, and is reported.
+pub(in crate::import) fn import_units(
+    run: &Run<'_>,
+    units: &[UnitFile],
+    destination: &mut dyn Destination,
+) -> ImportReport {
+    let (mut heads, mut report) = (Heads::new(run.options.dry_run), ImportReport::default());
+    for UnitFile { path, manifest } in units {
+        let mut import = || {
+            let path = &path.with_extension(SHARES);
+            let mut input = BufReader::new(File::open(path).reading(path)?);
+            // A scheduler may retry a unit while the attempt that it gave up on is still running.
+            destination.reserve(&manifest.site, run)?;
+            for _ in 0..manifest.snapshots {
+                let mut share: Share = read_line(&mut input, path)?;
+                let head = heads.take(run.archive.site(&manifest.site)?)?;
+                fetch_bodies(&mut share, &read_line(&mut input, path)?, &head, run, path)?;
+                heads.keep(head, true);
+                run.options.apply_to(&mut share);
+                let sources = share.paths();
+                report.add(destination.add(share, &mut heads, run)?, sources);
             }
-            if !std::mem::replace(&mut has_told, true) {
-                self.monitor
-                    .warn(&format!("waiting for the simarc that is writing to {site}"));
-            }
-            std::thread::sleep(LOCK_RETRY);
-        }
+            Ok(())
+        };
+        let outcome = import();
+        report.refused.extend(outcome.err());
     }
+    report.finish()
+}
 
-    /// The body of each line. Only those that the site lacks are read, and each of them once.
-    fn fetch(
-        &self,
-        heading: &Heading,
-        lines: &[Line],
-        head: &Head,
-        shares: &Path,
-    ) -> Result<Vec<Bytes>> {
-        let mut bodies: HashMap<Digest, Bytes> = HashMap::default();
-        let mut wanted = vec![BTreeSet::new(); heading.shelves.len()];
-        for line in lines {
-            let Body { sha256, size, .. } = line.answer.body;
-            let Vacant(vacancy) = bodies.entry(sha256) else {
-                continue;
-            };
-            vacancy.insert(
-                head.body(sha256)
-                    .map_or(Bytes::Empty, |(body, _)| head.bytes(&body)),
-            );
-            if size > 0 && head.body(sha256).is_none() {
-                let shelf = line
-                    .body
-                    .and_then(|(shelf, offset)| Some((wanted.get_mut(shelf)?, offset)));
-                let (shelf, offset) = shelf.ok_or_else(|| {
-                    let why = "it was planned for another archive. Give --archive the same folder";
-                    Error::unusable_source(shares, why)
-                })?;
-                shelf.insert(Location {
-                    offset,
-                    size,
-                    sha256,
-                });
-            }
+/// Gives each answer its bytes. Only those that the site lacks are read, and each of them once.
+fn fetch_bodies(
+    share: &mut Share,
+    at: &BodyPlaces,
+    head: &Head,
+    run: &Run<'_>,
+    shares: &Path,
+) -> Result<()> {
+    let mut bodies: HashMap<Digest, Bytes> = HashMap::default();
+    let mut wanted = vec![BTreeSet::new(); at.files.len()];
+    for (index, own) in share.answers.iter().enumerate() {
+        let Body { sha256, size, .. } = own.received.answer.body;
+        let Vacant(vacancy) = bodies.entry(sha256) else {
+            continue;
+        };
+        let known = head.body(sha256).map(|(body, _)| head.bytes(&body));
+        if size > 0 && known.is_none() {
+            let place = at.places.get(index).copied().flatten();
+            let place = place.and_then(|(file, offset)| Some((wanted.get_mut(file)?, offset)));
+            let (file, offset) = place.ok_or_else(|| {
+                let why = "it was planned for another archive. Give --archive the same folder";
+                Error::unusable_source(shares, why)
+            })?;
+            file.insert(Location {
+                offset,
+                size,
+                sha256,
+            });
         }
-        let wanted = Vec::from_iter(wanted.into_iter().map(Vec::from_iter));
-        let (spool, monitor) = (self.spool, self.monitor);
-        monitor.begin(
-            Stage::Reading,
-            wanted.iter().flatten().map(|at| at.size).sum(),
-        );
-        let runs = (heading.shelves.iter().zip(&wanted))
-            .flat_map(|(shelf, locations)| locations.chunks(RUN).map(move |run| (shelf, run)));
-        let fetched = Vec::from_iter(runs).into_par_iter().map(|(shelf, run)| {
-            let fetched = shelf.fetch(run, spool)?.into_iter().map(Bytes::Spooled);
-            monitor.advance(run.iter().map(|at| at.size).sum());
-            Ok(run.iter().map(|at| at.sha256).zip(fetched))
-        });
-        bodies.extend(fetched.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-        Ok(Vec::from_iter(
-            lines
-                .iter()
-                .map(|line| bodies[&line.answer.body.sha256].clone()),
-        ))
+        vacancy.insert(known.unwrap_or_default());
     }
+    let wanted = Vec::from_iter(wanted.into_iter().map(Vec::from_iter));
+    let size = wanted.iter().flatten().map(|at| at.size).sum();
+    run.monitor.begin(Stage::Reading, size);
+    let chunks = (at.files.iter().zip(&wanted))
+        .flat_map(|(file, locations)| locations.chunks(CHUNK).map(move |chunk| (file, chunk)));
+    let fetched = Vec::from_iter(chunks).into_par_iter().map(|(file, chunk)| {
+        let fetched = file
+            .fetch(chunk, &run.spool)?
+            .into_iter()
+            .map(Bytes::Spooled);
+        run.monitor.advance(chunk.iter().map(|at| at.size).sum());
+        Ok(chunk.iter().map(|at| at.sha256).zip(fetched))
+    });
+    bodies.extend(fetched.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    for received in share.answers.iter_mut().map(|own| &mut own.received) {
+        received.bytes = bodies[&received.answer.body.sha256].clone();
+    }
+    Ok(())
+}
+
+fn damaged(unit: &Path, what: impl std::fmt::Display) -> Error {
+    let why = format!("the plan's files are damaged ({what}). Run `simarc plan` again");
+    Error::unusable_source(unit, why)
 }
 
 fn read_line<T: DeserializeOwned>(input: &mut impl BufRead, path: &Path) -> Result<T> {

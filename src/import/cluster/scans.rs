@@ -1,33 +1,33 @@
-//! Scans: what reading a record file tells, kept in a file so that any machine can do the reading.
+//! Scans: what reading a WARC, ARC or WACZ file gives, saved so that any machine can do the reading.
 //!
-//! A scan gives the same parts as its source would. It has excerpts of the bodies, then the
-//! summary, then the observer's tags, and last the offsets of those two. It appears by a rename,
-//! so one that exists is whole.
+//! A scan's file has excerpts of the bodies, then the [`Summary`], then the tags that its revisits
+//! ask for, and last the offsets of those two. It appears by a rename, so one that exists is whole.
 
-mod body;
-mod summary;
-
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-pub(crate) use body::{Leads, Location, ScannedBody, Shelf};
-
-use self::summary::{Excerpt, Summary};
-use super::discover::discover;
-use super::source::{Candidate, Context};
-use super::warc::{FileContents, RecordFile};
-use super::{Capture, Found, ReadOptions, Tag};
+use super::bodies::{BodyFile, LoadedScan, Location, ScannedBody, open_range};
+use super::ledger;
+use crate::address::Tag;
+use crate::crawl::{
+    Candidate, Context, FileContents, Found, ReadOptions, RecordFile, discover,
+    is_named_like_records,
+};
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
+use crate::import::reach::{Leads, with_leads};
 use crate::monitor::{Monitor, Silent};
-use crate::spool::Spool;
+use crate::snapshot::Fetched;
+use crate::spool::{Spool, Spooled};
+use crate::store::Bytes;
 
 /// As much of a body as decides its type.
 const KEPT_START: u64 = 1024;
@@ -35,13 +35,15 @@ const TRAILER: u64 = 16;
 
 /// A folder of scans.
 #[derive(Debug)]
-pub(crate) struct Scans {
+pub(super) struct Scans {
     pub folder: PathBuf,
+    /// By their files of bodies, the scans of which a body is still in use.
+    loaded: Mutex<HashMap<PathBuf, Weak<LoadedScan>>>,
 }
 
 /// What the sources hold, as far as scanning goes.
 #[derive(Debug)]
-pub(crate) struct Survey {
+pub(super) struct Survey {
     /// The record files that have no scan, with their sizes, largest first.
     pub unscanned: Vec<(PathBuf, u64)>,
     /// The scans, made or yet to be, of all the record files.
@@ -50,10 +52,25 @@ pub(crate) struct Survey {
     has_others: bool,
 }
 
-/// What the layers above note in a scan: the leads of each capture, and tags for the whole file.
-pub(crate) type Observer<'a> = dyn Fn(&[&Capture]) -> Result<(Vec<Option<Leads>>, Vec<Tag>)> + 'a;
+/// A file's contents, and an excerpt of each body in them, in order.
+type Summary = (FileContents, Vec<Excerpt>);
+
+/// What a scan's file has of a body.
+#[derive(Serialize, Deserialize)]
+struct Excerpt {
+    size: u64,
+    /// Its first bytes or, if the source has no layout, all of them.
+    start: Range<u64>,
+    /// Empty unless it is a document.
+    leads: Range<u64>,
+}
 
 impl Scans {
+    pub fn new(folder: PathBuf) -> Self {
+        let loaded = Mutex::default();
+        Self { folder, loaded }
+    }
+
     /// Finds the record files that an import of `sources` would read.
     pub fn survey(&self, sources: &[PathBuf], options: &ReadOptions<'_>) -> Result<Survey> {
         let (spool, monitor) = (&Spool::default(), &Silent);
@@ -94,54 +111,113 @@ impl Scans {
         source: &Path,
         options: &ReadOptions<'_>,
         monitor: &dyn Monitor,
-        observe: &Observer<'_>,
     ) -> Result<()> {
         let file = RecordFile::recognise(source)?
             .ok_or_else(|| Error::unusable_source(source, "it is not a WARC, ARC or WACZ file"))?;
-        let path = &self.path_of(&file, options)?;
-        let spool = &Spool::default();
-        let file_contents = file.read_through(Context {
-            options,
-            spool,
-            monitor,
-        })?;
-        let entries = file_contents.contents.iter().flat_map(|part| &part.entries);
-        let (leads, tags) = observe(&Vec::from_iter(entries.map(|entry| &entry.capture)))?;
+        let (path, spool) = (&self.path_of(&file, options)?, &Spool::default());
+        let mut contents = file.read_through(options.salvage, options.date, spool, monitor)?;
+        let tags = Vec::from_iter(
+            contents
+                .captures_mut()
+                .flat_map(|own| ledger::wanted_by(own)),
+        );
+        let fetched = Vec::from_iter(contents.captures_mut().map(|own| Fetched::of(own.clone())));
+        let leads = with_leads(&fetched, &|_| Ok(None), &Silent, |leads| leads)?;
 
         // The library's own way would make a file that only this user can read.
         let temporary =
             tempfile::Builder::new().make_in(&self.folder, |path| File::create_new(path));
         let temporary = temporary.writing(path)?;
         let mut out = Appender(BufWriter::new(temporary.as_file()), 0);
-        let kept = file_contents.layout.map_or(u64::MAX, |_| KEPT_START);
-        let summary = Summary::can_hold(&file_contents).then(|| {
-            Summary::of(file_contents, &mut |index, body| {
+        let kept = contents.layout.map_or(u64::MAX, |_| KEPT_START);
+        let (is_serialisable, mut excerpts) = (contents.is_serialisable(), Vec::new());
+        for (capture, leads) in contents.captures_mut().zip(leads) {
+            if let Some(body) = capture.content.payload().filter(|_| is_serialisable) {
                 let start = out.copy(body.bytes.slice(0, kept).reader()).writing(path)?;
-                let leads = leads[index].as_ref().map(|leads| out.encode(leads));
-                Ok(Excerpt {
-                    sha256: body.sha256,
-                    size: body.bytes.len(),
-                    start,
-                    leads: leads.transpose().writing(path)?.unwrap_or_default(),
-                })
-            })
-        });
-        out.finish(&summary.transpose()?, &tags).writing(path)?;
+                let leads = leads.map(|leads| out.encode(&leads)).transpose();
+                let (size, leads) = (body.bytes.len(), leads.writing(path)?.unwrap_or_default());
+                excerpts.push(Excerpt { size, start, leads });
+            }
+        }
+        let summary = is_serialisable.then_some((contents, excerpts));
+        out.finish(&summary, &tags).writing(path)?;
         temporary.persist(path).map(drop).writing(path)
     }
 
-    /// `None` if the file has to be read after all.
-    pub(super) fn load(&self, file: &RecordFile, cx: Context<'_>) -> Result<Option<FileContents>> {
-        let path = &self.path_of(file, cx.options)?;
+    /// What reading `file` would give, with its bodies left where they lie. `None` if it has to be
+    /// read after all.
+    pub fn load(
+        &self,
+        file: &RecordFile,
+        options: &ReadOptions<'_>,
+    ) -> Result<Option<FileContents>> {
+        let path = self.path_of(file, options)?;
         if !path.exists() {
             return Ok(None);
         }
-        let [summary, _] = sections(path)?;
-        let Some(summary) = decode::<Option<Summary>>(path, summary)? else {
+        let [summary, _] = sections(&path)?;
+        let Some((mut contents, excerpts)) = decode::<Option<Summary>>(&path, summary)? else {
             return Ok(None);
         };
-        cx.monitor.advance(file.size);
-        (summary.into_gist(&file.path, path).map(Some)).ok_or_else(|| unreadable(path))
+        let layout = contents.layout;
+        let bodies = BodyFile {
+            path: layout.map_or(&path, |_| &file.path).clone(),
+            layout,
+        };
+        let payloads = (contents.captures_mut())
+            .filter_map(|capture| Some((capture.offset, capture.content.payload_mut()?)));
+        let placed = payloads.zip(excerpts).map(|((record, payload), excerpt)| {
+            (
+                layout.map_or(excerpt.start.start, |_| record),
+                payload,
+                excerpt,
+            )
+        });
+        let placed = Vec::from_iter(placed);
+        let documents = placed
+            .iter()
+            .filter(|(.., excerpt)| !excerpt.leads.is_empty());
+        let leads = documents
+            .map(|(offset, _, own)| (*offset, own.leads.clone()))
+            .collect();
+        let scan = Arc::new(LoadedScan {
+            path,
+            bodies,
+            leads,
+        });
+        for (offset, payload, Excerpt { size, start, .. }) in placed {
+            let (scan, sha256) = (Arc::clone(&scan), payload.sha256);
+            let location = Location {
+                offset,
+                size,
+                sha256,
+            };
+            payload.bytes = Spooled::deferred(
+                ScannedBody {
+                    scan,
+                    location,
+                    start,
+                },
+                size,
+            );
+        }
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        loaded.insert(scan.bodies.path.clone(), Arc::downgrade(&scan));
+        Ok(Some(contents))
+    }
+
+    /// The scan that `bytes` came from, if any, and their offset in its file of bodies.
+    pub fn origin_of(&self, bytes: &Bytes) -> Option<(Arc<LoadedScan>, u64)> {
+        let (path, offset) = bytes.location()?;
+        let loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        Some((loaded.get(path)?.upgrade()?, offset))
+    }
+
+    pub fn leads_of(&self, bytes: &Bytes) -> Result<Option<Leads>> {
+        let leads = self
+            .origin_of(bytes)
+            .and_then(|(scan, offset)| Some(decode(&scan.path, scan.leads.get(&offset)?.clone())));
+        leads.transpose()
     }
 
     /// The name covers all that a scan depends on, so one that is out of date is never found.
@@ -156,7 +232,7 @@ impl Scans {
 }
 
 impl Survey {
-    /// The observer's tags of all the sources, if they all have a scan by now.
+    /// What the revisits in all the sources ask for, if they all have a scan by now.
     pub fn tags(&self) -> Result<Option<HashSet<Tag>>> {
         if self.has_others || !self.scans.iter().all(|scan| scan.exists()) {
             return Ok(None);
@@ -177,8 +253,7 @@ fn record_files_of(candidate: &Candidate) -> Vec<RecordFile> {
         .into_iter()
         .flatten();
     let named = entries.filter(|entry| {
-        entry.file_type().is_file()
-            && super::warc::is_named_like_records(&entry.file_name().to_string_lossy())
+        entry.file_type().is_file() && is_named_like_records(&entry.file_name().to_string_lossy())
     });
     let own: HashSet<&Digest> = candidate.fingerprints.iter().collect();
     let files = named.filter_map(|entry| RecordFile::recognise(entry.path()).ok()?);
@@ -220,7 +295,7 @@ fn sections(path: &Path) -> Result<[Range<u64>; 2]> {
 
 fn decode<T: DeserializeOwned>(path: &Path, range: Range<u64>) -> Result<T> {
     let mut bytes = Vec::new();
-    (body::open_range(path, range).and_then(|mut stream| stream.read_to_end(&mut bytes)))
+    (open_range(path, range).and_then(|mut stream| stream.read_to_end(&mut bytes)))
         .reading(path)?;
     postcard::from_bytes(&bytes).map_err(|_| unreadable(path))
 }

@@ -8,14 +8,12 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use crate::address::{Host, Key};
-use crate::crawl::{Capture, Tag};
-use crate::format::Snapshot;
+use crate::address::{Host, Key, Tag};
+use crate::crawl::Capture;
 use crate::import::revisits::pointers;
-use crate::import::snapshot::Answers;
-use crate::import::unwritten::{Unwritten, names_of};
-use crate::reconcile::{self, Got, Routes};
-use crate::store::{Head, LinkGraph};
+use crate::reconcile::{self, Received, Routes};
+use crate::snapshot::{Answers, Draft};
+use crate::store::{Head, LinkGraph, digest_tags};
 
 /// The tags of the digests and addresses by which a revisit may look for its original.
 pub(super) fn wanted_by(capture: &Capture) -> Vec<Tag> {
@@ -39,42 +37,33 @@ fn tag_of_path(url: &Url) -> Tag {
 /// Drops the answers that no revisit wants, unless they keep a `www` twin from being an alias.
 pub(super) fn keep_wanted(answers: &mut Answers, wanted: &HashSet<Tag>, hosts: &[Host]) {
     let twins = Vec::from_iter(hosts.iter().map(Host::twin));
-    let is_wanted = |got: &Got| {
-        let path = Url::parse(&got.answer.url).ok().as_ref().map(tag_of_path);
-        names_of(&got.answer)
+    let is_wanted = |received: &Received| {
+        let path = Url::parse(&received.answer.url)
+            .ok()
+            .as_ref()
+            .map(tag_of_path);
+        digest_tags(&received.answer)
             .chain(path)
             .any(|tag| wanted.contains(&tag))
     };
-    answers.retain(|(key, got)| {
+    answers.retain(|(key, received)| {
         let host = key.parts().other_host;
         twins.iter().any(|twin| Some(twin.as_str()) == host)
-            || (!wanted.is_empty() && is_wanted(got))
+            || (!wanted.is_empty() && is_wanted(received))
     });
 }
 
 /// Moves `head` on by one snapshot.
-pub(super) fn follow(
-    mut snapshot: Snapshot,
-    answers: Answers,
-    head: &mut Head,
-    unwritten: &mut Unwritten,
-) {
-    for (_, got) in &answers {
-        let sha256 = got.answer.body.sha256;
-        if head.body(sha256).is_none() {
-            head.unstored.insert(sha256, got.bytes.clone());
-        }
+pub(super) fn follow(draft: Draft, head: &mut Head) {
+    let (snapshot, answers) = (draft.snapshot, draft.answers);
+    for (_, received) in &answers {
+        head.hold_body(received.answer.body.sha256, &received.bytes);
     }
     head.graph = LinkGraph::default();
     let is_new = |answer: &_| head.learns_from(answer);
     let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, answers, is_new);
     let routes = Routes::now(&rows, &[], &snapshot.hosts);
     reconcile::assign_files(&mut rows, &mut head.names, &head.graph, snapshot.id);
-    for entry in reconcile::log(rows, &routes, snapshot.id).entries {
-        unwritten.add(&snapshot, &entry);
-        head.change(*entry);
-    }
-    unwritten.add_hosts(&snapshot);
-    snapshot.notes = Default::default();
-    head.snapshots.push(snapshot);
+    let lines = reconcile::log(rows, &routes, snapshot.id).entries;
+    head.add_unwritten(snapshot, lines.into_iter().map(|line| *line));
 }

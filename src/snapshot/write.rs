@@ -1,4 +1,4 @@
-//! The second pass: writes a plan's files, and keeps every body that no file holds verbatim.
+//! The second pass: writes a snapshot's files, and keeps every body that no file holds verbatim.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
 use crate::format::{Answer, Digest, Place, SnapshotId};
 use crate::monitor::{Monitor, Stage};
-use crate::reconcile::{Got, Routes, Row, rewritable_kind};
+use crate::reconcile::{Received, Routes, Row, rewritable_kind};
 use crate::rewrite::{self, Page, Target};
 use crate::store::{Head, Link, Originals, PreparedOriginal, RecordWriter, Transaction};
 
@@ -61,13 +61,13 @@ impl Writer<'_> {
             record.add_volume(volume);
         }
         for row in rows {
-            for got in row
+            for received in row
                 .adopted
                 .as_deref_mut()
                 .into_iter()
                 .chain(&mut row.others)
             {
-                let body = &mut got.answer.body;
+                let body = &mut received.answer.body;
                 let known = self
                     .head
                     .body(body.sha256)
@@ -232,24 +232,24 @@ impl Writer<'_> {
         let all = rows
             .iter()
             .flat_map(|row| row.adopted.as_deref().into_iter().chain(&row.others));
-        let unkept = all.filter(|got| {
-            let digest = got.answer.body.sha256;
-            self.is_new(&got.answer) && !places.contains_key(&digest) && claimed.insert(digest)
+        let unkept = all.filter(|received| {
+            let digest = received.answer.body.sha256;
+            self.is_new(&received.answer) && !places.contains_key(&digest) && claimed.insert(digest)
         });
-        let (small, large): (Vec<&Got>, Vec<&Got>) =
-            unkept.partition(|got| got.answer.body.size <= LARGEST_HELD);
-        for portion in portions(&small, |got| got.answer.body.size) {
-            let prepared = portion.par_iter().map(|got| {
-                PreparedOriginal::new(got.answer.body.sha256, &got.bytes.to_vec()?)
+        let (small, large): (Vec<&Received>, Vec<&Received>) =
+            unkept.partition(|received| received.answer.body.size <= LARGEST_HELD);
+        for portion in portions(&small, |received| received.answer.body.size) {
+            let prepared = portion.par_iter().map(|received| {
+                PreparedOriginal::new(received.answer.body.sha256, &received.bytes.to_vec()?)
                     .writing(self.transaction.staging())
             });
-            for (got, prepared) in portion.iter().zip(prepared.collect::<Result<Vec<_>>>()?) {
-                places.insert(got.answer.body.sha256, originals.add(prepared)?);
+            for (received, prepared) in portion.iter().zip(prepared.collect::<Result<Vec<_>>>()?) {
+                places.insert(received.answer.body.sha256, originals.add(prepared)?);
             }
         }
-        for got in large {
-            let place = originals.add_stream(&got.answer.body, &got.bytes)?;
-            places.extend(place.map(|place| (got.answer.body.sha256, place)));
+        for received in large {
+            let place = originals.add_stream(&received.answer.body, &received.bytes)?;
+            places.extend(place.map(|place| (received.answer.body.sha256, place)));
         }
         Ok(())
     }

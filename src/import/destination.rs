@@ -1,0 +1,79 @@
+//! Where the shares of an import go.
+
+use super::heads::Heads;
+use super::run::Run;
+use crate::address::SiteName;
+use crate::error::Result;
+use crate::snapshot::{self, Share, SnapshotReport, root};
+use crate::store::SiteLock;
+
+pub(super) trait Destination {
+    /// Called before the sources are looked at.
+    fn prepare(&mut self, _: &Run<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Keeps other writers from `site` until another site is reserved, waiting for them if need be.
+    fn reserve(&mut self, _site: &SiteName, _: &Run<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// `None` means that the site has this share already.
+    fn add(
+        &mut self,
+        share: Share,
+        heads: &mut Heads,
+        run: &Run<'_>,
+    ) -> Result<Option<SnapshotReport>>;
+}
+
+/// The archive itself.
+#[derive(Default)]
+pub(super) struct Writing {
+    reserved: Option<SiteLock>,
+}
+
+impl Destination for Writing {
+    fn prepare(&mut self, run: &Run<'_>) -> Result<()> {
+        root::recover_sites(&run.archive)
+    }
+
+    fn reserve(&mut self, site: &SiteName, run: &Run<'_>) -> Result<()> {
+        self.reserved = None;
+        self.reserved = Some(SiteLock::wait_for(&run.archive, site, run.monitor)?);
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        share: Share,
+        heads: &mut Heads,
+        run: &Run<'_>,
+    ) -> Result<Option<SnapshotReport>> {
+        let lock = match &self.reserved {
+            Some(lock) => lock,
+            None => &SiteLock::take(&run.archive, &share.site)?,
+        };
+        let mut head = heads.take(run.archive.site(&share.site)?)?;
+        let added = snapshot::add(share, &mut head, lock, &run.spool, run.monitor)?;
+        heads.keep(head, true);
+        Ok(added)
+    }
+}
+
+/// Memory alone.
+pub(super) struct DryRun;
+
+impl Destination for DryRun {
+    fn add(
+        &mut self,
+        share: Share,
+        heads: &mut Heads,
+        run: &Run<'_>,
+    ) -> Result<Option<SnapshotReport>> {
+        let mut head = heads.take(run.archive.site(&share.site)?)?;
+        let added = snapshot::preview(share, &mut head, &run.spool, run.monitor)?;
+        heads.keep(head, true);
+        Ok(added)
+    }
+}

@@ -1,0 +1,106 @@
+//! A site of an archive that simarc wrote, as one share for each snapshot.
+//!
+//! Bodies stay in the old archive until they are needed, and are checked against their digests then.
+
+use std::collections::VecDeque;
+
+use super::timeline::Timeline;
+use crate::address::{Host, Hosts, SiteName};
+use crate::crawl::CrawlSource;
+use crate::error::{Error, Result};
+use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Snapshot, State, Time};
+use crate::import::options::ImportOptions;
+use crate::snapshot::{Seeds, Share, retell, url_of_key};
+use crate::spool::Spool;
+use crate::store::{FullCatalogue, Site};
+
+pub(super) struct OurSite {
+    site: Site,
+    hosts: Vec<Host>,
+    waiting: VecDeque<Snapshot>,
+    /// The state after the last snapshot given, and its seal.
+    catalogue: FullCatalogue,
+    seal: Option<Digest>,
+    /// Links from excluded pages will be missing, which must not turn a doubt into a deletion.
+    pins_doubts: bool,
+}
+
+impl OurSite {
+    pub fn new(site: Site, snapshots: Vec<Snapshot>, options: &ImportOptions) -> Self {
+        let all: Hosts = (snapshots.iter().flat_map(|own| own.hosts.iter().cloned())).collect();
+        let mut hosts = Vec::from_iter(all.iter().cloned());
+        hosts.sort_by_key(|host| SiteName::of(host) != *site.name());
+        let excludes = snapshots.iter().any(|own| !own.settings.exclude.is_empty());
+        Self {
+            site,
+            hosts,
+            pins_doubts: excludes || !options.exclude.is_empty(),
+            waiting: snapshots.into(),
+            catalogue: FullCatalogue::default(),
+            seal: None,
+        }
+    }
+
+    /// What `snapshot` made of a URL that its crawl lacked, if a rebuild must make the same of it.
+    fn verdict(&self, entry: &Entry, snapshot: &Snapshot) -> Option<Option<Deletion>> {
+        match (&entry.state, entry.unconfirmed) {
+            (State::Deleted(Deletion::Answered), _) => None,
+            (State::Deleted(reason), _) if entry.since == snapshot.id => Some(Some(*reason)),
+            (_, Some(Doubt::NotReached)) if self.pins_doubts => Some(None),
+            _ => None,
+        }
+    }
+}
+
+impl Timeline for OurSite {
+    fn hosts(&self) -> Vec<Host> {
+        self.hosts.clone()
+    }
+
+    fn next_date(&self) -> Option<Time> {
+        self.waiting.front().map(|snapshot| snapshot.id.time())
+    }
+
+    fn next(&mut self, _: &Spool) -> Result<Share> {
+        let path = self.site.folder();
+        let (Some(snapshot), [_, ..]) = (self.waiting.pop_front(), &self.hosts[..]) else {
+            return Err(Error::damaged_record(path, "it names no host"));
+        };
+        // A new seal must not vouch for a record that the old one does not.
+        let (id, seal) = (snapshot.id, self.site.checked_seal(snapshot.id, self.seal)?);
+        self.catalogue.advance(&self.site, &[id])?;
+        self.seal = Some(seal);
+        let entries = || self.catalogue.entries.values();
+        let answers = (entries().flat_map(|entry| retell(entry, id)))
+            .filter_map(|retold| retold.fetched(&self.site, &snapshot))
+            .collect();
+        let verdicts = entries()
+            .filter_map(|entry| Some((entry.key.clone(), self.verdict(entry, &snapshot)?)))
+            .collect();
+        let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
+        let source = |record| CrawlSource {
+            path: path.to_owned(),
+            record,
+        };
+        let (site, mut carried_seals) = (snapshot.site.clone(), snapshot.carried_seals);
+        carried_seals.push(CarriedSeal { site, id, seal });
+        Ok(Share {
+            date: Some(id.time()),
+            label: snapshot.label,
+            meta: snapshot.meta,
+            sources: snapshot.sources.into_iter().map(source).collect(),
+            seeds: Seeds::recorded(seeds.collect()),
+            coverage: snapshot.coverage,
+            settings: snapshot.settings.into(),
+            notes: snapshot.notes,
+            carried_seals,
+            verdicts,
+            ..Share::new(
+                snapshot.site,
+                snapshot.hosts,
+                [snapshot.start, snapshot.end],
+                answers,
+            )
+        })
+    }
+}

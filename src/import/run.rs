@@ -1,0 +1,105 @@
+//! What every part of one import needs.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use foldhash::{HashMap, HashSet};
+
+use super::options::{ImportOptions, NamedSite};
+use crate::crawl::ReadOptions;
+use crate::error::{AtPath, Error, Result};
+use crate::format::Digest;
+use crate::monitor::Monitor;
+use crate::snapshot::compile;
+use crate::spool::Spool;
+use crate::store::{Archive, Site};
+
+pub(super) struct Run<'a> {
+    pub archive: Archive,
+    pub options: &'a ImportOptions,
+    pub named: Vec<NamedSite>,
+    pub monitor: &'a dyn Monitor,
+    pub spool: Spool,
+}
+
+impl<'a> Run<'a> {
+    /// Checks what was asked, and has `work` do it on as many threads as were asked for.
+    pub fn start<T: Send>(
+        archive: &Archive,
+        sources: &[PathBuf],
+        options: &'a ImportOptions,
+        monitor: &'a dyn Monitor,
+        work: impl FnOnce(&Self) -> Result<T> + Send,
+    ) -> Result<T> {
+        let run = Self {
+            archive: Archive::open_or_new(archive.root())?,
+            options,
+            named: options.named_sites()?,
+            monitor,
+            spool: Spool::default(),
+        };
+        compile(&options.ignore).and(compile(&options.exclude))?;
+        for source in sources {
+            source.metadata().reading(source)?;
+        }
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, Into::into));
+        let too_many =
+            |_| Error::invalid("--jobs", "a number of threads that this machine can start");
+        threads.build().map_err(too_many)?.install(|| work(&run))
+    }
+
+    /// Has `read` read sources as the options say, passing over those that are imported.
+    pub fn reading<T>(&self, read: impl FnOnce(ReadOptions<'_>) -> Result<T>) -> Result<T> {
+        let imported = self.imported_fingerprints()?;
+        read(ReadOptions {
+            date: self.options.date.map(|date| date.start()),
+            site: self.named.first().map(|site| &site.host),
+            one_crawl: self.options.one_crawl,
+            salvage: self.options.salvage,
+            archive: self.archive.root(),
+            is_imported: &|fingerprint| imported.contains(fingerprint),
+            read_before: &|_| Ok(None),
+        })
+    }
+
+    /// The sources of which every part has reached every site that it is for.
+    fn imported_fingerprints(&self) -> Result<HashSet<Digest>> {
+        let sites: Vec<Site> = match &self.named[..] {
+            _ if self.options.date.is_some() => Vec::new(),
+            [] => self.archive.sites()?,
+            named => {
+                let hosts = named
+                    .iter()
+                    .map(|site| site.continues.as_ref().unwrap_or(&site.host));
+                hosts
+                    .filter_map(|host| self.archive.site_of(host).transpose())
+                    .collect::<Result<_>>()?
+            }
+        };
+        let mut holders: HashMap<(Digest, u32), BTreeSet<usize>> = HashMap::default();
+        let mut whole_parts: HashMap<(Digest, u32), BTreeSet<u32>> = HashMap::default();
+        for (index, site) in sites.iter().enumerate() {
+            for source in site
+                .snapshots()?
+                .into_iter()
+                .flat_map(|snapshot| snapshot.sources)
+            {
+                let holders = holders
+                    .entry((source.fingerprint, source.part))
+                    .or_default();
+                holders.insert(index);
+                if holders.len() >= source.sites as usize {
+                    whole_parts
+                        .entry((source.fingerprint, source.parts))
+                        .or_default()
+                        .insert(source.part);
+                }
+            }
+        }
+        let whole = whole_parts
+            .into_iter()
+            .filter(|((_, parts), found)| found.len() == *parts as usize);
+        Ok(whole.map(|((fingerprint, _), _)| fingerprint).collect())
+    }
+}

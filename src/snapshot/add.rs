@@ -1,0 +1,190 @@
+//! Makes one snapshot of one site. Start reading here.
+
+use foldhash::{HashMap, HashSet};
+
+use super::derived;
+use super::draft::Draft;
+use super::parse::{complete_graph, parse_rows};
+use super::report::SnapshotReport;
+use super::share::{Share, compile};
+use super::write::Writer;
+use crate::address::Key;
+use crate::document::Kind;
+use crate::error::Result;
+use crate::format::{Notes, Snapshot};
+use crate::monitor::Monitor;
+use crate::reconcile::{self, Fate, Log, Routes, Row, parsable_kind, rewritable_kind};
+use crate::spool::{Spool, Spooled};
+use crate::store::{Head, RecordWriter, SiteLock, Transaction};
+
+const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite its links";
+
+/// A snapshot with every decision made.
+struct Reconciled {
+    snapshot: Snapshot,
+    log: Log,
+    /// The visible text of the documents that were parsed.
+    texts: HashMap<Key, Spooled>,
+}
+
+/// Adds a share to its site, whole or not at all. `None` means that the site has it already.
+///
+/// After an error the archive is as it was, and `head` is unusable.
+pub(crate) fn add(
+    share: Share,
+    head: &mut Head,
+    lock: &SiteLock,
+    spool: &Spool,
+    monitor: &dyn Monitor,
+) -> Result<Option<SnapshotReport>> {
+    let Some(draft) = Draft::of(share, head)? else {
+        return Ok(None);
+    };
+    let (id, sources) = (draft.snapshot.id, draft.sources.clone());
+    derived::remake_if_stale(lock, monitor)?;
+    let files = Transaction::begin(lock)?;
+    let mut record = RecordWriter::new(&files, id);
+
+    let made = reconcile(
+        draft,
+        head,
+        spool,
+        monitor,
+        |rows, routes, head, snapshot| {
+            // Documents that are stored again because a link drifted have not been parsed yet.
+            parse_rows(rows, |row| row.is_stored_in(id), head, spool, monitor)?;
+            let urls = head.graph.urls.list();
+            if urls.len() > routes.known_urls() {
+                *routes = Routes::now(rows, &urls, &snapshot.hosts);
+            }
+            let writer = Writer {
+                transaction: &files,
+                head,
+                routes,
+                urls: &urls,
+                id,
+                plain: snapshot.settings.plain,
+                monitor,
+            };
+            writer.write(rows, &mut record)
+        },
+    )?;
+    let snapshot = made.snapshot;
+    record.write_changes(&made.log.entries)?;
+    record.write_deletions(&made.log.deletions)?;
+    let seal = record.seal(&snapshot)?;
+
+    let changes = Vec::from_iter(made.log.entries.into_iter().map(|line| head.change(*line)));
+    head.snapshots.push(snapshot.clone());
+    (head.site, head.seal) = (head.site.with_staged(&snapshot), Some(seal));
+    let findings = derived::follow(head, seal, &changes, &made.texts, &files, monitor)?;
+    files.commit()?;
+    head.site = head.site.up_to(&snapshot);
+
+    let mut report = SnapshotReport::of(&snapshot, sources);
+    report.notes.merge(findings.notes);
+    (report.suggested_ignore, report.seal) = (findings.suggested_ignore, Some(seal));
+    Ok(Some(report))
+}
+
+/// Does to `head` what [`add`] would, and writes nothing.
+pub(crate) fn preview(
+    share: Share,
+    head: &mut Head,
+    spool: &Spool,
+    monitor: &dyn Monitor,
+) -> Result<Option<SnapshotReport>> {
+    let Some(draft) = Draft::of(share, head)? else {
+        return Ok(None);
+    };
+    let sources = draft.sources.clone();
+    for (_, received) in &draft.answers {
+        head.hold_body(received.answer.body.sha256, &received.bytes);
+    }
+    let made = reconcile(draft, head, spool, monitor, |_, _, _, _| Ok(0))?;
+    let report = SnapshotReport::of(&made.snapshot, sources);
+    head.add_unwritten(
+        made.snapshot,
+        made.log.entries.into_iter().map(|line| *line),
+    );
+    Ok(Some(report))
+}
+
+/// Holds a draft against the site's past. `store` gets the rows once each has its file, and
+/// returns the size of what it stored.
+fn reconcile(
+    draft: Draft,
+    head: &mut Head,
+    spool: &Spool,
+    monitor: &dyn Monitor,
+    store: impl FnOnce(&mut [Row<'_>], &mut Routes, &Head, &Snapshot) -> Result<u64>,
+) -> Result<Reconciled> {
+    let mut snapshot = draft.snapshot;
+    let id = snapshot.id;
+    complete_graph(head, monitor)?;
+    let is_new = |answer: &_| head.learns_from(answer);
+    let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, draft.answers, is_new);
+    reconcile::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
+    let mut oddities = parse_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;
+    note_too_large(&rows, &mut oddities);
+    // A rebuilt snapshot has these from the first time.
+    snapshot.notes.merge_new_kinds(oddities);
+
+    let previous = head.snapshots.last().unwrap_or(&snapshot);
+    let urls = head.graph.urls.list();
+    let urls_before = if head.catalogue.is_empty() {
+        &[]
+    } else {
+        &urls[..]
+    };
+    let before = Routes::before(&rows, urls_before, &previous.hosts);
+    let mut now = Routes::now(&rows, &urls, &snapshot.hosts);
+    let all_snapshots = head.snapshots.iter().chain([&snapshot]);
+    let seeds: HashSet<&Key> = all_snapshots.flat_map(|snapshot| &snapshot.seeds).collect();
+    reconcile::infer_deletions(
+        &mut rows,
+        &head.graph,
+        [&before, &now],
+        &seeds,
+        snapshot.coverage,
+    );
+    reconcile::uphold_verdicts(&mut rows, &draft.verdicts);
+    if rows.iter().any(|row| matches!(row.fate, Fate::Deleted(_))) {
+        now = Routes::now(&rows, &urls, &snapshot.hosts);
+    }
+    reconcile::assign_files(&mut rows, &mut head.names, &head.graph, id);
+    let settings = [&previous.settings, &snapshot.settings];
+    reconcile::prevent_drift(&mut rows, &head.graph, [&before, &now], settings, id);
+    drop(urls);
+
+    let stored_bytes = store(&mut rows, &mut now, head, &snapshot)?;
+    let mut texts = HashMap::default();
+    for row in &mut rows {
+        let has_links = row.shown().and_then(rewritable_kind).is_some();
+        if !has_links && row.had_file() {
+            head.graph.links.remove(&row.key);
+        }
+        if let Some(parsed) = &mut row.parsed {
+            texts.extend(parsed.text.clone().map(|(_, text)| (row.key.clone(), text)));
+            let links = has_links.then(|| (row.key.clone(), std::mem::take(&mut parsed.links)));
+            head.graph.links.extend(links);
+        }
+    }
+    let log = reconcile::log(rows, &now, id);
+    snapshot.counts = log.counts;
+    snapshot.counts.stored_bytes = stored_bytes;
+    Ok(Reconciled {
+        snapshot,
+        log,
+        texts,
+    })
+}
+
+fn note_too_large(rows: &[Row<'_>], notes: &mut Notes) {
+    let new = rows.iter().filter(|row| row.fate == Fate::NewVersion);
+    for answer in new.filter_map(Row::shown) {
+        if Kind::of(&answer.media_type).is_some() && parsable_kind(answer).is_none() {
+            notes.add(TOO_LARGE, &answer.url);
+        }
+    }
+}

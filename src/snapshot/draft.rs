@@ -1,0 +1,154 @@
+//! Settles all that is known of a snapshot before any page is parsed.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order};
+use super::share::{Seeds, Share, Twin, compile};
+use crate::address::{Host, Hosts, Key};
+use crate::error::Result;
+use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, Snapshot};
+use crate::reconcile::{Grade, Received};
+use crate::store::Head;
+
+const EXCLUDED: &str = "left out by --exclude";
+
+/// Each with its key, in the order of their capture.
+pub(crate) type Answers = Vec<(Key, Box<Received>)>;
+
+/// A snapshot that has its place in a site's history, and no counts or files yet.
+pub(crate) struct Draft {
+    pub snapshot: Snapshot,
+    pub answers: Answers,
+    pub verdicts: BTreeMap<Key, Option<Deletion>>,
+    pub sources: Vec<PathBuf>,
+}
+
+impl Draft {
+    /// `None` if the site has this share already.
+    pub fn of(mut share: Share, head: &Head) -> Result<Option<Self>> {
+        if is_imported(&head.snapshots, &share.sources, share.date) {
+            return Ok(None);
+        }
+        let newest = head.snapshots.last();
+        let remembered = newest.map(|newest| newest.settings.clone());
+        let settings = share.settings.applied_to(remembered.unwrap_or_default());
+        let hosts = hosts_of(&share, head);
+        drop_excluded(&mut share, &settings.exclude)?;
+        let mut seeds = seeds_of(&share, &hosts);
+        let answers = std::mem::take(&mut share.answers).into_par_iter();
+        let answers: Vec<_> = answers.map(|own| (own.key(&hosts), own.received)).collect();
+
+        if share.date.is_none() && is_copy(&share, &answers, head)? {
+            return Ok(None);
+        }
+        let is_late = share.date.is_none() && is_late(&share, &answers, head);
+        let (date, sources) = (share.date.unwrap_or(share.start), share.paths());
+        let id = next_id(&head.snapshots, date, is_late)
+            .ok_or_else(|| out_of_order(head, date, &sources))?;
+        if let (true, Seeds::Unknown, Some(newest)) = (is_late, &share.seeds, newest) {
+            seeds.clone_from(&newest.seeds);
+        }
+        let answers: Answers = (answers.into_par_iter())
+            .map(|(key, received)| (key, Box::new(received.logged_in(id))))
+            .collect();
+        let coverage = match share.coverage {
+            // What came in the crawl's other files is not known to be gone.
+            _ if is_late => Coverage::Partial,
+            Coverage::Linked if !share.is_coverage_certain && !has_whole_page(&answers) => {
+                Coverage::Partial
+            }
+            coverage => coverage,
+        };
+        let snapshot = Snapshot {
+            format: FORMAT_VERSION,
+            software: concat!("simarc ", env!("CARGO_PKG_VERSION")).to_owned(),
+            site: share.site,
+            id,
+            start: share.start,
+            end: share.end,
+            label: share.label,
+            meta: share.meta,
+            hosts,
+            seeds,
+            coverage,
+            settings,
+            sources: Vec::from_iter(share.sources.into_iter().map(|source| source.record)),
+            counts: Counts::default(),
+            notes: share.notes,
+            carried_seals: share.carried_seals,
+            previous_seal: head.seal,
+        };
+        Ok(Some(Self {
+            snapshot,
+            answers,
+            verdicts: share.verdicts,
+            sources,
+        }))
+    }
+}
+
+/// The hosts that count as the site from now on (rule K6).
+fn hosts_of(share: &Share, head: &Head) -> Hosts {
+    // Stored pages resolve their links against the host that they were captured on.
+    let former = (head.snapshots.iter().rev()).filter_map(|own| own.hosts.iter().next());
+    let twin = share.hosts.iter().next().map(Host::twin);
+    let known = head.snapshots.last().into_iter();
+    let aliases = (known.flat_map(|newest| newest.hosts.iter()))
+        .filter(|host| share.twin == Twin::Unknown || Some(*host) != twin.as_ref());
+    let new_alias =
+        (twin.iter()).filter(|twin| share.twin == Twin::Alias && !has_own_files(head, twin));
+    let all = share.hosts.iter().chain(former).chain(aliases);
+    all.chain(new_alias).cloned().collect()
+}
+
+/// Whether the site has stored files of `host` apart from its own, under `_hosts`.
+fn has_own_files(head: &Head, host: &Host) -> bool {
+    let files = head
+        .catalogue
+        .values()
+        .filter(|entry| entry.file().is_some());
+    let mut foreign = files
+        .skip_while(|entry| entry.key.as_str() < "//")
+        .map_while(|entry| entry.key.parts().other_host);
+    foreign.any(|other| other == host.as_str())
+}
+
+fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
+    let patterns = compile(patterns)?;
+    let is_excluded = |url: &str| patterns.iter().any(|pattern| pattern.is_match(url));
+    for dropped in (share.answers).extract_if(.., |own| is_excluded(own.url.as_str())) {
+        share.notes.add(EXCLUDED, &dropped.url);
+    }
+    share.notes.withhold(is_excluded);
+    if let Seeds::Named(urls) | Seeds::Recorded(urls) = &mut share.seeds {
+        urls.retain(|url| !is_excluded(url.as_str()));
+    }
+    Ok(())
+}
+
+fn seeds_of(share: &Share, hosts: &Hosts) -> Vec<Key> {
+    let first_page = (share.answers.iter())
+        .find(|own| own.is_page() && hosts.contains(&Host::of(&own.url)))
+        .map(|page| &page.url);
+    let urls = match &share.seeds {
+        Seeds::Unknown => Vec::from_iter(first_page),
+        Seeds::Named(urls) => urls.iter().chain(first_page).collect(),
+        Seeds::Recorded(urls) => urls.iter().collect(),
+    };
+    let mut seen = HashSet::default();
+    let keys = urls.into_iter().map(|url| hosts.key(url));
+    keys.filter(|key| seen.insert(key.clone())).collect()
+}
+
+/// Without one, the crawl had no links to follow.
+fn has_whole_page(answers: &Answers) -> bool {
+    answers.iter().any(|(key, received)| {
+        received.grade == Grade::Whole
+            && received.answer.media_type.is_page()
+            && key.parts().other_host.is_none()
+    })
+}

@@ -1,0 +1,28 @@
+//! Turns a [`Share`], one site's part of one crawl, into a snapshot.
+//!
+//! Crawls, rebuilds, cluster units and bundles each make shares, and [`add`] is the only way that
+//! one enters an archive. `draft` settles the snapshot's date, hosts and settings, `parse` finds
+//! the links, `reconcile` decides, `write` stores, and `derived` follows. `retell` goes the other
+//! way, from a snapshot back to the answers that its crawl got.
+
+mod add;
+mod dating;
+mod derived;
+mod draft;
+mod fetched;
+mod parse;
+mod portions;
+mod report;
+mod retell;
+pub(crate) mod root;
+mod share;
+mod write;
+
+pub(crate) use add::{add, preview};
+pub(crate) use dating::{is_imported, is_within_reach};
+pub(crate) use draft::{Answers, Draft};
+pub(crate) use fetched::{Available, Fetched};
+pub(crate) use parse::parse_all;
+pub use report::SnapshotReport;
+pub(crate) use retell::{Retold, Role, retell, url_of_key};
+pub(crate) use share::{Overrides, Seeds, Share, Twin, compile};

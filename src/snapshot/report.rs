@@ -1,0 +1,55 @@
+//! What adding one snapshot did.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::address::SiteName;
+use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
+
+/// One snapshot that was added, or that a dry run would add.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SnapshotReport {
+    /// The site's folder.
+    pub site: SiteName,
+    /// The snapshot's folder.
+    pub id: SnapshotId,
+    /// The snapshot's date.
+    pub date: Time,
+    /// How it compares with the snapshot before.
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// What it means that the crawl lacks a URL.
+    pub coverage: Coverage,
+    /// The files and folders that it came from.
+    #[serde(serialize_with = "lossy_paths")]
+    pub sources: Vec<PathBuf>,
+    /// What was left out or odd.
+    pub notes: Notes,
+    /// A pattern for [`ImportOptions::ignore`](crate::ImportOptions::ignore), where most changes
+    /// are one stamp.
+    pub suggested_ignore: Option<String>,
+    /// The digest that covers this snapshot and all before it. A dry run has none.
+    pub seal: Option<Digest>,
+}
+
+impl SnapshotReport {
+    pub(crate) fn of(snapshot: &Snapshot, sources: Vec<PathBuf>) -> Self {
+        Self {
+            site: snapshot.site.clone(),
+            id: snapshot.id,
+            date: snapshot.id.time(),
+            counts: snapshot.counts,
+            coverage: snapshot.coverage,
+            sources,
+            notes: snapshot.notes.clone(),
+            suggested_ignore: None,
+            seal: None,
+        }
+    }
+}
+
+fn lossy_paths<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}

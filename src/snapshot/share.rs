@@ -1,0 +1,181 @@
+//! The one input from which a snapshot is made.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::fetched::Fetched;
+use crate::address::{Host, Hosts, Key, SiteName};
+use crate::crawl::CrawlSource;
+use crate::error::{Error, Result};
+use crate::format::{CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Time};
+
+/// One site's share of one crawl: all that its snapshot needs, apart from the site's own past.
+///
+/// When it is serialised, bodies are named by their digests and their bytes are left out.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Share {
+    pub site: SiteName,
+    /// The host that the crawl found the site on comes first.
+    pub hosts: Hosts,
+    pub twin: Twin,
+    /// The crawl's first and last capture.
+    pub start: Time,
+    pub end: Time,
+    /// The snapshot's date, if the archivist or another archive has fixed it.
+    pub date: Option<Time>,
+    pub label: Option<String>,
+    pub meta: BTreeMap<String, String>,
+    /// The `source` of each answer is an index into these.
+    pub sources: Vec<CrawlSource>,
+    pub seeds: Seeds,
+    pub coverage: Coverage,
+    /// Nothing may overrule `coverage`: the source is damaged, or another archive has settled it.
+    pub is_coverage_certain: bool,
+    pub settings: Overrides,
+    pub notes: Notes,
+    pub carried_seals: Vec<CarriedSeal>,
+    /// Whether URLs that the crawl lacks are deleted, where another archive has settled that.
+    pub verdicts: BTreeMap<Key, Option<Deletion>>,
+    /// In the order of their capture.
+    pub answers: Vec<Fetched>,
+}
+
+/// What a share shows of the `www` twin of its first host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Twin {
+    /// It served content of its own.
+    Apart,
+    /// It served none, so it is another name for the site.
+    Alias,
+    /// It stays what it was.
+    Unknown,
+}
+
+/// Where a crawl set out from.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Seeds {
+    /// The crawler does not say, so the first page stands in.
+    Unknown,
+    /// The crawler names these. The first page counts too, since a seed may redirect to it.
+    Named(Vec<Url>),
+    /// Another archive recorded these. A further seed would bar a deletion that it made.
+    Recorded(Vec<Url>),
+}
+
+/// Changes to the settings that a site remembers. Patterns are added to those that it has.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Overrides {
+    pub links: Option<LinkMode>,
+    pub plain: Option<bool>,
+    pub search: Option<bool>,
+    pub ignore: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+impl Share {
+    /// A share that brings `answers` to the site on `hosts`, and says no more than that.
+    pub fn new(
+        site: SiteName,
+        hosts: Hosts,
+        [start, end]: [Time; 2],
+        answers: Vec<Fetched>,
+    ) -> Self {
+        let twin = hosts.iter().next().map(Host::twin);
+        let is_twins = |own: &Fetched| own.has_content() && Some(Host::of(&own.url)) == twin;
+        Self {
+            site,
+            hosts,
+            twin: match answers.iter().any(is_twins) {
+                true => Twin::Apart,
+                false => Twin::Unknown,
+            },
+            start,
+            end,
+            date: None,
+            label: None,
+            meta: BTreeMap::new(),
+            sources: Vec::new(),
+            seeds: Seeds::Unknown,
+            coverage: Coverage::Partial,
+            is_coverage_certain: true,
+            settings: Overrides::default(),
+            notes: Notes::default(),
+            carried_seals: Vec::new(),
+            verdicts: BTreeMap::new(),
+            answers,
+        }
+    }
+
+    /// The files and folders that it came from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(self.sources.iter().map(|source| source.path.clone()));
+        paths.dedup();
+        paths
+    }
+}
+
+impl Seeds {
+    pub fn recorded(urls: Vec<Url>) -> Self {
+        match urls.is_empty() {
+            true => Self::Unknown,
+            false => Self::Recorded(urls),
+        }
+    }
+}
+
+impl Overrides {
+    /// `later` wins where both say something.
+    pub fn extend(&mut self, later: &Self) {
+        self.links = later.links.or(self.links);
+        self.plain = later.plain.or(self.plain);
+        self.search = later.search.or(self.search);
+        add_new(&mut self.ignore, &later.ignore);
+        add_new(&mut self.exclude, &later.exclude);
+    }
+
+    pub(super) fn applied_to(&self, mut settings: Settings) -> Settings {
+        settings.links = self.links.unwrap_or(settings.links);
+        settings.plain = self.plain.unwrap_or(settings.plain);
+        settings.no_search = self.search.map_or(settings.no_search, |search| !search);
+        add_new(&mut settings.ignore, &self.ignore);
+        add_new(&mut settings.exclude, &self.exclude);
+        settings
+    }
+}
+
+impl From<Settings> for Overrides {
+    fn from(settings: Settings) -> Self {
+        Self {
+            links: Some(settings.links),
+            plain: Some(settings.plain),
+            search: Some(!settings.no_search),
+            ignore: settings.ignore,
+            exclude: settings.exclude,
+        }
+    }
+}
+
+fn add_new(patterns: &mut Vec<String>, more: &[String]) {
+    for pattern in more {
+        if !patterns.contains(pattern) {
+            patterns.push(pattern.clone());
+        }
+    }
+}
+
+pub(crate) fn compile(patterns: &[String]) -> Result<Vec<Regex>> {
+    let compile_one = |pattern: &String| match Regex::new(pattern) {
+        // It would be remembered, and as an exclusion would match every URL.
+        Ok(_) if pattern.is_empty() => Err(Error::invalid(pattern, "a pattern: it is empty")),
+        Ok(regex) => Ok(regex),
+        Err(cause) => Err(Error::invalid(
+            pattern,
+            format!("a regular expression: {cause}"),
+        )),
+    };
+    patterns.iter().map(compile_one).collect()
+}
