@@ -80,7 +80,18 @@ enum Command {
     Man(commands::man::Args),
 }
 
+/// The PDF parser panics on some odd files. The import reports those as broken, which says enough.
+fn silence_pdf_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some("simarc-pdf") {
+            print(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
+    silence_pdf_panics();
     let cli = Cli::parse();
     let console = Console::new(cli.archive, cli.json, cli.quiet);
     let outcome = match cli.command {

@@ -7,7 +7,7 @@ use crate::error::Result;
 
 const MOST_FILE_BYTES: u64 = 100 << 20;
 
-/// As much as could be read.
+/// As much of a file's text as could be read.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct PdfText {
     pub title: String,
@@ -27,14 +27,13 @@ pub(super) enum Flaw {
     Encrypted,
     Enormous,
     NoText,
-    TimedOut,
     UnknownLetters,
     #[cfg(not(feature = "pdf"))]
     NoReader,
 }
 
 impl Flaw {
-    /// How the import's report puts it.
+    /// The wording in the import's report.
     pub fn note(self) -> &'static str {
         match self {
             Self::Broken => "PDF not searchable, it is broken",
@@ -42,7 +41,6 @@ impl Flaw {
             Self::Encrypted => "PDF not searchable, it is encrypted",
             Self::Enormous => "PDF not searchable, it is too large",
             Self::NoText => "PDF not searchable, it has pictures but no text",
-            Self::TimedOut => "PDF not searchable, reading it took too long",
             Self::UnknownLetters => "PDF not fully searchable, a font does not name its letters",
             #[cfg(not(feature = "pdf"))]
             Self::NoReader => "PDF not searchable, this simarc was built without the pdf feature",
@@ -65,7 +63,7 @@ pub(super) fn read(size: u64, load: impl FnOnce() -> Result<Vec<u8>>) -> Result<
         return Ok(Flaw::Enormous.into());
     }
     #[cfg(feature = "pdf")]
-    return Ok(reader::within(reader::TIME_LIMIT, load()?));
+    return Ok(reader::read(&load()?));
     #[cfg(not(feature = "pdf"))]
     return load().map(|_| Flaw::NoReader.into());
 }

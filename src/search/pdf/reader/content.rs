@@ -1,20 +1,19 @@
 //! Follows the operators that draw a page, as far as they place text (ISO 32000-1, 8.10 and 9.4).
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
-use std::time::Instant;
 
 use foldhash::HashMap;
 use lopdf::{Dictionary, Document, Object, ObjectId, StringFormat, decode_text_string};
 
 use super::Flaw;
+use super::budget::{Budget, FONT, ITEM};
 use super::font::Font;
 use super::layout::{Layout, Matrix};
 use super::streams::{content_of, entry, numbers};
 use super::tokens::{Operand, Tokens};
 
-/// Of content, with each use of a form counted.
-const MOST_DRAWN_BYTES: usize = 512 << 20;
-/// Of forms within forms, and of a page's parents.
+/// How deeply forms may nest, and how many of a page's ancestors are searched for resources.
 const MOST_DEPTH: usize = 32;
 const MOST_SAVED_STATES: usize = 1024;
 
@@ -37,22 +36,20 @@ struct State {
 pub(super) struct Reader<'a> {
     pub layout: Layout,
     document: &'a Document,
-    deadline: Instant,
-    /// By the address of their dictionaries, since not all have a number.
+    budget: &'a Budget,
+    /// The fonts read so far, by their dictionary's address, since not all have an object number.
     fonts: HashMap<*const Dictionary, Rc<Font>>,
-    drawn_bytes: usize,
-    /// What the glyphs being drawn stand for, if the file says. The first of them takes it all.
+    /// The `/ActualText` that replaces the glyphs being drawn. It all goes to the first glyph.
     actual_text: Option<String>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(document: &'a Document, deadline: Instant) -> Self {
+    pub fn new(document: &'a Document, budget: &'a Budget) -> Self {
         Self {
             layout: Layout::default(),
             document,
-            deadline,
+            budget,
             fonts: HashMap::default(),
-            drawn_bytes: 0,
             actual_text: None,
         }
     }
@@ -76,19 +73,11 @@ impl<'a> Reader<'a> {
         let mut content = Vec::new();
         for stream in streams {
             let (_, stream) = document.dereference(stream).or(Err(Flaw::Broken))?;
-            content.extend(self.load(stream)?.into_iter().chain([b'\n']));
+            content.extend(content_of(stream, self.budget)?.into_iter().chain([b'\n']));
         }
         self.actual_text = None;
         let resources = resources.unwrap_or(&Object::Null);
         self.draw(&content, resources, State::default(), 0)
-    }
-
-    fn load(&mut self, stream: &Object) -> Result<Vec<u8>, Flaw> {
-        let content = content_of(stream)?;
-        self.drawn_bytes += content.len();
-        (self.drawn_bytes <= MOST_DRAWN_BYTES)
-            .then_some(content)
-            .ok_or(Flaw::Enormous)
     }
 
     fn draw(
@@ -98,16 +87,13 @@ impl<'a> Reader<'a> {
         mut state: State,
         depth: usize,
     ) -> Result<(), Flaw> {
-        if Instant::now() >= self.deadline {
-            return Err(Flaw::TimedOut);
-        }
         let (mut tokens, mut operands, mut saved) = (Tokens(content), Vec::new(), Vec::new());
         while let Some(operator) = tokens.operator(&mut operands) {
             match (operator, &operands[..]) {
                 (b"q", _) if saved.len() < MOST_SAVED_STATES => saved.push(state.clone()),
                 (b"Q", _) => state = saved.pop().unwrap_or(state),
                 (b"Tf", [Operand::Name(name), Operand::Number(size)]) => {
-                    (state.font, state.size) = (self.font(resources, name), *size);
+                    (state.font, state.size) = (self.font(resources, name)?, *size);
                 }
                 (b"Tj" | b"TJ", shown) => self.show(shown, &mut state)?,
                 (b"'" | b"\"", [spacings @ .., shown]) => {
@@ -147,11 +133,13 @@ impl<'a> Reader<'a> {
             return Err(Flaw::Broken);
         }
         let mut state = state.clone();
-        if let Ok(matrix) = numbers(entry(form, "Matrix", document), document).try_into() {
+        if let Ok(matrix) =
+            numbers(entry(form, "Matrix", document), document, self.budget).try_into()
+        {
             state.to_page = Matrix(matrix).then(state.to_page);
         }
         let own = Some(entry(form, "Resources", document)).filter(|own| !own.is_null());
-        let content = self.load(object)?;
+        let content = content_of(object, self.budget)?;
         self.draw(&content, own.unwrap_or(resources), state, depth + 1)
     }
 
@@ -160,16 +148,28 @@ impl<'a> Reader<'a> {
         named.as_dict().ok()?.get_deref(name, self.document).ok()
     }
 
-    fn font(&mut self, resources: &'a Object, name: &[u8]) -> Option<Rc<Font>> {
-        let font = self.resource(resources, "Font", name)?.as_dict().ok()?;
-        let read = || Rc::new(Font::read(font, self.document));
-        Some(Rc::clone(self.fonts.entry(font).or_insert_with(read)))
+    fn font(&mut self, resources: &'a Object, name: &[u8]) -> Result<Option<Rc<Font>>, Flaw> {
+        let Some(Object::Dictionary(font)) = self.resource(resources, "Font", name) else {
+            return Ok(None);
+        };
+        let font = match self.fonts.entry(font) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let font = Font::read(font, self.document, self.budget);
+                self.budget.spend(FONT)?;
+                new.insert(Rc::new(font))
+            }
+        };
+        Ok(Some(Rc::clone(font)))
     }
 
-    /// Strings, and between them distances in thousandths of the font's size.
+    /// Draws strings. A number between them is a distance, in thousandths of the font's size.
     fn show(&mut self, operands: &[Operand], state: &mut State) -> Result<(), Flaw> {
         let font = state.font.clone().ok_or(Flaw::Broken)?;
         for operand in operands {
+            if let Operand::String(string) = operand {
+                self.budget.spend(string.len() * ITEM)?;
+            }
             match operand {
                 Operand::Number(distance) => state.advance(-distance / 1e3 * state.size),
                 Operand::String(string) => font.glyphs(string, |glyph| {

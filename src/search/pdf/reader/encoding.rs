@@ -2,23 +2,30 @@
 
 use lopdf::{Dictionary, Document, Object, dictionary};
 
-use super::streams::{content_of, entry};
+use super::budget::{Budget, GLYPH_NAME};
+use super::streams::{content_of, entry, items_of};
 use super::tokens::{Operand, Tokens};
 
 /// The text of each of the 256 codes, where the font's encoding tells it.
-pub(super) fn letters_of(font: &Dictionary, document: &Document) -> Vec<Option<String>> {
+pub(super) fn letters_of(
+    font: &Dictionary,
+    document: &Document,
+    budget: &Budget,
+) -> Vec<Option<String>> {
     let encoding = entry(font, "Encoding", document);
     let table = encoding.as_dict().ok();
     let base = table.map_or(encoding, |table| entry(table, "BaseEncoding", document));
     let (base, mut names) = match (base.as_name(), entry(font, "Subtype", document).as_name()) {
         (Ok(base), _) => (base, Vec::new()),
         (_, Ok(b"TrueType")) => (&b"WinAnsiEncoding"[..], Vec::new()),
-        _ => (&b"StandardEncoding"[..], built_in(font, document)),
+        _ => (&b"StandardEncoding"[..], built_in(font, document, budget)),
     };
-    let differences = table.map(|table| entry(table, "Differences", document).as_array());
+    let differences = table.map(|table| items_of(entry(table, "Differences", document), budget));
     let mut code = 0;
-    for item in differences.into_iter().flatten().flatten() {
-        if let Ok(name) = item.as_name() {
+    for item in differences.unwrap_or_default() {
+        if let Ok(name) = item.as_name()
+            && budget.spend(name.len()).is_ok()
+        {
             names.push((code, name.to_vec()));
         }
         code = (item.as_i64()).map_or(code.saturating_add(1), |code| code as usize);
@@ -26,7 +33,10 @@ pub(super) fn letters_of(font: &Dictionary, document: &Document) -> Vec<Option<S
 
     let mut letters = decode(Object::Name(base.to_vec()), 0..=255);
     for (code, name) in names {
-        if let Some(letter) = letters.get_mut(code) {
+        let parts = name.split(|&byte| byte == b'_').count();
+        if let Some(letter) = letters.get_mut(code)
+            && budget.spend(parts.saturating_mul(GLYPH_NAME)).is_ok()
+        {
             *letter = text_of_glyph(&String::from_utf8_lossy(&name), code);
         }
     }
@@ -34,9 +44,10 @@ pub(super) fn letters_of(font: &Dictionary, document: &Document) -> Vec<Option<S
 }
 
 /// The glyph names that an embedded Type 1 font gives its codes, as `dup 65 /A put`.
-fn built_in(font: &Dictionary, document: &Document) -> Vec<(usize, Vec<u8>)> {
+fn built_in(font: &Dictionary, document: &Document, budget: &Budget) -> Vec<(usize, Vec<u8>)> {
     let descriptor = entry(font, "FontDescriptor", document).as_dict();
-    let program = descriptor.map(|descriptor| content_of(entry(descriptor, "FontFile", document)));
+    let program =
+        descriptor.map(|descriptor| content_of(entry(descriptor, "FontFile", document), budget));
     let program = program.ok().and_then(Result::ok).unwrap_or_default();
     let (mut names, mut tokens, mut operands) = (Vec::new(), Tokens(&program), Vec::new());
     while let Some(operator) = tokens.operator(&mut operands) {
@@ -74,7 +85,7 @@ fn text_of_glyph(name: &str, code: usize) -> Option<String> {
     name.split('.').next()?.split('_').map(part).collect()
 }
 
-/// `lopdf` has the standard encodings and the glyph list, and shows them only through a font.
+/// `lopdf` has the standard encodings and the glyph list, but offers them only by way of a font.
 fn decode(encoding: Object, codes: impl Iterator<Item = u8>) -> Vec<Option<String>> {
     let font = dictionary! {"Type" => "Font", "Encoding" => encoding};
     let document = Document::new();

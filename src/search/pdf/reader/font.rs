@@ -3,9 +3,10 @@
 use encoding_rs::Encoding;
 use lopdf::{Dictionary, Document, Object};
 
+use super::budget::Budget;
 use super::cmap::{CharacterMap, Ranges, code_of};
 use super::encoding::letters_of;
-use super::streams::{content_of, entry, numbers};
+use super::streams::{content_of, entry, items_of, numbers};
 
 /// The fonts that a file may use without giving their widths: on each line, a name and the widths
 /// of the ASCII characters from the space on.
@@ -17,7 +18,7 @@ pub(super) struct Font {
     to_unicode: CharacterMap,
     widths: Ranges<f64>,
     default_width: f64,
-    /// The height of its letters at size 1. Only a Type 3 font has another than 1.
+    /// The height of its letters at size 1. It is 1 in all but Type 3 fonts.
     pub em: f64,
 }
 
@@ -25,7 +26,7 @@ enum Codes {
     /// One byte each, with its letters.
     Bytes(Vec<Option<String>>),
     Mapped(CharacterMap),
-    /// The map is one of the standard's, each of which follows a character set.
+    /// A map that the standard predefines. Its codes are those of this character set.
     Charset(&'static Encoding),
 }
 
@@ -39,9 +40,11 @@ pub(super) struct Glyph {
 }
 
 impl Font {
-    pub fn read(font: &Dictionary, document: &Document) -> Self {
-        let map_in =
-            |key| CharacterMap::parse(&content_of(entry(font, key, document)).unwrap_or_default());
+    /// Leaves out whatever is broken, or is over the budget.
+    pub fn read(font: &Dictionary, document: &Document, budget: &Budget) -> Self {
+        let map_in = |key| {
+            CharacterMap::parse(&content_of(entry(font, key, document), budget).unwrap_or_default())
+        };
         let mut read = Self {
             codes: Codes::Bytes(Vec::new()),
             to_unicode: map_in("ToUnicode"),
@@ -51,14 +54,14 @@ impl Font {
         };
         let descendants = entry(font, "DescendantFonts", document);
         if descendants.is_null() {
-            let letters = letters_of(font, document);
-            read.add_simple_widths(font, &letters, document);
+            let letters = letters_of(font, document, budget);
+            read.add_simple_widths(font, &letters, document, budget);
             read.codes = Codes::Bytes(letters);
         } else {
             let name = entry(font, "Encoding", document).as_name();
             read.codes = (name.ok().and_then(charset_of))
                 .map_or_else(|| Codes::Mapped(map_in("Encoding")), Codes::Charset);
-            read.add_composite_widths(descendants, document);
+            read.add_composite_widths(descendants, document, budget);
         }
         read
     }
@@ -92,8 +95,9 @@ impl Font {
         font: &Dictionary,
         letters: &[Option<String>],
         document: &Document,
+        budget: &Budget,
     ) {
-        let widths = numbers(entry(font, "Widths", document), document);
+        let widths = numbers(entry(font, "Widths", document), document, budget);
         if widths.is_empty() {
             let name = entry(font, "BaseFont", document).as_name();
             let ascii = standard_widths(&String::from_utf8_lossy(name.unwrap_or_default()));
@@ -104,7 +108,7 @@ impl Font {
             }
             return;
         }
-        let matrix = numbers(entry(font, "FontMatrix", document), document);
+        let matrix = numbers(entry(font, "FontMatrix", document), document, budget);
         let unit = matrix.first().copied().unwrap_or(1e-3);
         let first = entry(font, "FirstChar", document).as_i64().unwrap_or(0);
         for (code, width) in (first as u32..256).zip(&widths) {
@@ -118,13 +122,18 @@ impl Font {
     }
 
     /// The list has entries of two kinds: `first [width...]` and `first last width`.
-    fn add_composite_widths(&mut self, descendants: &Object, document: &Document) -> Option<()> {
+    fn add_composite_widths(
+        &mut self,
+        descendants: &Object,
+        document: &Document,
+        budget: &Budget,
+    ) -> Option<()> {
         let resolve = |object| Some(document.dereference(object).ok()?.1);
         let font = resolve(descendants.as_array().ok()?.first()?)?
             .as_dict()
             .ok()?;
         self.default_width = f64::from(entry(font, "DW", document).as_float().unwrap_or(1e3)) / 1e3;
-        let mut items = entry(font, "W", document).as_array().ok()?.iter();
+        let mut items = items_of(entry(font, "W", document), budget).iter();
         loop {
             let mut next = || resolve(items.next()?);
             let (first, second) = (next()?.as_float().ok()? as u32, next()?);
@@ -132,7 +141,7 @@ impl Font {
                 let width = f64::from(next()?.as_float().ok()?);
                 self.widths.insert(first, last as u32, width / 1e3);
             }
-            for (glyph, width) in (first..u32::MAX).zip(numbers(second, document)) {
+            for (glyph, width) in (first..u32::MAX).zip(numbers(second, document, budget)) {
                 self.widths.insert(glyph, glyph, width / 1e3);
             }
         }
@@ -153,7 +162,7 @@ impl Glyph {
     }
 }
 
-/// For the names in table 118 of the standard.
+/// The character set of a predefined map, by its name in table 118 of the standard.
 fn charset_of(map: &[u8]) -> Option<&'static Encoding> {
     let marks = [
         ("UCS2", encoding_rs::UTF_16BE),
@@ -168,7 +177,7 @@ fn charset_of(map: &[u8]) -> Option<&'static Encoding> {
     (found.map(|(_, charset)| charset)).or(name.starts_with("EUC-").then_some(encoding_rs::EUC_JP))
 }
 
-/// Readers take any other font without widths for the nearest of these.
+/// The widths of the standard font that is most like this one, which PDF viewers also use.
 fn standard_widths(name: &str) -> Vec<f64> {
     if name.contains("Courier") {
         return vec![600.0; 95];

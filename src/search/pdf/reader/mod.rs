@@ -1,9 +1,10 @@
 //! Reads the text of a PDF file.
 //!
 //! `lopdf` parses and decrypts the file. `content` follows each page's operators, `font` turns its
-//! strings into glyphs, and `layout` makes lines of those. It all runs on a thread of its own, since
-//! the parser may panic on an odd file or take for ever.
+//! strings into glyphs, and `layout` makes lines of those. `budget` limits the work of all this but
+//! the parsing, which is limited by the size of the file and of its unpacked streams.
 
+mod budget;
 mod cmap;
 mod content;
 mod encoding;
@@ -15,60 +16,50 @@ mod streams;
 mod tests;
 mod tokens;
 
-use std::panic;
-use std::sync::{Once, mpsc};
+use std::panic::{self, UnwindSafe};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use lopdf::{Document, decode_text_string};
 use memchr::memmem;
 
+use self::budget::{Budget, MOST_WORK};
 use self::content::Reader;
 use self::hyphens::join_broken_words;
 use self::streams::{check_inflation, entry};
 use super::{Flaw, PdfText};
 
-pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// The command knows this name, and does not print such a thread's panic.
 const THREAD_NAME: &str = "simarc-pdf";
 const STACK_BYTES: usize = 32 << 20;
 
-/// Gives up waiting after `limit`. The thread then stops at its next page or form.
-pub(super) fn within(limit: Duration, bytes: Vec<u8>) -> PdfText {
-    silence_panics_of_readers();
-    let deadline = Instant::now() + limit;
-    let (sender, receiver) = mpsc::channel();
+pub(super) fn read(bytes: &[u8]) -> PdfText {
+    isolated(|| extract(bytes, &Budget::new(MOST_WORK))).unwrap_or_else(PdfText::from)
+}
+
+/// Runs `read` on a deep stack, because `lopdf` recurses. If it panics, the file counts as broken.
+fn isolated(
+    read: impl FnOnce() -> Result<PdfText, Flaw> + Copy + Send + UnwindSafe,
+) -> Result<PdfText, Flaw> {
     let builder = thread::Builder::new().name(THREAD_NAME.to_owned());
-    let spawned = (builder.stack_size(STACK_BYTES))
-        .spawn(move || sender.send(extract(&bytes, deadline)).is_ok());
-    match spawned.map(|_| receiver.recv_timeout(limit)) {
-        Ok(Ok(outcome)) => outcome.unwrap_or_else(PdfText::from),
-        Ok(Err(mpsc::RecvTimeoutError::Disconnected)) => Flaw::Broken.into(),
-        Ok(Err(mpsc::RecvTimeoutError::Timeout)) | Err(_) => Flaw::TimedOut.into(),
-    }
-}
-
-/// The panic hook is the whole program's, so other threads' panics go on to the one before.
-fn silence_panics_of_readers() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if thread::current().name() != Some(THREAD_NAME) {
-                previous(panic);
-            }
-        }));
+    let outcome = thread::scope(|scope| {
+        match builder.stack_size(STACK_BYTES).spawn_scoped(scope, read) {
+            Ok(thread) => thread.join(),
+            // A machine that is short of threads must still give the same text.
+            Err(_) => panic::catch_unwind(read),
+        }
     });
+    outcome.unwrap_or(Err(Flaw::Broken))
 }
 
-fn extract(bytes: &[u8], deadline: Instant) -> Result<PdfText, Flaw> {
-    check_inflation(bytes)?;
+fn extract(bytes: &[u8], budget: &Budget) -> Result<PdfText, Flaw> {
+    check_inflation(bytes, budget)?;
     // A file that only restricts printing or editing has no password, and is decrypted here.
     let document = match Document::load_mem(without_padding(bytes)) {
         Ok(document) if !document.trailer.has(b"Encrypt") => document,
         _ if memmem::find(bytes, b"/Encrypt").is_some() => return Err(Flaw::Encrypted),
         _ => return Err(Flaw::Broken),
     };
-    let mut reader = Reader::new(&document, deadline);
+    let mut reader = Reader::new(&document, budget);
     let (mut whole_pages, mut has_unknown_letters) = (0, false);
     let pages = Vec::from_iter(document.page_iter());
     for &page in &pages {
@@ -92,8 +83,8 @@ fn extract(bytes: &[u8], deadline: Instant) -> Result<PdfText, Flaw> {
     Ok(PdfText { title, text, flaw })
 }
 
-/// Servers add padding and stray markup after a file's end, and readers overlook it. Further
-/// objects are another matter: they show that the true end is lost.
+/// Cuts off what follows the last `%%EOF`, where servers add padding and stray markup. If objects
+/// follow, the file has lost its true end, and is left as it is.
 fn without_padding(file: &[u8]) -> &[u8] {
     const END: &[u8] = b"%%EOF";
     match memmem::rfind(file, END).map(|at| file.split_at(at + END.len())) {

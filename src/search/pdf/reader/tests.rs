@@ -110,13 +110,46 @@ fn an_enormous_file_is_not_loaded_or_inflated() {
 }
 
 #[test]
-fn reading_stops_at_the_time_limit() {
-    let late = within(Duration::ZERO, bytes(document(&[TERMS], "")));
-    assert_eq!(late, Flaw::TimedOut.into());
+fn forms_that_multiply_without_end_are_given_up() {
+    // Each of 30 forms draws the next one twice, which makes a billion drawings.
+    let mut document = document(&["/Form Do"], "");
+    let mut form = Stream::new(dictionary! {"Subtype" => "Form"}, Vec::new());
+    for _ in 0..30 {
+        let next = dictionary! {"XObject" => dictionary! {"Form" => document.add_object(form)}};
+        let dictionary = dictionary! {"Subtype" => "Form", "Resources" => next};
+        form = Stream::new(dictionary, "/Form Do /Form Do".into());
+    }
+    document.objects.insert(FORM, form.into());
+    let read = extract(&bytes(document), &Budget::new(1 << 20));
+    assert_eq!(read, Err(Flaw::Enormous));
 }
 
-/// What `content` says, drawn at size 10 in this font.
+#[test]
+fn glyphs_and_a_fonts_streams_count_as_work() {
+    let flaw = |file: &[u8], work| extract(file, &Budget::new(work)).err();
+    let plain = bytes(document(&[TERMS], ""));
+    assert_eq!(flaw(&plain, 100_000), None);
+
+    let glyphs = format!("BT /F 9 Tf ({}) Tj", "a".repeat(20_000));
+    let wordy = bytes(document(&[&glyphs], ""));
+    let mapped = with_font(Dictionary::new(), &" ".repeat(100_000), "");
+    for file in [wordy, mapped] {
+        assert_eq!(flaw(&file, 100_000), Some(Flaw::Enormous));
+        assert_eq!(flaw(&file, 300_000), None);
+    }
+}
+
+#[test]
+fn a_panic_in_the_parser_makes_the_file_broken() {
+    assert_eq!(isolated(|| panic!("an odd file")), Err(Flaw::Broken));
+}
+
 fn drawn(font: Dictionary, to_unicode: &str, content: &str) -> PdfText {
+    read_bytes(with_font(font, to_unicode, content))
+}
+
+/// A file that draws `content` at size 10 in this font.
+fn with_font(font: Dictionary, to_unicode: &str, content: &str) -> Vec<u8> {
     let mut document = document(&[&format!("BT /F 10 Tf {content} ET")], "");
     let map = document.add_object(Stream::new(Dictionary::new(), to_unicode.into()));
     let mut font = font;
@@ -124,7 +157,7 @@ fn drawn(font: Dictionary, to_unicode: &str, content: &str) -> PdfText {
     let resources = dictionary! {"Font" => dictionary! {"F" => font}};
     let tree = document.get_dictionary_mut(PAGES).unwrap();
     tree.set("Resources", resources);
-    read_bytes(bytes(document))
+    bytes(document)
 }
 
 fn composite(encoding: &str) -> Dictionary {
