@@ -38,4 +38,6 @@ pub(crate) use saved::{date_in_name, host_of_folder, root_of, url_of};
 pub(crate) use schedule::read;
 pub(crate) use source::CrawlSource;
 pub(crate) use tree::{Tree, TreeFile, children, own_name};
+#[cfg(feature = "serve")]
+pub(crate) use warc::list_records;
 pub(crate) use warc::{FileContents, Layout, RecordFile, is_named_like_records};

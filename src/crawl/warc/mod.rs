@@ -8,6 +8,8 @@ mod contents;
 mod digests;
 mod info;
 mod item;
+#[cfg(feature = "serve")]
+mod listing;
 mod metered;
 mod pairing;
 mod peek;
@@ -28,6 +30,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use contents::FileContents;
 pub(super) use contents::{Contents, PAUSE, Segment, Serial, WarcCapture};
+#[cfg(feature = "serve")]
+pub(crate) use listing::list_records;
 pub(super) use reader::Record;
 pub(crate) use reread::Layout;
 pub(super) use response::Response;

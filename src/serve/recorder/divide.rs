@@ -9,10 +9,10 @@ use super::journal::Record;
 use crate::format::Digest;
 
 /// The records of each snapshot to make. Those of one site are in order of time.
-pub(super) fn plan(records: &[Record]) -> Vec<Vec<&Record>> {
+pub(super) fn into_snapshots(records: &[Record]) -> Vec<Vec<&Record>> {
     let mut by_site: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
     for record in records {
-        // The import decides whether a host and its `www` twin are one site, and needs both for it.
+        // A host and its `www` twin stay together, so the import can tell if they are one site.
         let host = record.note.site.as_str();
         by_site
             .entry(host.strip_prefix("www.").unwrap_or(host))
@@ -21,14 +21,14 @@ pub(super) fn plan(records: &[Record]) -> Vec<Vec<&Record>> {
     }
     by_site
         .values()
-        .flat_map(|records| divide(records))
+        .flat_map(|records| divide_site(records))
         .collect()
 }
 
-fn divide<'a>(records: &[&'a Record]) -> Vec<Vec<&'a Record>> {
+fn divide_site<'a>(records: &[&'a Record]) -> Vec<Vec<&'a Record>> {
     let resources = records.iter().map(|record| record.note.resource);
     let last: HashMap<Digest, usize> = resources.zip(0..).collect();
-    let (mut batches, mut batch) = (Vec::new(), Vec::new());
+    let (mut snapshots, mut snapshot) = (Vec::new(), Vec::new());
     let mut versions = HashMap::new();
     for (index, &record) in records.iter().enumerate() {
         let note = &record.note;
@@ -36,16 +36,16 @@ fn divide<'a>(records: &[&'a Record]) -> Vec<Vec<&'a Record>> {
             _ if note.replaceable && last[&note.resource] != index => continue,
             Some(version) if *version == note.version => continue,
             Some(_) => {
-                batches.push(std::mem::take(&mut batch));
+                snapshots.push(std::mem::take(&mut snapshot));
                 versions.clear();
             }
             None => {}
         }
         versions.insert(note.resource, note.version);
-        batch.push(record);
+        snapshot.push(record);
     }
-    batches.push(batch);
-    batches
+    snapshots.push(snapshot);
+    snapshots
 }
 
 #[cfg(test)]
@@ -54,8 +54,9 @@ mod tests {
     use super::*;
     use crate::address::Host;
 
-    /// Each word is a site, a resource and a version. A capital resource keeps one version.
-    fn planned(words: &str) -> String {
+    /// A word is one record: a character each for its site, resource and version. A resource in
+    /// capitals is replaceable. In the result, `|` separates snapshots.
+    fn divided(words: &str) -> String {
         let words: Vec<&str> = words.split(' ').collect();
         let record = |(word, index): (&&str, u64)| Record {
             note: Note {
@@ -67,28 +68,28 @@ mod tests {
             bytes: index..index + 1,
         };
         let records: Vec<Record> = words.iter().zip(0..).map(record).collect();
-        let spell = |batch: Vec<&Record>| {
+        let spell = |snapshot: Vec<&Record>| {
             Vec::from_iter(
-                batch
+                snapshot
                     .iter()
                     .map(|record| words[record.bytes.start as usize]),
             )
             .join(" ")
         };
-        Vec::from_iter(plan(&records).into_iter().map(spell)).join(" | ")
+        Vec::from_iter(into_snapshots(&records).into_iter().map(spell)).join(" | ")
     }
 
     #[test]
     fn each_new_version_begins_a_snapshot_of_its_own_site() {
-        assert_eq!(planned("ap1 aq1 ap1"), "ap1 aq1");
+        assert_eq!(divided("ap1 aq1 ap1"), "ap1 aq1");
         assert_eq!(
-            planned("ap1 bp1 ap2 aq1 ap1 bq1"),
+            divided("ap1 bp1 ap2 aq1 ap1 bq1"),
             "ap1 | ap2 aq1 | ap1 | bp1 bq1"
         );
     }
 
     #[test]
     fn only_the_latest_of_a_replaceable_url_is_kept() {
-        assert_eq!(planned("aP1 aq1 aq2 aP2 aP3"), "aq1 | aq2 aP3");
+        assert_eq!(divided("aP1 aq1 aq2 aP2 aP3"), "aq1 | aq2 aP3");
     }
 }

@@ -1,10 +1,10 @@
 //! The journal: a plain WARC file for each period, in the archive's `.sim/recording`.
 //!
-//! Records are in order of time, and only the last in a file can be incomplete. That one was never
-//! answered, so it is dropped.
+//! Records are in order of time. A crash can leave the last one in a file incomplete. The browser
+//! never got that answer in full, so it is dropped.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -12,13 +12,12 @@ use std::sync::{Arc, Mutex};
 use chrono::Utc;
 
 use super::exchange::{Exchange, NOTE_FIELD, Note};
+use crate::crawl::list_records;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time, layout};
 use crate::monitor::Monitor;
 use crate::serve::locked;
 use crate::store::{Archive, lock_root};
-
-const LONGEST_LINE: u64 = 1 << 20;
 
 pub(super) struct Journal {
     folder: PathBuf,
@@ -27,9 +26,9 @@ pub(super) struct Journal {
 }
 
 struct State {
-    /// Made with the period's first record.
+    /// The file being appended to. `None` until the period has a record.
     open: Option<Period>,
-    /// Dates never go back, even if the clock does.
+    /// The date of the last record. No later one is dated earlier, even if the clock goes back.
     latest: Time,
     records: u64,
 }
@@ -91,7 +90,8 @@ impl Journal {
         match end {
             Ok(end) => (period.length, period.is_synced) = (end, false),
             Err(cause) => {
-                // Nothing may follow half a record, and a full disk wants the room back.
+                // Remove the partial record, which frees its space if the disk is full. That may
+                // fail too, so the next record goes to a new file.
                 let _ = period.file.set_len(period.length);
                 let path = period.path.clone();
                 state.open = None;
@@ -113,7 +113,7 @@ impl Journal {
         })
     }
 
-    /// Flushes to the drive, without holding up the records that come meanwhile.
+    /// Flushes to the drive. The lock is released first, so that appends need not wait.
     pub fn sync(&self) -> Result<()> {
         let mut state = locked(&self.state);
         let Some(period) = state.open.as_mut().filter(|period| !period.is_synced) else {
@@ -163,26 +163,22 @@ pub(super) struct Record {
 pub(super) struct Sealed {
     path: PathBuf,
     pub records: Vec<Record>,
-    /// What follows the last whole record is not just the start of another.
+    /// Reading stopped at damage, not at the end of the file or in a record that a crash cut short.
     is_damaged: bool,
 }
 
 impl Sealed {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut reader = BufReader::new(File::open(path).reading(path)?);
         let mut records = Vec::new();
-        let is_damaged = loop {
-            match read_record(&mut reader) {
-                Ok(record) => records.push(record),
-                Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => break false,
-                Err(cause) if cause.kind() == io::ErrorKind::InvalidData => break true,
-                Err(cause) => return Err(cause).reading(path),
-            }
-        };
+        let is_sound = list_records(path, NOTE_FIELD, |bytes, note| {
+            let note = note.and_then(|note| serde_json::from_str(note).ok());
+            note.map(|note| records.push(Record { note, bytes }))
+                .is_some()
+        })?;
         Ok(Self {
             path: path.to_owned(),
             records,
-            is_damaged,
+            is_damaged: !is_sound,
         })
     }
 
@@ -204,7 +200,8 @@ impl Sealed {
         Ok(target)
     }
 
-    /// Deletes the file, now that its records are in the archive. A damaged one may hold more.
+    /// Deletes the file, now that its records are in the archive. A damaged file is renamed
+    /// instead, since there may be records after the damage.
     pub fn discard(self, monitor: &dyn Monitor) -> Result<()> {
         if !self.is_damaged {
             return fs::remove_file(&self.path).writing(&self.path);
@@ -220,7 +217,7 @@ impl Sealed {
     }
 }
 
-/// Takes a file out of the journal's way, under a name that follows from its content.
+/// Renames a file to `<why>-<digest>.warc`, a name that the journal ignores.
 pub(super) fn set_aside(path: &Path, why: &str) -> Result<PathBuf> {
     let mut file = File::options()
         .read(true)
@@ -232,35 +229,6 @@ pub(super) fn set_aside(path: &Path, why: &str) -> Result<PathBuf> {
     let aside = path.with_file_name(format!("{why}-{digest:.12}.warc"));
     fs::rename(path, &aside).writing(&aside)?;
     Ok(aside)
-}
-
-/// Reads only the records that [`Exchange`] writes, and skips their blocks.
-fn read_record(reader: &mut BufReader<File>) -> io::Result<Record> {
-    let start = reader.stream_position()?;
-    let (mut note, mut length) = (None, None);
-    loop {
-        let mut line = String::new();
-        let count = reader.take(LONGEST_LINE).read_line(&mut line)?;
-        match line.trim_end().split_once(": ") {
-            _ if count as u64 == LONGEST_LINE => return Err(io::ErrorKind::InvalidData.into()),
-            _ if !line.ends_with('\n') => return Err(io::ErrorKind::UnexpectedEof.into()),
-            _ if line == "\r\n" => break,
-            Some((NOTE_FIELD, value)) => note = serde_json::from_str(value).ok(),
-            Some(("Content-Length", value)) => length = value.parse::<i64>().ok(),
-            _ => {}
-        }
-    }
-    let (note, length) = note.zip(length).ok_or(io::ErrorKind::InvalidData)?;
-    reader.seek_relative(length.max(0))?;
-    let mut ending = [0; 4];
-    reader.read_exact(&mut ending)?;
-    if ending != *b"\r\n\r\n" {
-        return Err(io::ErrorKind::InvalidData.into());
-    }
-    Ok(Record {
-        note,
-        bytes: start..reader.stream_position()?,
-    })
 }
 
 #[cfg(test)]
@@ -328,11 +296,22 @@ mod tests {
     fn a_damaged_file_is_set_aside_and_not_deleted() {
         let root = tempfile::tempdir().unwrap();
         let path = two_records(root.path());
-        let damaged = fs::read_to_string(&path).unwrap().replace("first", "1st");
-        fs::write(&path, &damaged).unwrap();
-        Sealed::read(&path).unwrap().discard(&Silent).unwrap();
-        let left = fs::read_dir(path.parent().unwrap()).unwrap();
-        let mut left = left.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
-        assert!(!path.exists() && left.any(|text| text == damaged));
+        let whole = fs::read_to_string(&path).unwrap();
+        for (right, wrong) in [
+            ("first", "1st"),
+            ("first", "the first"),
+            ("second", "the second"),
+            (NOTE_FIELD, "Other"),
+        ] {
+            let damaged = whole.replace(right, wrong);
+            fs::write(&path, &damaged).unwrap();
+            Sealed::read(&path).unwrap().discard(&Silent).unwrap();
+            let left = fs::read_dir(path.parent().unwrap()).unwrap();
+            let mut left = left.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
+            assert!(
+                !path.exists() && left.any(|text| text == damaged),
+                "{wrong}"
+            );
+        }
     }
 }

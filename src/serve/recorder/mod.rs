@@ -189,7 +189,7 @@ impl Recorder {
         imported: &mut dyn FnMut(&ImportReport),
     ) -> Result<()> {
         let sealed = Sealed::read(path)?;
-        for batch in divide::plan(&sealed.records) {
+        for batch in divide::into_snapshots(&sealed.records) {
             let source = sealed.extract(&batch)?;
             let mut options = ImportOptions {
                 sites: batch
