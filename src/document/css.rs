@@ -1,4 +1,4 @@
-//! Scans CSS with a browser's tokenizer, so that strings and comments are never taken for links.
+//! Parses CSS with a browser's tokenizer, so that strings and comments are never taken for links.
 
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
-//! Collects what the scanners find, and turns it into a [`Parsed`].
+//! Collects what the parsers find, and turns it into a [`Parsed`].
 //!
-//! Offsets are in the text being parsed. Whoever hands a scanner a part of a document, or a
-//! decoded copy of one, moves the offsets back afterwards.
+//! A parser gives offsets in the text that it was handed. If that is a part of a document, or a
+//! decoded copy of one, [`Findings::within`] and [`Findings::within_escaped`] translate them.
 
 use std::ops::Range;
 
@@ -36,7 +36,7 @@ pub(super) struct Findings {
 /// Where the markup being parsed stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Setting {
-    /// In a page that gets the policy and the runtime.
+    /// In a page that gets the content security policy and the runtime.
     #[default]
     Page,
     /// In a `srcdoc` or a fallback such as `<noscript>`: under the policy, without the runtime.
@@ -136,7 +136,7 @@ impl Findings {
         &self.references[number as usize].text
     }
 
-    /// Runs a scanner on a part of `text`.
+    /// Runs `parse` on a part of `text`.
     pub fn within<T>(
         &mut self,
         text: &str,
@@ -151,7 +151,7 @@ impl Findings {
         result
     }
 
-    /// Runs a scanner on a part of `text` in which character references count.
+    /// Runs `parse` on a part of `text`, with its character references decoded.
     pub fn within_escaped<T>(
         &mut self,
         text: &str,

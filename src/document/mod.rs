@@ -1,6 +1,6 @@
 //! From a document's bytes to its links and its visible text.
 //!
-//! Nothing here changes a document or knows its URL. A scan gives an [`Outline`]: byte ranges in
+//! Nothing here changes a document or knows its URL. Parsing gives an [`Outline`]: byte ranges in
 //! the captured bytes and what belongs there, which `rewrite` splices in once the targets are
 //! known. Any bytes at all can be parsed.
 

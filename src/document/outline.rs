@@ -1,4 +1,4 @@
-//! What a scan learns of a document, kept small because it waits between the import's passes.
+//! What parsing learns of a document. It is kept small, as it waits between the import's passes.
 
 use std::borrow::Cow;
 
@@ -30,11 +30,11 @@ pub(crate) struct Outline {
     pub base: Option<String>,
     /// Distinct, in order of appearance.
     pub references: Vec<Reference>,
-    /// Sorted by start. One that begins inside a range that was replaced is void.
+    /// Sorted by start. One that begins inside a range that was replaced is skipped.
     pub splices: Vec<Splice>,
     /// The page has scripts, or something else that works only with the runtime's help.
     pub needs_replay: bool,
-    /// A repeated attribute would be a fatal error.
+    /// The document is XML, where adding an attribute that a tag already has is a fatal error.
     pub is_xml: bool,
     /// The encoding's name, unless it is UTF-8.
     pub(super) encoding: Option<Box<str>>,
@@ -93,7 +93,7 @@ impl Usage {
 pub(crate) enum Snippet {
     /// Removes what would break links or reach the web.
     Nothing,
-    /// Removes code from a document that cannot carry a policy.
+    /// Removes code from a document that cannot hold a content security policy.
     NoCode,
     /// The new name of the `href` of `<base>`.
     BaseAttribute,
@@ -104,7 +104,7 @@ pub(crate) enum Snippet {
     XmlDeclaration,
     /// A prefix that makes a `type` or `rel` unknown to browsers.
     Inert,
-    /// Has the runtime run the module before it.
+    /// Follows an inline module script, and tells the runtime to run it.
     RunModule,
     Hook(Hook),
 }

@@ -1,7 +1,8 @@
-//! Scans XHTML, SVG and whatever other XML a browser would render.
+//! Parses XHTML, SVG and whatever other XML a browser would render.
 //!
-//! Only XHTML with a head can carry the policy. Any other document loses its scripts instead, so
-//! that opening it calls nobody. XML that a browser shows as a tree is left as it is.
+//! Only XHTML with a head can hold the content security policy that keeps a page from reaching the
+//! web. Any other document loses its scripts instead. XML that a browser shows as a tree is left as
+//! it is.
 
 use std::ops::Range;
 
@@ -60,7 +61,7 @@ struct Walk<'a> {
     /// A namespace that browsers render has been declared.
     is_rendered: bool,
     elements_seen: usize,
-    /// The script, style or title being passed over, and how many elements are open inside it.
+    /// The script, style or title whose end is awaited, and how many elements are open inside it.
     open: Option<(Tag<'a>, usize)>,
 }
 
