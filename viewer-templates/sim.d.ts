@@ -14,10 +14,27 @@ interface Site {
   replayEverywhere: boolean;
   /** How many redirects are followed before giving up. */
   mostRedirects: number;
+  /** The catalogue in `messages/`, by key. */
+  messages: Record<string, string>;
   bannerStyle: string;
 }
 
 type Happening = "published" | "changed" | "restyled" | "deleted" | "redirected" | "failed" | "continued";
+
+/** What a crawl got in place of a URL's file. The other fields fill the placeholders of its messages. */
+type Reason = { code: string; status?: number; to?: string };
+
+/** What is known of a URL at a date, from `src/history/standing.rs`. Empty for a whole file that was confirmed. */
+interface Standing {
+  /** Why there is no file. For a redirect, it has `to`. */
+  absence?: Reason;
+  /** It used to lead to a file or a redirect, and now leads nowhere. */
+  gone?: boolean;
+  /** Why the crawl did not confirm the file or redirect. */
+  doubt?: Reason;
+  /** The codes of the ways in which the file is not quite what the site served. */
+  caveats?: string[];
+}
 
 /** The state of a URL from one snapshot until its next step. */
 interface Step {
@@ -33,17 +50,9 @@ interface Step {
   path: string;
   type: string;
   status: number;
-  /** Where a redirect leads. */
-  to?: string;
-  /** Why there is no file. */
-  why?: string;
-  /** Why crawls from this one on did not confirm the state. */
-  doubt?: string;
+  standing: Standing;
   /** The file may be another URL's too. */
   shared?: boolean;
-  /** The page that was captured differs from the file in ignored text. */
-  ignored?: boolean;
-  cutOff?: boolean;
   movedTo?: string;
   movedFrom?: string;
 }
@@ -103,6 +112,12 @@ interface Sim {
   /** `1 March 2021`, with the time if it is a snapshot that has the day of the one before. */
   formatDate(time: number): string;
   formatMoment(time: number): string;
+  /** A message of the catalogue, with its placeholders filled. */
+  say(key: string, values?: Record<string, string | number | undefined>): string;
+  /** A phrase that stands alone, such as "answered 404". */
+  phraseOf(reason: Reason): string;
+  /** A clause for use in a sentence, such as "it answered 404". */
+  findingOf(reason: Reason): string;
 
   /** These fail if a shard cannot be read. */
   life(key: string): Promise<Step[]>;

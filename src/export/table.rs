@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::error::Result;
-use crate::format::{Digest, Doubt, Entry, Snapshot, SnapshotId, Time, When};
+use crate::format::{Digest, Entry, Snapshot, SnapshotId, Time, When};
+use crate::history::{Caveat, Standing, say};
 use crate::store::{Archive, Site};
 
 /// What a spreadsheet takes for the start of a formula. Excel reads the wide forms too.
@@ -62,7 +64,7 @@ impl Row {
             site: last.site.to_string(),
             snapshot: last.id.time(),
             url: answer.url.to_string(),
-            title: file.title.as_deref().unwrap_or_default().to_owned(),
+            title: entry.title().unwrap_or_default().to_owned(),
             captured: answer.time,
             note: note(entry),
             media_type: answer.media_type.to_string(),
@@ -95,20 +97,12 @@ impl Row {
 }
 
 fn note(entry: &Entry) -> String {
-    let doubt = entry.unconfirmed.map(|doubt| {
-        let why = match doubt {
-            Doubt::NotReached => "it was not reached".to_owned(),
-            Doubt::NoAnswer => "there was no answer".to_owned(),
-            Doubt::Answered(status) => format!("the server answered {status}"),
-            Doubt::CutOff => "its answer was cut off".to_owned(),
-            Doubt::OriginalMissing => "the crawler kept no copy".to_owned(),
-        };
-        format!("Not confirmed by this crawl: {why}.")
-    });
+    let standing = Standing::of(entry);
+    let is_cut_off = standing.caveats.contains(&Caveat::CutOff);
     let notes = [
-        doubt.as_deref(),
-        (entry.answer.cut_off).then_some("Only the start of the file was captured."),
-        (entry.key.parts().post).map(|_| "The answer to a POST request."),
+        standing.doubt_note(),
+        is_cut_off.then(|| say("note.cut-off", &Value::Null)),
+        (entry.key.parts().post).map(|_| say("note.post", &Value::Null)),
     ];
     Vec::from_iter(notes.into_iter().flatten()).join(" ")
 }

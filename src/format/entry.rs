@@ -44,6 +44,10 @@ impl Entry {
         }
     }
 
+    pub fn title(&self) -> Option<&str> {
+        self.file()?.title.as_deref()
+    }
+
     /// The URL that this one redirects to.
     pub fn redirect(&self) -> Option<&Arc<str>> {
         match &self.state {

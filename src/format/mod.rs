@@ -17,12 +17,12 @@ pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State
 pub(crate) use headers::Headers;
 pub(crate) use media_type::MediaType;
 pub use notes::Notes;
-pub(crate) use redirects::{MOST_REDIRECTS, redirect_chain};
+pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
 pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source};
 pub use snapshot::{Counts, Coverage, LinkMode};
 pub use time::{SnapshotId, Time};
 pub use when::When;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

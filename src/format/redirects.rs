@@ -12,3 +12,9 @@ pub(crate) fn redirect_chain<T>(
 ) -> impl Iterator<Item = T> {
     std::iter::successors(Some(start), target_of).take(MOST_REDIRECTS + 1)
 }
+
+/// The last place of [`redirect_chain`]. It still redirects only if the limit was reached.
+pub(crate) fn follow_redirects<T>(start: T, target_of: impl FnMut(&T) -> Option<T>) -> T {
+    let end = redirect_chain(start, target_of).last();
+    end.expect("a chain has its start")
+}

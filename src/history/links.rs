@@ -8,7 +8,7 @@ use super::lookup::Located;
 use crate::address::{Hosts, Key, parse_typed_url};
 use crate::document::{self, Kind, LARGEST_PARSED};
 use crate::error::Result;
-use crate::format::{Entry, When, redirect_chain};
+use crate::format::{Entry, When, follow_redirects};
 use crate::store::{Archive, Catalogue, Site};
 
 /// One hyperlink.
@@ -66,8 +66,9 @@ impl Archive {
 
 /// Where the redirects of `key` end. The catalogue need not have that key.
 fn landing(catalogue: &Catalogue, hosts: &Hosts, key: Key) -> Key {
-    let next = |key: &Key| hosts.key_of_recorded(catalogue.get(key)?.redirect()?);
-    redirect_chain(key.clone(), next).last().unwrap_or(key)
+    follow_redirects(key, |key| {
+        hosts.key_of_recorded(catalogue.get(key)?.redirect()?)
+    })
 }
 
 /// The distinct hyperlinks on a page, in its order, whose targets are wanted.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::{Caveat, Standing};
 use crate::address::{Host, SiteName};
 use crate::error::{Error, Result};
 use crate::format::{Counts, Coverage, Digest, Entry, SnapshotId, Time, When};
@@ -63,6 +64,7 @@ pub struct FileInfo {
 impl FileInfo {
     pub(crate) fn of(site: &Site, entry: &Entry) -> Option<Self> {
         let (file, answer) = (entry.file()?, &entry.answer);
+        let standing = Standing::of(entry);
         Some(Self {
             site: site.name().clone(),
             url: answer.url.to_string(),
@@ -71,8 +73,8 @@ impl FileInfo {
             size: answer.body.size,
             sha256: answer.body.sha256,
             captured: answer.time,
-            confirmed: entry.unconfirmed.is_none(),
-            cut_off: answer.cut_off,
+            confirmed: standing.doubt.is_none(),
+            cut_off: standing.caveats.contains(&Caveat::CutOff),
             file: site.path_of(file.folder, &file.location()),
         })
     }

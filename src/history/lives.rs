@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, btree_map};
 
 use serde::Serialize;
+use serde_json::Value;
 
-use super::Version;
 use super::lookup::Located;
+use super::{Standing, Version, say};
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Deletion, Digest, Entry, Event, SnapshotId, State, Time, When};
+use crate::format::{Digest, Entry, Event, SnapshotId, Time, When};
 use crate::store::{Archive, Logs, Site};
 
 /// The life of one version of one URL. Its times are the dates of crawls.
@@ -209,7 +210,7 @@ fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Vec<Life> {
         }
         if let Some(life) = lives
             .last_mut()
-            .filter(|_| line.file().is_some() && line.unconfirmed.is_none())
+            .filter(|_| line.file().is_some() && Standing::of(line).doubt.is_none())
         {
             // A line holds until the next one.
             let until = stay.get(index + 1).map(|(next, _)| next);
@@ -228,16 +229,11 @@ fn url_at(logs: &Logs, key: &Key, id: SnapshotId) -> Option<String> {
     Some(line.answer.url.to_string())
 }
 
-/// Says only what the crawl shows.
+/// Why the version before this line ended.
 pub(super) fn reason(line: &Entry) -> String {
-    match &line.state {
-        _ if line.moved_to.is_some() => "moved".to_owned(),
-        State::File(_) => "changed".to_owned(),
-        State::Redirect(target) => format!("redirected to {target}"),
-        State::Deleted(Deletion::Unlinked) => "no longer linked".to_owned(),
-        State::Deleted(Deletion::Absent) => "not in a complete crawl".to_owned(),
-        State::Deleted(Deletion::Answered) | State::Error => {
-            format!("answered {}", line.answer.status)
-        }
+    match Standing::of(line).absence {
+        _ if line.moved_to.is_some() => say("step.moved", &Value::Null),
+        Some(reason) => reason.phrase(),
+        None => say("step.changed", &Value::Null),
     }
 }

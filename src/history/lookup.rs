@@ -2,14 +2,15 @@
 
 use std::io::Read;
 
+use serde_json::json;
 use url::Url;
 
-use super::FileInfo;
 use super::answering::{answering, last_seen};
 use super::listing::{nearest, too_early};
+use super::{FileInfo, Standing, say};
 use crate::address::{Host, Key, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Deletion, Entry, SnapshotId, State, When, redirect_chain};
+use crate::format::{Entry, SnapshotId, State, When, follow_redirects};
 use crate::store::{Archive, Site};
 
 /// A site with more URLs than this is not searched for one like a mistyped URL.
@@ -45,6 +46,25 @@ impl Version {
             site,
             entry,
         })
+    }
+
+    /// Whatever keeps this copy from being plainly what the site served, in words.
+    pub fn warnings(&self) -> Vec<String> {
+        let FileInfo {
+            confirmed,
+            cut_off,
+            captured,
+            ..
+        } = self.info;
+        let values = json!({ "date": self.snapshot.time(), "captured": captured });
+        let keys = [
+            (!confirmed).then_some("command.unconfirmed"),
+            cut_off.then_some("caveat.cut-off"),
+        ];
+        keys.into_iter()
+            .flatten()
+            .map(|key| say(key, &values))
+            .collect()
     }
 
     /// The bytes as captured, without transfer and content encoding.
@@ -86,16 +106,32 @@ impl Hop {
                 entry,
             });
         }
-        Err(match (id, site.log_of(&key)?.first()) {
-            (None, Some((first, _))) if site.ids().first() == Some(first) => {
-                too_early(when, *first)
-            }
-            (_, Some((first, _))) => Error::NotFound(format!(
-                "{url} had not been captured by {when}. It first was on {}",
-                first.time()
-            )),
-            (_, None) => Error::NotFound(format!("{url} was never captured")),
-        })
+        let Some(&(first, _)) = site.log_of(&key)?.first() else {
+            return Err(Error::NotFound(say(
+                "command.never",
+                &json!({ "url": url.as_str() }),
+            )));
+        };
+        if id.is_none() && site.ids().first() == Some(&first) {
+            return Err(too_early(when, first));
+        }
+        let values =
+            json!({ "url": url.as_str(), "date": when.to_string(), "first": first.time() });
+        Err(Error::NotFound(say("command.not-yet", &values)))
+    }
+
+    /// The file here, or else why there is none.
+    fn into_version(self, asked: &Url) -> Result<Version> {
+        let (standing, date) = (Standing::of(&self.entry), self.entry.since.time());
+        let (key, url) = match standing.gone {
+            _ if standing.redirect().is_some() => ("command.circle", asked),
+            true => ("command.gone", &self.url),
+            false => ("command.no-copy", &self.url),
+        };
+        let finding = standing.absence.map(|reason| reason.finding());
+        let values = json!({ "url": url.as_str(), "date": date, "finding": finding });
+        Version::of(self.site, self.snapshot, self.entry, self.url != *asked)
+            .ok_or_else(|| Error::NotFound(say(key, &values)))
     }
 }
 
@@ -106,19 +142,12 @@ impl Archive {
     /// one. The URL may lack its scheme.
     pub fn version(&self, url: &str, when: When, site: Option<&str>) -> Result<Version> {
         let asked = parse_typed_url(url)?;
-        let start = Hop::new(asked.clone(), self.locate(&asked, when, site)?, when)?;
-        let chain = redirect_chain(Ok(start), |hop: &Result<Hop>| {
+        let start = Hop::new(asked.clone(), self.locate(&asked, when, site)?, when);
+        let end = follow_redirects(start, |hop| {
             let hop = hop.as_ref().ok()?;
             Some(self.follow(&asked, hop, hop.entry.redirect()?, when))
         });
-        match chain.last().transpose()? {
-            Some(end) if end.entry.redirect().is_none() => {
-                let why = why_no_file(&end.url, &end.entry);
-                Version::of(end.site, end.snapshot, end.entry, end.url != asked)
-                    .ok_or(Error::NotFound(why))
-            }
-            _ => Err(Error::NotFound(format!("{asked} redirected in a circle"))),
-        }
+        end?.into_version(&asked)
     }
 
     /// Takes one redirect, staying in the same site if that had the target.
@@ -182,9 +211,8 @@ impl Archive {
                 )
             }
         };
-        Ok(Error::NotFound(format!(
-            "{url} was never captured{suggestion}"
-        )))
+        let never = say("command.never", &json!({ "url": url.as_str() }));
+        Ok(Error::NotFound(never + &suggestion))
     }
 }
 
@@ -229,20 +257,4 @@ fn locate_in(site: &Site, url: &Url, when: When) -> Result<Option<Located>> {
         }
     }
     Ok(None)
-}
-
-fn why_no_file(url: &Url, entry: &Entry) -> String {
-    let (date, status) = (entry.since.time(), entry.answer.status);
-    match entry.state {
-        State::Deleted(deletion) => {
-            let reason = match deletion {
-                Deletion::Answered => format!("it answered {status}"),
-                Deletion::Unlinked => "it was no longer linked".to_owned(),
-                Deletion::Absent => "a complete crawl lacked it".to_owned(),
-            };
-            format!("{url} was gone by {date}: {reason}. Use --at with an earlier date")
-        }
-        _ if status == 0 => format!("{url} gave no answer on {date}, and no copy was captured"),
-        _ => format!("{url} answered {status} on {date}, and no whole copy was captured"),
-    }
 }

@@ -8,6 +8,8 @@ mod links;
 mod listing;
 mod lives;
 mod lookup;
+mod messages;
+mod standing;
 
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
@@ -16,3 +18,5 @@ pub use links::Hyperlink;
 pub use listing::{FileInfo, SnapshotInfo};
 pub use lives::Life;
 pub use lookup::Version;
+pub(crate) use messages::{MESSAGES, say};
+pub(crate) use standing::{Caveat, Reason, Standing};

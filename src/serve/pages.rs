@@ -7,11 +7,13 @@ use hyper::header::{CONTENT_SECURITY_POLICY, REFERRER_POLICY};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use serde::Serialize;
+use serde_json::json;
 use url::Url;
 
 use super::archived::{Line, Resource};
 use super::http::{Outcome, Refusal, WithHeader, typed};
-use crate::format::{Deletion, SnapshotId, State, Time, When};
+use crate::format::{SnapshotId, Time, When};
+use crate::history::{Standing, say};
 
 macro_rules! template {
     ($name:literal) => {
@@ -76,10 +78,9 @@ impl Listed {
         Self {
             id: line.id,
             date: in_words(line.id.time()),
-            note: match &line.entry.state {
-                State::Redirect(target) => format!("led to {target}"),
-                State::File(file) => file.title.as_deref().unwrap_or_default().to_owned(),
-                _ => String::new(),
+            note: match Standing::of(&line.entry).absence {
+                Some(reason) => reason.phrase(),
+                None => line.entry.title().unwrap_or_default().to_owned(),
             },
         }
     }
@@ -108,23 +109,17 @@ pub(super) fn missing(
     render(StatusCode::NOT_FOUND, "missing.html", values)
 }
 
-/// Says only what the crawls show.
 fn why_missing(resource: Option<&Resource>, when: When) -> String {
-    let Some(resource) = resource else {
-        return "No crawl captured it. That does not show whether it existed.".to_owned();
-    };
-    let Some(Line { entry, .. }) = resource.at(when) else {
-        return "It had not been captured by then.".to_owned();
-    };
-    let reason = match (&entry.state, entry.answer.status) {
-        (State::Deleted(Deletion::Unlinked), _) => "was no longer linked".to_owned(),
-        (State::Deleted(Deletion::Absent), _) => "was not on the site".to_owned(),
-        (_, 0) => "gave no answer".to_owned(),
-        (_, 200..300) => "could not be captured whole".to_owned(),
-        (_, status) => format!("answered {status}"),
-    };
-    format!(
-        "In the crawl of {} it {reason}.",
-        in_words(entry.since.time())
-    )
+    match resource.map(|resource| resource.at(when)) {
+        None => say("missing.never", &json!({})),
+        Some(None) => say("missing.not-yet", &json!({})),
+        Some(Some(Line { entry, .. })) => {
+            let finding = Standing::of(entry).absence.map(|reason| reason.finding());
+            let date = in_words(entry.since.time());
+            say(
+                "missing.in-crawl",
+                &json!({ "date": date, "finding": finding }),
+            )
+        }
+    }
 }

@@ -3,6 +3,8 @@
 //! A browser on `file://` loads no modules. So each script is its source files, one after the
 //! other, in a function of their own.
 
+use std::collections::BTreeMap;
+
 use minijinja::context;
 use serde::Serialize;
 
@@ -11,6 +13,7 @@ use super::templates::{Pages, json};
 use crate::address::Hosts;
 use crate::error::Result;
 use crate::format::{MOST_REDIRECTS, SnapshotId, layout};
+use crate::history::MESSAGES;
 use crate::store::Update;
 
 macro_rules! joined {
@@ -26,6 +29,7 @@ const RUNTIME: &str = joined![
     "sim/dom.js",
     "sim/key.js",
     "sim/dates.js",
+    "sim/messages.js",
     "sim/table.js",
     "sim/links.js",
     "sim/text.js",
@@ -55,6 +59,7 @@ struct SiteData<'a> {
     plain: bool,
     replay_everywhere: bool,
     most_redirects: usize,
+    messages: &'a BTreeMap<String, String>,
     banner_style: &'a str,
 }
 
@@ -75,6 +80,7 @@ pub(super) fn write(
         plain: update.snapshot.settings.plain,
         replay_everywhere,
         most_redirects: MOST_REDIRECTS,
+        messages: &MESSAGES,
         banner_style: BANNER_STYLESHEET,
     });
     let runtime = format!("(SITE => {{\n'use strict';\n{RUNTIME}}})({site});\n");

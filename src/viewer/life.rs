@@ -1,13 +1,14 @@
 //! A URL's life as the viewer knows it: one step for each snapshot that found something new.
 //!
 //! The state at a date is the last step up to it. `sim.d.ts` describes the same shapes to the
-//! scripts. The reasons that a reader is given are worded here, and say only what crawls show.
+//! scripts.
 
 use serde::{Deserialize, Serialize};
 
 use super::templates::parameter;
 use crate::address::Key;
-use crate::format::{Deletion, Doubt, Entry, Event, MediaType, SnapshotId, State};
+use crate::format::{Entry, Event, MediaType, SnapshotId, State, is_default};
+use crate::history::Standing;
 use crate::store::{Catalogue, Change};
 
 const LONGEST_TITLE: usize = 200;
@@ -50,7 +51,9 @@ impl Happening {
     }
 }
 
-/// A field is left out when it has the value that its comment gives.
+/// What one snapshot found at a URL.
+///
+/// To keep shards small, a field is left out when it has its usual value, which its comment gives.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Step {
@@ -77,23 +80,12 @@ pub(super) struct Step {
     /// 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
-    /// The URL that a redirect leads to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub to: Option<String>,
-    /// Why there is no file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub why: Option<String>,
-    /// Why crawls from this one on did not confirm the state.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub doubt: Option<String>,
+    /// A whole file, confirmed. It holds from this snapshot until the next step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub standing: Standing,
     /// The file may be another URL's too, so a link to it has to name this one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
-    /// The page that was captured differs from the file in ignored text.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub ignored: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub cut_off: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<Key>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -132,15 +124,8 @@ impl Step {
             media_type: (file.map(|_| answer.media_type.clone()))
                 .filter(|own| *own != MediaType::HTML),
             status: file.map(|_| answer.status).filter(|status| *status != 200),
-            to: match &entry.state {
-                State::Redirect(target) => Some(target.to_string()),
-                _ => None,
-            },
-            why: why_no_file(entry),
-            doubt: entry.unconfirmed.map(why_unconfirmed),
+            standing: Standing::of(entry),
             shared: file.is_some() && has_twin(&entry.key, catalogue),
-            ignored: file.is_some_and(|file| file.made_from.is_some()),
-            cut_off: file.is_some() && answer.cut_off,
             moved_to: change.moved_to.clone(),
             moved_from: change.moved_from.clone(),
         };
@@ -207,7 +192,7 @@ fn has_twin(key: &Key, catalogue: &Catalogue) -> bool {
 }
 
 pub(super) fn title_of(entry: &Entry) -> Option<String> {
-    let title = entry.file()?.title.as_deref()?;
+    let title = entry.title()?;
     (!title.trim().is_empty()).then(|| clip(title, LONGEST_TITLE))
 }
 
@@ -216,26 +201,5 @@ pub(super) fn clip(text: &str, length: usize) -> String {
     match text.char_indices().nth(length) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
-    }
-}
-
-pub(super) fn why_no_file(entry: &Entry) -> Option<String> {
-    match (&entry.state, entry.answer.status) {
-        (State::File(_) | State::Redirect(_), _) => None,
-        (State::Deleted(Deletion::Unlinked), _) => Some("no longer linked".into()),
-        (State::Deleted(Deletion::Absent), _) => Some("not in a complete crawl".into()),
-        (_, 0) => Some("gave no answer".into()),
-        (_, 200..300) => Some("not captured whole".into()),
-        (_, status) => Some(format!("answered {status}")),
-    }
-}
-
-pub(super) fn why_unconfirmed(doubt: Doubt) -> String {
-    match doubt {
-        Doubt::NotReached => "not reached".into(),
-        Doubt::NoAnswer => "gave no answer".into(),
-        Doubt::Answered(status) => format!("answered {status}"),
-        Doubt::CutOff => "the download was cut off".into(),
-        Doubt::OriginalMissing => "the crawler referred to a copy that is not here".into(),
     }
 }

@@ -8,12 +8,14 @@ use std::collections::HashMap;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
+use serde_json::json;
 
 use super::life::{Happening, Step, clip};
 use super::shards::{Range, Shards, Table};
 use super::templates::{Pages, readable, snapshot_name};
 use crate::error::Result;
 use crate::format::{Digest, SnapshotId, Time};
+use crate::history::{Caveat, Reason, say};
 use crate::store::Update;
 
 const LONGEST_BOUND: usize = 80;
@@ -34,11 +36,9 @@ struct Address<'a> {
 #[derive(Serialize)]
 struct Line {
     date: String,
-    what: &'static str,
+    what: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     link: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    detail: Option<String>,
 }
 
 /// The fragment under which a key is listed.
@@ -48,11 +48,11 @@ pub(super) fn anchor(key: &str) -> String {
 
 /// About the most bytes that a URL adds to its page or its script.
 pub(super) fn weight(key: &str, life: &[Step]) -> usize {
-    let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+    let length = |text: Option<&str>| text.map_or(0, str::len);
     let step = |step: &Step| {
         let path = step.path.as_ref().map_or(key.len(), String::len);
         let url = if step.shared { key.len() + 60 } else { 0 };
-        110 + path + url + 2 * (length(&step.title) + length(&step.to))
+        110 + path + url + 2 * (length(step.title.as_deref()) + length(step.standing.redirect()))
     };
     110 + 3 * key.len() + life.iter().map(step).sum::<usize>()
 }
@@ -91,36 +91,12 @@ fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String
         if let Some(new) = &step.url {
             url = Step::whole_url(new, key);
         }
-        let is_doubted = step.doubt.is_some();
-        let what = match step.is {
-            _ if step.moved_to.is_some() => "moved to",
-            _ if step.moved_from.is_some() => "moved here from",
-            Happening::Published => "published",
-            Happening::Changed => "changed",
-            Happening::Restyled => "changed in markup only",
-            Happening::Deleted => "gone",
-            Happening::Redirected => "redirected to",
-            Happening::Failed => "no copy",
-            Happening::Continued if is_doubted => "not confirmed",
-            Happening::Continued if was_doubted => "confirmed again",
-            Happening::Continued if step.folder == Some(step.at) => "same page, newer files in it",
-            Happening::Continued if step.ignored => "changed in ignored text only",
-            Happening::Continued => "unchanged",
-        };
-        was_doubted = is_doubted;
-        let moved = step.moved_to.as_ref().or(step.moved_from.as_ref());
-        let detail = match (moved, step.is, &step.to) {
-            (Some(key), ..) => Some(readable(key.as_str())),
-            (_, Happening::Continued, _) => step.doubt.as_ref().map(|doubt| format!("({doubt})")),
-            (_, _, Some(target)) => Some(readable(target)),
-            _ => step.why.as_ref().map(|why| format!("({why})")),
-        };
         lines.push(Line {
             date: name(step.at),
-            what,
+            what: describe(step, was_doubted),
             link: step.link(key, &url),
-            detail: detail.map(|detail| clip(&detail, LONGEST_ADDRESS)),
         });
+        was_doubted = step.standing.doubt.is_some();
     }
     let earlier = lines.len().saturating_sub(MOST_LINES);
     lines.drain(..earlier);
@@ -132,6 +108,37 @@ fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String
         lines,
         earlier,
     }
+}
+
+/// What a step found. `was_doubted` is whether the step before it had a doubt.
+fn describe(step: &Step, was_doubted: bool) -> String {
+    let standing = &step.standing;
+    let message = match step.is {
+        _ if step.moved_to.is_some() => "step.moved-to",
+        _ if step.moved_from.is_some() => "step.moved-from",
+        Happening::Published => "step.published",
+        Happening::Changed => "step.changed",
+        Happening::Restyled => "step.restyled",
+        Happening::Deleted => "step.gone",
+        Happening::Redirected => "step.redirected",
+        Happening::Failed => "step.no-copy",
+        Happening::Continued if standing.doubt.is_some() => "step.unconfirmed",
+        Happening::Continued if was_doubted => "step.confirmed-again",
+        Happening::Continued if step.folder == Some(step.at) => "step.stored-again",
+        Happening::Continued if standing.caveats.contains(&Caveat::IgnoredText) => {
+            "step.ignored-text"
+        }
+        Happening::Continued => "step.unchanged",
+    };
+    let moved = step.moved_to.as_ref().or(step.moved_from.as_ref());
+    let detail = match (moved, step.is, standing.redirect()) {
+        (Some(key), ..) => Some(readable(key.as_str())),
+        (_, Happening::Continued, _) => standing.doubt.as_ref().map(Reason::phrase),
+        (_, _, Some(target)) => Some(readable(target)),
+        _ => standing.absence.as_ref().map(Reason::phrase),
+    };
+    let detail = detail.map(|detail| clip(&detail, LONGEST_ADDRESS));
+    say(message, &json!({ "detail": detail }))
 }
 
 /// Replaces the page of a shard that was divided. Older reports still link to it.

@@ -15,6 +15,7 @@ mod heritrix;
 mod history;
 mod httrack;
 mod limits;
+mod messages;
 mod migration;
 mod old_archives;
 mod random_sites;

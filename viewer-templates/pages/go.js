@@ -61,17 +61,20 @@ async function inOtherSite({ url, key, hash }, time) {
 function explanation({ life, step }, time) {
   const versions = versionsOf(life);
   const earlier = versions.findLast((version) => version.step.at <= time);
-  if (step?.to) return ["This address redirected in a circle", "A browser would have given up too."];
-  if (earlier?.end) {
+  /** @type {(step: Step, reason: Reason) => string} */
+  const found = ({ at }, reason) => say("missing.on-date", { date: SIM.formatDate(at), finding: SIM.findingOf(reason) });
+  if (step?.standing.absence?.to) return [say("heading.circle"), say("missing.circle")];
+  if (earlier?.end?.standing.absence) {
     const { end, confirmed } = earlier;
-    if (end.movedTo) return ["This page had moved by then", `It moved to ${end.movedTo} ${between(confirmed, end.at)}.`];
+    const reason = earlier.end.standing.absence;
+    if (end.movedTo) return [say("heading.moved"), say("missing.moved", { to: end.movedTo, between: between(confirmed, end.at) })];
     // A page that nothing links to may still have answered at its address.
-    const heading = end.why === "no longer linked" ? "This page was no longer linked by then" : "This page was gone by then";
-    return [heading, `It was last found on ${SIM.formatDate(confirmed)}. On ${SIM.formatDate(end.at)} ${finding(end)}.`];
+    const heading = say(reason.code === "unlinked" ? "heading.unlinked" : "heading.gone");
+    return [heading, `${say("missing.last-found", { date: SIM.formatDate(confirmed) })} ${found(end, reason)}`];
   }
-  if (step?.why) return ["No copy of this page was captured", `On ${SIM.formatDate(step.at)} ${finding(step)}.`];
-  if (life.length) return ["This page had not been captured yet", `A crawl first found it on ${SIM.formatDate(life[0].at)}.`];
-  return ["This page is not in the archive", "No crawl captured it. That does not show whether it existed."];
+  if (step?.standing.absence) return [say("heading.no-copy"), found(step, step.standing.absence)];
+  if (life.length) return [say("heading.not-yet"), say("missing.first-found", { date: SIM.formatDate(life[0].at) })];
+  return [say("heading.never"), say("missing.never")];
 }
 
 /**
@@ -89,8 +92,8 @@ async function explain(trace, time) {
   const offers = versions.map(({ step, confirmed, end }) => {
     const dates = confirmed > step.at ? period(step.at, confirmed, "to") : SIM.formatDate(step.at);
     // A page that stood at another address on the reader's date opens on that date.
-    const standing = step.at <= time && time < (end?.at ?? Infinity);
-    const href = standing ? SIM.resolver(step.url, time) : SIM.linkTo(step, step.at);
+    const wasCurrent = step.at <= time && time < (end?.at ?? Infinity);
+    const href = wasCurrent ? SIM.resolver(step.url, time) : SIM.linkTo(step, step.at);
     const link = element("a", { href: href + trace.hash }, dates);
     return element("li", {}, link, " ", element("span", { class: "muted" }, step.title, step.key !== trace.key && ` at ${step.key}`));
   });

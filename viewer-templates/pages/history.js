@@ -27,16 +27,17 @@ function versionItem(version, previous, key) {
   const { step, confirmed, last, end } = version;
   const [kind, label, sentence] = beginning(version);
   const isViewed = QUERY.has("sim") && step.at <= SIM.date && SIM.date < (end?.at ?? Infinity);
+  const { doubt } = last.standing;
   const facts = [
-    `Captured ${SIM.formatMoment(step.captured)}.`,
-    confirmed > step.at && `Last confirmed on ${SIM.formatDate(confirmed)}.`,
-    last.doubt && `Not confirmed after that: ${last.doubt}.`,
-    step.cutOff && "The capture was cut off.",
-    end && `Expired by ${SIM.formatDate(end.at)}.`,
+    say("history.captured", { time: SIM.formatMoment(step.captured) }),
+    confirmed > step.at && say("history.last-confirmed", { date: SIM.formatDate(confirmed) }),
+    doubt && say("history.unconfirmed", { reason: SIM.phraseOf(doubt) }),
+    step.standing.caveats?.includes("cut-off") && say("note.cut-off"),
+    end && say("history.expired", { date: SIM.formatDate(end.at) }),
   ];
   const marks = [
     element("span", { class: `tag ${kind}` }, label),
-    !end && !last.doubt && element("span", { class: "tag" }, "Latest"),
+    !end && !doubt && element("span", { class: "tag" }, "Latest"),
     isViewed && element("span", { class: "tag" }, "You were here"),
   ];
   const preview = element("div", { class: "card", hidden: "" });
@@ -81,15 +82,18 @@ async function fillPreview(preview, from, to) {
  * @param {number} [confirmed] The last snapshot that had a file.
  */
 function absenceItem(step, confirmed) {
-  const lastFound = confirmed ? ` It was last found on ${SIM.formatDate(confirmed)}.` : "";
-  const sentence = `In this crawl ${finding(step)}.${lastFound}`;
-  const label = step.to ? "Redirect" : confirmed ? "Gone" : "No copy";
+  const { absence } = step.standing;
+  const sentences = [
+    absence && say("history.finding", { finding: SIM.findingOf(absence) }),
+    confirmed && say("missing.last-found", { date: SIM.formatDate(confirmed) }),
+  ];
+  const label = say(absence?.to ? "history.redirect" : confirmed ? "history.gone" : "history.no-copy");
   return element(
     "li",
     { class: "version deleted" },
     element("h3", {}, SIM.formatDate(step.at), " ", element("span", { class: "tag deleted" }, label)),
-    element("p", { class: "finding" }, sentence),
-    step.to && element("p", { class: "links" }, element("a", { href: SIM.resolver(step.to, step.at) }, "Follow it")),
+    element("p", { class: "finding" }, sentences.filter(Boolean).join(" ")),
+    absence?.to && element("p", { class: "links" }, element("a", { href: SIM.resolver(absence.to, step.at) }, "Follow it")),
   );
 }
 
@@ -106,7 +110,7 @@ async function showHistory() {
   const life = key ? await SIM.life(key) : [];
   const newest = life.at(-1);
   if (!key || !newest) {
-    return byId("answer").replaceChildren(element("p", { class: "lede" }, "No crawl has captured this address."));
+    return byId("answer").replaceChildren(element("p", { class: "lede" }, say("history.never")));
   }
   const documents = await documentsAt(key);
   const sections = documents.map((versions, position) => {

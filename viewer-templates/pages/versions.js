@@ -1,7 +1,7 @@
 // A document's versions, traced through moves, and what the crawls show about each.
-/* exported element, QUERY, byId, typedUrl, askedKey, versionsOf, documentsAt, between, period, finding, historyLink, compareLink */
+/* exported element, say, QUERY, byId, typedUrl, askedKey, versionsOf, documentsAt, between, period, historyLink, compareLink */
 
-const { element } = SIM;
+const { element, say } = SIM;
 const QUERY = new URLSearchParams(location.search);
 
 /**
@@ -50,7 +50,7 @@ function versionsOf(life) {
   const lastConfirmedBefore = (end) =>
     SIM.snapshots.findLast((id) => {
       const step = id < end ? life.findLast(({ at }) => at <= id) : undefined;
-      return step && !step.doubt;
+      return step && !step.standing.doubt;
     });
   const starts = life.filter((step) => step.is !== "continued");
   return starts.flatMap((step, position) => {
@@ -122,15 +122,6 @@ function period(from, to, joint) {
   const [first, last] = [from, to].map((time) => SIM.formatDate(time).split(" "));
   if (first.length === 3 && last.length === 3 && first[2] === last[2]) first.length = first[1] === last[1] ? 1 : 2;
   return [...first, joint, ...last].join(" ");
-}
-
-/**
- * What a crawl found in place of a file.
- * @param {Step} step
- */
-function finding({ to, why }) {
-  if (to) return `it redirected to ${to}`;
-  return /^(answered|gave) /.test(why ?? "") ? `it ${why}` : `it was ${why}`;
 }
 
 /** @param {string} key */

@@ -32,7 +32,7 @@ function siteOrigin() {
  */
 function* findExactly(url, key) {
   const trace = yield* fromTable(() => SIM.sync.traceOf(url, SIM.date, key));
-  if (!trace?.step || trace.step.to) return null;
+  if (!trace?.step || trace.step.standing.absence?.to) return null;
   const { step, life, redirected } = trace;
   if (step.folder !== undefined) {
     const place = `${step.folder}/${step.path}`;

@@ -64,9 +64,9 @@ async function rowOf(hit, id, matchers) {
     element(
       "li",
       {},
-      element("span", {}, position === 0 ? "First seen " : "Seen again ", dated(first)),
-      element("span", {}, "Last seen ", dated(last)),
-      element("span", { class: gone ? "gone" : "standing" }, gone ? `Gone by ${SIM.formatDate(gone)}` : "Still there at that crawl, the latest searched"),
+      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first)),
+      element("span", {}, SIM.say("search.last-seen"), " ", dated(last)),
+      element("span", { class: gone ? "gone" : "standing" }, gone ? SIM.say("search.gone", { date: SIM.formatDate(gone) }) : SIM.say("search.still-there")),
     ),
   );
   const between = periods.length > MOST_PERIODS_SHOWN ? periods.splice(1, periods.length - 2) : [];

@@ -26,15 +26,15 @@ function noteMissing(url) {
  * @param {number} folder
  * @returns {[string, boolean]}
  */
-function standing(step, folder) {
-  if (!step) return [`Date not checked: part of the viewer is missing. This copy is from ${formatDate(folder)}.`, true];
+function statusOf(step, folder) {
+  if (!step) return [say("banner.unchecked", { date: formatDate(folder) }), true];
+  const { doubt, caveats = [] } = step.standing;
   const remarks = [
-    `Captured ${formatMoment(step.captured)}`,
-    step.doubt ? `not confirmed by this crawl: ${step.doubt}` : "confirmed by this crawl",
-    step.ignored && "this copy differs in ignored text",
-    step.cutOff && "the capture was cut off",
+    say("banner.captured", { time: formatMoment(step.captured) }),
+    doubt ? say("banner.unconfirmed", { reason: phraseOf(doubt) }) : say("banner.confirmed"),
+    ...caveats.map((code) => say(`caveat.${code}`)),
   ];
-  return [remarks.filter(Boolean).join(" \u00b7 "), Boolean(step.doubt || step.ignored || step.cutOff)];
+  return [remarks.join(" \u00b7 "), Boolean(doubt || caveats.length)];
 }
 
 /** @param {string} url */
@@ -145,7 +145,7 @@ async function showBanner(page) {
   const step = due?.folder === page.folder && due.path === page.path ? due : undefined;
   const url = step?.url ?? page.url;
   const date = formatDate(step ? (snapshotAt(SIM.date) ?? SIM.date) : page.folder);
-  const [status, needsCare] = standing(step, page.folder);
+  const [status, needsCare] = statusOf(step, page.folder);
   const close = element("button", { class: "close", "aria-label": "Close the archive banner" }, "\u00d7");
   const reopen = element("button", { class: "tab", title: "Show the archive banner" }, `Archive \u00b7 ${date}`);
   const actions = element("div", { class: "actions" });
@@ -177,7 +177,7 @@ async function showBanner(page) {
   reopen.onclick = () => (show(true), close.focus());
   show(!choices.has("sim-banner") || !step);
 
-  const heading = `Archived copy of ${url} as of ${date}`;
+  const heading = say("banner.printed", { url, date });
   const printed = element("p", { class: "printed" }, element("b", {}, heading), element("br"), status);
   const room = element("div", { class: "room" });
   new ResizeObserver(() => (room.style.height = `${bar.offsetHeight}px`)).observe(bar);

@@ -78,7 +78,7 @@ function lifeOf(key) {
     if (step.url) url = /^\w+:\/\/[^/]+$/.test(step.url) ? step.url + key : step.url;
     if (step.is !== "continued") captured = step.captured ?? step.at;
     title = step.title ?? title;
-    return { path: key.slice(1), type: "text/html", status: 200, ...step, key, url, title, captured };
+    return { path: key.slice(1), type: "text/html", status: 200, standing: {}, ...step, key, url, title, captured };
   });
 }
 
@@ -107,9 +107,10 @@ function traceOf(url, time, key) {
     }
     const life = lifeOf(key);
     const step = stepAt(life, time);
-    if (!step?.to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, life, step };
-    hash = new URL(step.to).hash || hash;
-    [url, key] = [step.to.split("#")[0], undefined];
+    const to = step?.standing.absence?.to;
+    if (!to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, life, step };
+    hash = new URL(to).hash || hash;
+    [url, key] = [to.split("#")[0], undefined];
   }
 }
 

@@ -40,7 +40,7 @@ impl Tally {
             splitter.stream.truncate(table_end);
             let base = page.base.iter().map(|line| splitter.split(line)).collect();
             let word_count = splitter.words.lines().len();
-            counter.standings.resize(word_count, Standing::default());
+            counter.counts.resize(word_count, WordCount::default());
             counter.count_page(page, base, &table, &splitter.stream);
         }
 
@@ -88,9 +88,9 @@ impl Splitter {
     }
 }
 
-/// How one word stands in the page in hand.
+/// How often one word occurs in the page being counted, and the weight last posted for it.
 #[derive(Clone, Copy, Default)]
-struct Standing {
+struct WordCount {
     count: i32,
     weight: u8,
     is_in_title: bool,
@@ -99,10 +99,11 @@ struct Standing {
 
 #[derive(Default)]
 struct Counter {
-    standings: Vec<Standing>,
+    /// By word.
+    counts: Vec<WordCount>,
     /// The words whose weight may have changed since it was last settled.
     touched: Vec<Word>,
-    /// The words that the page in hand has had.
+    /// The words that the page being counted has had in any version.
     seen: Vec<Word>,
     postings: Vec<(Word, Posting)>,
     neighbours: foldhash::HashSet<(Word, Word)>,
@@ -123,7 +124,7 @@ impl Counter {
             text = next;
         }
         for word in self.seen.drain(..) {
-            self.standings[word as usize] = Standing::default();
+            self.counts[word as usize] = WordCount::default();
         }
     }
 
@@ -166,9 +167,9 @@ impl Counter {
 
     fn count(&mut self, words: &[Word], gain: i32) {
         for &word in words {
-            let standing = &mut self.standings[word as usize];
-            standing.count += gain;
-            if !std::mem::replace(&mut standing.is_touched, true) {
+            let state = &mut self.counts[word as usize];
+            state.count += gain;
+            if !std::mem::replace(&mut state.is_touched, true) {
                 self.touched.push(word);
             }
         }
@@ -179,15 +180,15 @@ impl Counter {
         for (words, is_in_title) in [(old_title, false), (title, true)] {
             self.count(words, 0);
             for &word in words {
-                self.standings[word as usize].is_in_title = is_in_title;
+                self.counts[word as usize].is_in_title = is_in_title;
             }
         }
         for word in self.touched.drain(..) {
-            let standing = &mut self.standings[word as usize];
-            let title_words = standing.is_in_title.then_some(title.len());
-            let weight = weight(standing.count as usize, title_words);
+            let state = &mut self.counts[word as usize];
+            let title_words = state.is_in_title.then_some(title.len());
+            let weight = weight(state.count as usize, title_words);
             if let Some((page, snapshot)) = place
-                && weight != u32::from(standing.weight)
+                && weight != u32::from(state.weight)
             {
                 let posting = Posting {
                     page,
@@ -196,10 +197,10 @@ impl Counter {
                 };
                 self.postings.push((word, posting));
             }
-            if standing.weight == 0 {
+            if state.weight == 0 {
                 self.seen.push(word);
             }
-            (standing.weight, standing.is_touched) = (weight as u8, false);
+            (state.weight, state.is_touched) = (weight as u8, false);
         }
     }
 }

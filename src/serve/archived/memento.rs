@@ -35,7 +35,7 @@ pub(super) fn timegate(asked: Asked, url: &str) -> Outcome {
         let when = accept_datetime(&asked.request.headers)?;
         let resource = asked.index.find(&url, None, when.unwrap_or(When::LATEST))?;
         let chosen = resource.as_ref().and_then(|own| match when {
-            Some(when) => own.standing_at(when),
+            Some(when) => own.memento_at(when),
             None => own.mementos().next_back(),
         });
         let Some((resource, line)) = resource.as_ref().zip(chosen) else {
@@ -140,7 +140,7 @@ impl<'a> Links<'a> {
             ("next", next),
         ];
         let mut lines: Vec<&Line> = roles.iter().filter_map(|(_, line)| *line).collect();
-        lines.extend(resource.standing_at(when));
+        lines.extend(resource.memento_at(when));
         lines.sort_by_key(|line| line.memento);
         lines.dedup_by_key(|line| line.memento);
         for line in lines {

@@ -57,8 +57,8 @@ impl Resource {
         self.lines[..count].last()
     }
 
-    /// The same, if the URL then led to something.
-    pub fn standing_at(&self, when: When) -> Option<&Line> {
+    /// As [`Self::at`], if the URL then had a file or a redirect.
+    pub fn memento_at(&self, when: When) -> Option<&Line> {
         self.at(when).filter(|line| line.entry.stands())
     }
 

@@ -18,7 +18,7 @@ pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
     let resource = asked.index.find(&url, None, when)?;
     let Some((resource, line)) = resource
         .as_ref()
-        .and_then(|own| Some((own, own.standing_at(when)?)))
+        .and_then(|own| Some((own, own.memento_at(when)?)))
     else {
         if resource.as_ref().is_some_and(Resource::has_moved)
             && let Some(then) = moved(asked, &url, when)?

@@ -20,6 +20,7 @@ use super::{Mode, Proxy};
 use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{Digest, Time, When};
+use crate::history::Standing;
 use crate::serve::archived::Resource;
 use crate::serve::http::{
     Outcome, Query, Refusal, WithHeader, blocking, cryptography, header, read_body, redirect, typed,
@@ -162,11 +163,11 @@ fn show(proxy: &Proxy, template: &str, query: &Query, mode: Mode) -> Outcome {
 
 fn history(resource: &Resource, when: When) -> Value {
     let (previous, next) = resource.neighbours(when);
-    let shown = resource.standing_at(when);
+    let shown = resource.memento_at(when);
     context! {
         captured => shown.map(|line| in_words(line.entry.answer.time)),
         late => shown.is_some_and(|line| line.entry.answer.time > when.end()),
-        unconfirmed => shown.is_some_and(|line| line.entry.unconfirmed.is_some()),
+        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note()),
         previous => Serde(previous.map(Listed::of)),
         next => Serde(next.map(Listed::of)),
         versions => Serde(resource.mementos().rev().map(Listed::of).collect::<Vec<_>>()),

@@ -58,7 +58,7 @@ pub(super) fn answer(
     if resource.as_ref().is_none_or(|own| own.at(when).is_none()) {
         resource = captured_variant(index, url, post, when)?.or(resource);
     }
-    let line = resource.as_ref().and_then(|own| own.standing_at(when));
+    let line = resource.as_ref().and_then(|own| own.memento_at(when));
     let Some((resource, line)) = resource.as_ref().zip(line) else {
         let versions = control::address_of_versions(url);
         let link = |line: &Line| format!("{versions}#{}", line.id);

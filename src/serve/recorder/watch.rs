@@ -18,7 +18,7 @@ use super::policy::{Keep, Watch};
 use crate::address::{Host, Hosts, web_url};
 use crate::crawl::decoded;
 use crate::document::{self, Kind, LARGEST_PARSED, Role};
-use crate::format::{Digest, Headers, When, redirect_chain};
+use crate::format::{Digest, Headers, When, follow_redirects};
 use crate::serve::archived::Index;
 use crate::serve::http::{Outcome, Refusal, blocking, whole};
 
@@ -176,13 +176,10 @@ impl Watcher {
 
     /// Where the page's redirects end, as far as they are known.
     fn landing(&self) -> &Url {
-        let next = |url: &&Url| match &self.seen.get(url)?.state {
+        follow_redirects(&self.page, |url| match &self.seen.get(url)?.state {
             Observed::Redirect(target) => Some(target),
             _ => None,
-        };
-        redirect_chain(&self.page, next)
-            .last()
-            .unwrap_or(&self.page)
+        })
     }
 }
 
@@ -190,7 +187,7 @@ fn archived(index: &Index, url: &Url) -> Outcome<Seen> {
     let resource = index.find(url, None, When::LATEST)?;
     let Some((resource, line)) = resource
         .as_ref()
-        .and_then(|own| Some((own, own.standing_at(When::LATEST)?)))
+        .and_then(|own| Some((own, own.memento_at(When::LATEST)?)))
     else {
         return Ok(Seen::default());
     };

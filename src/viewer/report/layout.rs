@@ -1,20 +1,22 @@
-//! Setting a report's findings on pages of a bounded size.
+//! Laying out a report on pages of a bounded size.
 //!
-//! Items are rendered first and then dealt out by their real size. The first page links to every
+//! Items are rendered first and then shared among the pages by their real size. The first page links to every
 //! section, wherever it begins.
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::edits::{EditedPage, Fold, Likeness};
 use super::words::Passage;
 use super::{Findings, change_of};
 use crate::error::Result;
-use crate::format::{SnapshotId, State};
+use crate::format::SnapshotId;
+use crate::history::{Standing, say};
 use crate::store::{Change, Update};
-use crate::viewer::life::{clip, link_to, title_of, why_no_file, why_unconfirmed};
+use crate::viewer::life::{clip, link_to, title_of};
 use crate::viewer::shards::Shards;
 use crate::viewer::templates::{Pages, parameter, readable, render, snapshot_name};
 use crate::viewer::timeline::Summary;
@@ -240,7 +242,7 @@ impl<'a> Writer<'a> {
             new: link_to(entry, self.update.snapshot.id, catalogue),
             history: self.shards.history_link(key),
             note: note(change).map(|note| clip(&note, LONGEST_ADDRESS)),
-            was_doubted: before.is_some_and(|before| before.unconfirmed.is_some()),
+            was_doubted: before.is_some_and(|before| Standing::of(before).doubt.is_some()),
             passages: Vec::new(),
             left_out: 0,
             folds: Vec::new(),
@@ -287,10 +289,13 @@ impl<'a> Writer<'a> {
 }
 
 fn note(change: &Change) -> Option<String> {
-    let entry = &change.entry;
-    match (&change.moved_from, &entry.state) {
-        (Some(key), _) => Some(format!("moved from {}", readable(key.as_str()))),
-        (_, State::Redirect(target)) => Some(format!("now redirects to {target}")),
-        _ => why_no_file(entry).or(entry.unconfirmed.map(why_unconfirmed)),
-    }
+    let standing = Standing::of(&change.entry);
+    Some(match (&change.moved_from, standing.redirect()) {
+        (Some(key), _) => say(
+            "report.moved-from",
+            &json!({ "from": readable(key.as_str()) }),
+        ),
+        (_, Some(to)) => say("report.redirects", &json!({ "to": to })),
+        _ => standing.absence.or(standing.doubt)?.phrase(),
+    })
 }

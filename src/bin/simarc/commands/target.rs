@@ -45,14 +45,8 @@ impl Target {
                 file.captured, self.at
             ));
         }
-        if !file.confirmed {
-            console.warn(format!(
-                "the crawl of {crawl} did not confirm this copy, which was captured on {}",
-                file.captured
-            ));
-        }
-        if file.cut_off {
-            console.warn("the crawler got only the start of this file");
+        for warning in version.warnings() {
+            console.warn(warning);
         }
     }
 }

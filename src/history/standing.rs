@@ -1,0 +1,119 @@
+//! What is known of a URL at a date, as codes.
+//!
+//! [`Standing::of`] alone works it out. The viewer's shards store it as it serialises, and
+//! `sim.d.ts` describes that shape to the scripts. A new [`Reason`] needs the message
+//! `reason.<code>`, and a new [`Caveat`] needs `caveat.<code>`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{MESSAGES, say};
+use crate::format::{Deletion, Doubt, Entry, State, is_default};
+
+/// The default is a whole file that the crawl of the date confirmed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Standing {
+    /// Why the URL has no file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absence: Option<Reason>,
+    /// It used to lead to a file or a redirect, and now leads nowhere.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gone: bool,
+    /// Why the crawl of the date did not confirm the file or redirect.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubt: Option<Reason>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub caveats: Vec<Caveat>,
+}
+
+/// What a crawl got in place of a URL's file. The fields fill its messages' placeholders.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub(crate) enum Reason {
+    NotReached,
+    NoAnswer,
+    Answered { status: u16 },
+    CutOff,
+    OriginalMissing,
+    NotWhole,
+    Unlinked,
+    Absent,
+    Redirected { to: Arc<str> },
+}
+
+/// A way in which a stored file is not quite what the site served.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Caveat {
+    IgnoredText,
+    CutOff,
+}
+
+impl Standing {
+    /// The standing of a URL at any date on which `entry` is its latest change-log line.
+    pub fn of(entry: &Entry) -> Self {
+        let absence = match (&entry.state, entry.answer.status) {
+            (State::File(_), _) => None,
+            (State::Redirect(to), _) => Some(Reason::Redirected { to: to.clone() }),
+            (State::Deleted(Deletion::Unlinked), _) => Some(Reason::Unlinked),
+            (State::Deleted(Deletion::Absent), _) => Some(Reason::Absent),
+            (_, 0) => Some(Reason::NoAnswer),
+            (_, 200..300) => Some(Reason::NotWhole),
+            (_, status) => Some(Reason::Answered { status }),
+        };
+        let doubt = entry.unconfirmed.map(|doubt| match doubt {
+            Doubt::NotReached => Reason::NotReached,
+            Doubt::NoAnswer => Reason::NoAnswer,
+            Doubt::Answered(status) => Reason::Answered { status },
+            Doubt::CutOff => Reason::CutOff,
+            Doubt::OriginalMissing => Reason::OriginalMissing,
+        });
+        let mut caveats = Vec::new();
+        if let Some(file) = entry.file() {
+            caveats.extend(file.made_from.map(|_| Caveat::IgnoredText));
+            caveats.extend(entry.answer.cut_off.then_some(Caveat::CutOff));
+        }
+        let gone = matches!(entry.state, State::Deleted(_));
+        Self {
+            absence,
+            gone,
+            doubt,
+            caveats,
+        }
+    }
+
+    /// The URL that it redirects to.
+    pub fn redirect(&self) -> Option<&str> {
+        match &self.absence {
+            Some(Reason::Redirected { to }) => Some(to),
+            _ => None,
+        }
+    }
+
+    /// A sentence that says why the crawl did not confirm it.
+    pub fn doubt_note(&self) -> Option<String> {
+        let finding = self.doubt.as_ref()?.finding();
+        Some(say("note.unconfirmed", &json!({ "finding": finding })))
+    }
+}
+
+impl Reason {
+    /// A phrase that stands alone, such as "answered 404".
+    pub fn phrase(&self) -> String {
+        self.worded("reason").unwrap_or_default()
+    }
+
+    /// A clause for use in a sentence, such as "it answered 404". The phrase serves if it has none.
+    pub fn finding(&self) -> String {
+        self.worded("finding").unwrap_or_else(|| self.phrase())
+    }
+
+    fn worded(&self, form: &str) -> Option<String> {
+        let fields = json!(self);
+        let key = format!("{form}.{}", fields["code"].as_str()?);
+        MESSAGES.contains_key(&key).then(|| say(&key, &fields))
+    }
+}
