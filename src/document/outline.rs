@@ -117,6 +117,15 @@ impl Outline {
             .unwrap_or_else(|| own.clone())
     }
 
+    /// What the document at `own` makes a browser fetch without a click.
+    pub fn embeds(&self, own: &Url) -> Vec<Url> {
+        let base = self.base_url(own);
+        (self.references.iter())
+            .filter(|reference| reference.role == Role::Embed)
+            .filter_map(|reference| self.resolve(&base, &reference.text))
+            .collect()
+    }
+
     /// Resolves as a browser would. `None` for an invalid URL, or one that is not on the web.
     pub fn resolve(&self, base: &Url, text: &str) -> Option<Url> {
         let options = Url::options().base_url(Some(base));

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use minijinja::context;
 use minijinja::value::Serde;
-use minijinja::{Environment, context};
 use serde::Serialize;
 
 use super::ExportOptions;
 use super::table::Row;
 use crate::error::{AtPath, Result};
 use crate::format::{Coverage, Digest, Snapshot, When, layout};
+use crate::viewer::{embedded, render};
 
-const COVER: &str = include_str!("../../viewer-templates/cover.html");
-const TO_COVER: &str = include_str!("../../viewer-templates/to-cover.html");
 /// A longer table is slow to open and to print, and goes on in further parts.
 const ROWS_IN_PART: usize = 2000;
 
@@ -48,12 +47,6 @@ pub(super) fn write(folder: &Path, exhibits: &[Exhibit], options: &ExportOptions
     let parts = items.len().div_ceil(ROWS_IN_PART).max(1);
     let names: Vec<String> = (1..=parts).map(name_of_part).collect();
     let asked = (options.at != When::LATEST).then(|| options.at.end());
-    let mut environment = Environment::new();
-    environment.set_formatter(|out, state, value| match value.as_str() {
-        // The stock formatter also escapes `/`, and people search this page's source for URLs.
-        Some(text) if !value.is_safe() => Ok(out.write_str(&htmlize::escape_all_quotes(text))?),
-        _ => minijinja::escape_formatter(out, state, value),
-    });
     for (index, name) in names.iter().enumerate() {
         let first = index * ROWS_IN_PART;
         let context = context! {
@@ -68,16 +61,14 @@ pub(super) fn write(folder: &Path, exhibits: &[Exhibit], options: &ExportOptions
             software => concat!("simarc ", env!("CARGO_PKG_VERSION")),
         };
         let path = folder.join(name);
-        // The name turns escaping on.
-        let page = environment.render_named_str("cover.html", COVER, context);
-        fs::write(&path, page.map_err(std::io::Error::other).writing(&path)?).writing(&path)?;
+        fs::write(&path, render("cover.html", context)?).writing(&path)?;
     }
     // A timeline of one snapshot would pass for the site's whole history.
     exhibits.iter().try_for_each(|exhibit| {
         let path = folder
             .join(exhibit.snapshot.site.as_str())
             .join(layout::START_PAGE);
-        fs::write(&path, TO_COVER).writing(&path)
+        fs::write(&path, embedded!("to-cover.html")).writing(&path)
     })
 }
 
@@ -95,7 +86,7 @@ fn describe(exhibit: &Exhibit, folder: &Path, at: When) -> minijinja::Value {
     context! {
         name => snapshot.hosts.iter().next().map_or(snapshot.site.as_str(), |host| host.as_str()),
         id => Serde(snapshot.id),
-        day => snapshot.id.time().to_utc().format("%-d %B %Y").to_string(),
+        began => snapshot.id.time().unix(),
         start => Serde(snapshot.start),
         end => Serde(snapshot.end),
         label => Serde(&snapshot.label),

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use url::Url;
 
 use crate::address::{Hosts, Key, parse_typed_url, web_url};
-use crate::document::{self, Kind, LARGEST_PARSED, Role};
 use crate::error::Result;
-use crate::format::{Entry, State};
+use crate::format::Entry;
 use crate::store::{Catalogue, Site};
 
 /// The keys that start with `typed`, a URL or a path from the site's root, as users spell it.
@@ -64,29 +63,13 @@ pub(super) fn with_embedded(
     Ok(kept)
 }
 
+/// What an entry redirects to or embeds.
 fn needs_of(site: &Site, entry: &Entry) -> Result<Vec<Url>> {
-    let answer = &entry.answer;
-    if let State::Redirect(target) = &entry.state {
+    if let Some(target) = entry.redirect() {
         return Ok(Vec::from_iter(Url::parse(target).ok().and_then(web_url)));
     }
-    let kind = Kind::of(&answer.media_type).filter(|kind| kind.may_be_rewritten());
-    let (Some(kind), Ok(url), ..=LARGEST_PARSED) =
-        (kind, Url::parse(&answer.url), answer.body.size)
-    else {
-        return Ok(Vec::new());
-    };
-    let outline = document::parse(
-        &site.read_body(&answer.body)?,
-        kind,
-        answer.charset.as_deref(),
-    )
-    .outline;
-    let base = outline.base_url(&url);
-    let embeds = outline
-        .references
-        .iter()
-        .filter(|reference| reference.role == Role::Embed);
-    Ok(embeds
-        .filter_map(|embed| outline.resolve(&base, &embed.text))
-        .collect())
+    let page = site
+        .parse_body(&entry.answer)?
+        .zip(Url::parse(&entry.answer.url).ok());
+    Ok(page.map_or_else(Vec::new, |(parsed, url)| parsed.outline.embeds(&url)))
 }

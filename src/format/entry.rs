@@ -195,6 +195,20 @@ impl<S> Answer<S> {
             headers: self.headers,
         }
     }
+
+    /// Whether both have the same bytes, to be read in the same way.
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        (self.body.sha256, &self.media_type, &self.charset)
+            == (other.body.sha256, &other.media_type, &other.charset)
+    }
+
+    /// Its type and charset as a `Content-Type` header.
+    pub fn content_type(&self) -> String {
+        match &self.charset {
+            Some(charset) => format!("{}; charset={charset}", self.media_type),
+            None => self.media_type.to_string(),
+        }
+    }
 }
 
 /// The captured bytes, without transfer and content encoding.

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::lives::{logs_around, reason};
 use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
-use crate::document::{self, LARGEST_PARSED};
 use crate::error::{Error, Result};
 use crate::format::{Entry, Event, SnapshotId, When};
 use crate::store::{Archive, Catalogue, Logs, Site};
@@ -75,19 +74,10 @@ impl Difference {
 }
 
 fn text_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
-    let answer = entry
-        .map(|entry| &entry.answer)
-        .filter(|answer| answer.body.size <= LARGEST_PARSED);
-    let Some((answer, kind)) =
-        answer.and_then(|answer| Some((answer, document::Kind::of(&answer.media_type)?)))
-    else {
+    let parsed = entry.map(|entry| site.parse_body(&entry.answer));
+    let Some(parsed) = parsed.transpose()?.flatten() else {
         return Ok(String::new());
     };
-    let parsed = document::parse(
-        &site.read_body(&answer.body)?,
-        kind,
-        answer.charset.as_deref(),
-    );
     let parts = [parsed.title, parsed.text].into_iter().flatten();
     Ok(parts.map(|part| format!("{}\n", part.trim_end())).collect())
 }
@@ -263,7 +253,5 @@ fn destination<'a>(logs: &'a Logs, key: &'a Key) -> Option<&'a Key> {
 
 /// Content that changed and changed back is no difference, nor is ignored text.
 fn is_other_version(old: &Entry, new: &Entry) -> bool {
-    let (a, b) = (&old.answer, &new.answer);
-    old.since != new.since
-        && (a.body.sha256, &a.media_type, &a.charset) != (b.body.sha256, &b.media_type, &b.charset)
+    old.since != new.since && !old.answer.has_same_content(&new.answer)
 }

@@ -47,9 +47,9 @@ fn directory_twin(rows: &[Row<'_>], index: usize) -> Option<usize> {
 }
 
 fn same_content(a: &Row<'_>, b: &Row<'_>) -> bool {
-    a.shown().zip(b.shown()).is_some_and(|(a, b)| {
-        a.body.sha256 == b.body.sha256 && a.media_type == b.media_type && a.charset == b.charset
-    })
+    a.shown()
+        .zip(b.shown())
+        .is_some_and(|(a, b)| a.has_same_content(b))
 }
 
 /// A row's path, and the row whose file it shares.

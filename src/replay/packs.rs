@@ -147,10 +147,7 @@ fn packed<'a>(update: &Update<'_>, entry: &'a Entry) -> Result<PackedBody<'a>> {
     Ok(PackedBody {
         url: &answer.url,
         status: answer.status,
-        content_type: match &answer.charset {
-            Some(charset) => format!("{}; charset={charset}", answer.media_type),
-            None => answer.media_type.to_string(),
-        },
+        content_type: answer.content_type(),
         content,
     })
 }

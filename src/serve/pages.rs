@@ -1,63 +1,27 @@
 //! The server's own pages. The templates escape everything that they are given.
 
-use std::sync::LazyLock;
-
 use hyper::StatusCode;
 use hyper::header::{CONTENT_SECURITY_POLICY, REFERRER_POLICY};
 use minijinja::value::Serde;
-use minijinja::{Environment, Value, context};
+use minijinja::{Value, context};
 use serde::Serialize;
 use serde_json::json;
 use url::Url;
 
 use super::archived::{Line, Resource};
-use super::http::{Outcome, Refusal, WithHeader, typed};
+use super::http::{Outcome, WithHeader, typed};
 use crate::format::{SnapshotId, Time, When};
 use crate::history::{Standing, say};
-
-macro_rules! template {
-    ($name:literal) => {
-        (
-            $name,
-            include_str!(concat!("../../viewer-templates/serve/", $name)),
-        )
-    };
-}
-
-static TEMPLATES: LazyLock<Result<Environment, minijinja::Error>> = LazyLock::new(|| {
-    let mut environment = Environment::new();
-    for (name, source) in [
-        template!("banner.html"),
-        template!("base.html"),
-        template!("choose.html"),
-        template!("forms.html"),
-        template!("missing.html"),
-        template!("serve.css"),
-        (
-            "viewer.css",
-            include_str!("../../viewer-templates/styles/base.css"),
-        ),
-    ] {
-        environment.add_template(name, source)?;
-    }
-    Ok(environment)
-});
+use crate::viewer;
 
 /// These pages need no script, and load nothing.
 pub(super) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(super) fn render(status: StatusCode, name: &str, values: Value) -> Outcome {
-    let templates = TEMPLATES.as_ref().map_err(Refusal::failure)?;
-    let page = templates
-        .get_template(name)
-        .and_then(|own| own.render(values));
-    Ok(typed(
-        status,
-        "text/html; charset=utf-8",
-        page.map_err(Refusal::failure)?,
-    )
-    .with(CONTENT_SECURITY_POLICY, POLICY)
-    .with(REFERRER_POLICY, "same-origin"))
+    let page = viewer::render(&format!("serve/{name}"), values)?;
+    Ok(typed(status, "text/html; charset=utf-8", page)
+        .with(CONTENT_SECURITY_POLICY, POLICY)
+        .with(REFERRER_POLICY, "same-origin"))
 }
 
 pub(super) fn in_words(time: Time) -> String {

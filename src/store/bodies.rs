@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Site;
 use super::originals::OriginalReader;
+use crate::document::{self, Kind, LARGEST_PARSED, Parsed};
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Body, Digest, Hasher, Place};
+use crate::format::{Answer, Body, Digest, Hasher, Place};
 use crate::spool::{Spooled, spool_error};
 
 impl Site {
@@ -43,6 +44,20 @@ impl Site {
         let read = self.open_body(body)?.read_to_end(&mut bytes);
         read.map_err(|cause| self.body_error(body, cause))?;
         Ok(bytes)
+    }
+
+    /// The links and text of an answer, unless it is no document or is too large to parse.
+    pub fn parse_body(&self, answer: &Answer) -> Result<Option<Parsed>> {
+        let kind = Kind::of(&answer.media_type).filter(|_| answer.body.size <= LARGEST_PARSED);
+        let charset = answer.charset.as_deref();
+        kind.map(|kind| {
+            Ok(document::parse(
+                &self.read_body(&answer.body)?,
+                kind,
+                charset,
+            ))
+        })
+        .transpose()
     }
 
     /// What it means that the stream of [`Self::open_body`] failed.

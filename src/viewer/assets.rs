@@ -9,23 +9,17 @@ use minijinja::context;
 use serde::Serialize;
 
 use super::shards::Shards;
-use super::templates::{Pages, json};
+use super::templates::{Pages, embedded, json};
 use crate::address::Hosts;
 use crate::error::Result;
 use crate::format::{MOST_REDIRECTS, SnapshotId, layout};
 use crate::history::MESSAGES;
 use crate::store::Update;
 
-macro_rules! joined {
-    ($($name:literal),* $(,)?) => {
-        concat!($(include_str!(concat!("../../viewer-templates/", $name))),*)
-    };
-}
-
-pub(super) const STYLESHEET: &str = joined!["styles/base.css", "styles/history.css"];
-const BANNER_STYLESHEET: &str = joined!["styles/banner.css"];
+pub(super) const STYLESHEET: &str = embedded!["styles/base.css", "styles/history.css"];
+const BANNER_STYLESHEET: &str = embedded!["styles/banner.css"];
 /// Loaded by every stored page, and by the viewer's own pages.
-const RUNTIME: &str = joined![
+const RUNTIME: &str = embedded![
     "sim/dom.js",
     "sim/key.js",
     "sim/dates.js",
@@ -36,7 +30,7 @@ const RUNTIME: &str = joined![
     "sim/banner.js",
     "sim/main.js",
 ];
-const PAGE_SCRIPT: &str = joined![
+const PAGE_SCRIPT: &str = embedded![
     "pages/versions.js",
     "pages/go.js",
     "pages/history.js",

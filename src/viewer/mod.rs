@@ -25,7 +25,7 @@ mod timeline;
 
 pub(crate) use root::root_files;
 pub(crate) use state::is_current;
-pub(crate) use templates::{json, render_page};
+pub(crate) use templates::{embedded, json, render, render_page};
 
 use crate::error::Result;
 use crate::store::Update;

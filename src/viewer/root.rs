@@ -5,14 +5,11 @@ use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::assets::STYLESHEET;
-use super::templates::{json, render};
+use super::templates::{embedded, json, render};
 use crate::address::{Hosts, SiteName};
 use crate::error::Result;
 use crate::format::{SnapshotId, layout};
 use crate::store::{Archive, Site};
-
-/// No site's folder can have this name, since an underscore in a host is never kept as it is.
-const SITE_LIST: &str = "_sites.js";
 
 #[derive(Serialize)]
 struct Neighbour<'a> {
@@ -51,10 +48,7 @@ const FIXED_FILES: &[(&str, &str)] = &[
     (".sim/format.md", include_str!("../../spec/format.md")),
     (".sim/pages.md", include_str!("../../spec/pages.md")),
     (".sim/viewer.md", include_str!("../../spec/viewer.md")),
-    (
-        layout::README,
-        include_str!("../../viewer-templates/README.txt"),
-    ),
+    (layout::README, embedded!("README.txt")),
 ];
 
 /// The name and content of each derived file in the archive's root.
@@ -65,7 +59,7 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
     let list = format!("SIM.sites({});\n", json(&neighbours));
     let stylesheet = Value::from_safe_string(STYLESHEET.to_owned());
     let page = render("root.html", context! { sites => Serde(rows), stylesheet })?;
-    let made = [(SITE_LIST, &*list), (layout::START_PAGE, &*page)];
+    let made = [(layout::SITE_LIST, &*list), (layout::START_PAGE, &*page)];
     let files = FIXED_FILES.iter().copied().chain(made);
     Ok(files.map(|(name, text)| (name, text.into())).collect())
 }

@@ -16,10 +16,16 @@ use crate::error::{Error, Result};
 use crate::format::{SnapshotId, Time};
 use crate::store::Update;
 
+/// The text of some files of `viewer-templates/`, one after the other.
 macro_rules! embedded {
-    ($($name:literal),* $(,)?) => {
-        [$(($name, include_str!(concat!("../../viewer-templates/", $name)))),*]
+    ($($name:expr),* $(,)?) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/viewer-templates/", $name))),*)
     };
+}
+pub(crate) use embedded;
+
+macro_rules! with_names {
+    ($($name:literal),* $(,)?) => { [$(($name, embedded!($name))),*] };
 }
 
 static ENVIRONMENT: LazyLock<Result<Environment<'static>, String>> =
@@ -31,7 +37,8 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.set_syntax(syntax.trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
     environment.set_formatter(|out, state, value| match value.as_str() {
-        // The stock formatter also escapes `/`, which would double the size of a list of URLs.
+        // The stock formatter also escapes `/`, which would double the size of a list of URLs,
+        // and keep people from finding one in a page's source.
         Some(text) if !value.is_safe() => Ok(out.write_str(&escape(text))?),
         _ => minijinja::escape_formatter(out, state, value),
     });
@@ -43,10 +50,11 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_filter("counted", |count: u64, one: &str, many: &str| {
         format!("{} {}", number(count), if count == 1 { one } else { many })
     });
-    for (name, source) in embedded![
+    for (name, source) in with_names![
         "base.html",
         "compare.html",
         "contents.html",
+        "cover.html",
         "go.html",
         "history.html",
         "listing.html",
@@ -54,7 +62,14 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         "report.html",
         "report-items.html",
         "root.html",
+        "serve/banner.html",
+        "serve/base.html",
+        "serve/choose.html",
+        "serve/forms.html",
+        "serve/missing.html",
+        "serve/serve.css",
         "site.html",
+        "styles/base.css",
         "timeline.html",
     ] {
         environment.add_template(name, source)?;
@@ -71,7 +86,7 @@ fn with_environment(
     rendered.map_err(|cause| Error::invalid(name, format!("a working template: {cause}")))
 }
 
-pub(super) fn render(name: &str, context: Value) -> Result<String> {
+pub(crate) fn render(name: &str, context: Value) -> Result<String> {
     with_environment(name, |environment| {
         environment.get_template(name)?.render(context)
     })

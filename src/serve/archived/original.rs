@@ -39,14 +39,8 @@ pub fn original(index: &Index, request: &Parts, site: &Site, answer: &Answer) ->
 /// The header as it was captured, unless the import found the type to be another.
 pub fn content_type(answer: &Answer) -> String {
     let agrees = |sent: &&str| MediaType::parse(sent).as_ref() == Some(&answer.media_type);
-    match (
-        answer.headers.get("content-type").filter(agrees),
-        &answer.charset,
-    ) {
-        (Some(sent), _) => sent.to_owned(),
-        (None, Some(charset)) => format!("{}; charset={charset}", answer.media_type),
-        (None, None) => answer.media_type.to_string(),
-    }
+    let sent = answer.headers.get("content-type").filter(agrees);
+    sent.map_or_else(|| answer.content_type(), str::to_owned)
 }
 
 /// A redirect keeps its status (RFC 7089, 4.5.4). Some sources do not tell it.

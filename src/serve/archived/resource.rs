@@ -42,10 +42,7 @@ impl Line {
 fn is_same_answer(earlier: &Entry, later: &Entry) -> bool {
     let (old, new) = (&earlier.answer, &later.answer);
     match (&earlier.state, &later.state) {
-        (State::File(_), State::File(_)) => {
-            (old.body.sha256, &old.media_type, &old.charset)
-                == (new.body.sha256, &new.media_type, &new.charset)
-        }
+        (State::File(_), State::File(_)) => old.has_same_content(new),
         (earlier, later) => earlier == later && old.status == new.status,
     }
 }

@@ -31,7 +31,7 @@ use crate::serve::recorder::Omission;
 
 /// Reserved by RFC 2606, so no site has it. Browsers would not send `localhost` to a proxy.
 pub(super) const HOST: &str = "simarc.invalid";
-const SCRIPT: &str = include_str!("../../../viewer-templates/serve/banner.js");
+const SCRIPT: &str = crate::viewer::embedded!("serve/banner.js");
 const LARGEST_FORM: usize = 64 << 10;
 
 pub(super) fn unguessable() -> Result<String> {

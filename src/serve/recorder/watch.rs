@@ -17,7 +17,7 @@ use super::exchange::{Exchange, LARGEST_RECORDED, Question};
 use super::policy::{Keep, Watch};
 use crate::address::{Host, Hosts, web_url};
 use crate::crawl::decoded;
-use crate::document::{self, Kind, LARGEST_PARSED, Role};
+use crate::document::{self, Kind, LARGEST_PARSED};
 use crate::format::{Digest, Headers, When, follow_redirects};
 use crate::serve::archived::Index;
 use crate::serve::http::{Outcome, Refusal, blocking, whole};
@@ -251,13 +251,6 @@ fn redirected(url: &Url, location: &str) -> Option<Seen> {
 fn embeds(url: &Url, headers: &Headers, body: &[u8]) -> Vec<Url> {
     let start = || body.iter().copied().take(1024).collect();
     let (media_type, charset) = document::classify(headers.get("content-type"), url, start);
-    let Some(kind) = Kind::of(&media_type) else {
-        return Vec::new();
-    };
-    let outline = document::parse(body, kind, charset.as_deref()).outline;
-    let base = outline.base_url(url);
-    (outline.references.iter())
-        .filter(|reference| reference.role == Role::Embed)
-        .filter_map(|reference| outline.resolve(&base, &reference.text))
-        .collect()
+    let parsed = Kind::of(&media_type).map(|kind| document::parse(body, kind, charset.as_deref()));
+    parsed.map_or_else(Vec::new, |parsed| parsed.outline.embeds(url))
 }
