@@ -21,7 +21,7 @@ pub(crate) fn answering<T>(
     Ok(candidates.min_by_key(|candidate| std::cmp::Reverse(seen(candidate))))
 }
 
-/// The last snapshot up to `when` whose crawl got an answer behind `entry`, the URL's entry then.
+/// The last snapshot whose crawl got the answer in `entry`, which is the URL's entry at `when`.
 pub(crate) fn last_seen(site: &Site, entry: &Entry, when: When) -> Option<SnapshotId> {
     match entry.unconfirmed {
         // The crawl of that date captured it again, though it logged nothing.

@@ -1,4 +1,7 @@
 //! The versions that a URL has had, and the URLs that a document has had.
+//!
+//! A *stay* is the part of a URL's log during which one document was there. A move ends a stay at
+//! one URL and leads to a stay at another.
 
 use std::collections::{BTreeMap, btree_map};
 

@@ -107,10 +107,7 @@ impl Hop {
             });
         }
         let Some(&(first, _)) = site.log_of(&key)?.first() else {
-            return Err(Error::NotFound(say(
-                "command.never",
-                &json!({ "url": url.as_str() }),
-            )));
+            return Err(Error::NotFound(never_captured(&url)));
         };
         if id.is_none() && site.ids().first() == Some(&first) {
             return Err(too_early(when, first));
@@ -181,11 +178,12 @@ impl Archive {
         let seen = |found: &Located| last_seen(&found.site, found.entry.as_ref()?, when);
         match answering(in_own.transpose()?.flatten(), in_all, seen)? {
             Some(located) => Ok(located),
-            None => Err(self.never_captured(url, own.as_ref())?),
+            None => Err(self.unknown_url(url, own.as_ref())?),
         }
     }
 
-    fn never_captured(&self, url: &Url, own: Option<&Site>) -> Result<Error> {
+    /// The error for a URL that no site has had, with any addresses that are like it.
+    fn unknown_url(&self, url: &Url, own: Option<&Site>) -> Result<Error> {
         let suggestion = match own.and_then(|site| Some((site, site.newest()?))) {
             Some((_, newest))
                 if newest.counts.added + newest.counts.changed + newest.counts.unchanged
@@ -211,9 +209,12 @@ impl Archive {
                 )
             }
         };
-        let never = say("command.never", &json!({ "url": url.as_str() }));
-        Ok(Error::NotFound(never + &suggestion))
+        Ok(Error::NotFound(never_captured(url) + &suggestion))
     }
+}
+
+pub(crate) fn never_captured(url: &Url) -> String {
+    say("command.never", &json!({ "url": url.as_str() }))
 }
 
 /// The key of `url` by the hosts that the site had at `when`, or else at its first snapshot.

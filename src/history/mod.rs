@@ -18,5 +18,7 @@ pub use links::Hyperlink;
 pub use listing::{FileInfo, SnapshotInfo};
 pub use lives::Life;
 pub use lookup::Version;
+#[cfg(feature = "serve")]
+pub(crate) use lookup::never_captured;
 pub(crate) use messages::{MESSAGES, say};
 pub(crate) use standing::{Caveat, Reason, Standing};

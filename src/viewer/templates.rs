@@ -24,6 +24,7 @@ macro_rules! embedded {
 }
 pub(crate) use embedded;
 
+/// Each file's name and text.
 macro_rules! with_names {
     ($($name:literal),* $(,)?) => { [$(($name, embedded!($name))),*] };
 }

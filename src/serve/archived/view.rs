@@ -18,7 +18,7 @@ const LONGEST_UNCHECKED: Duration = Duration::from_secs(2);
 
 type Stamp = Option<SystemTime>;
 
-/// Holds the latest view.
+/// Holds the latest view, and replaces it when it is out of date.
 #[derive(Default)]
 pub struct Lookout(Mutex<Arc<View>>);
 

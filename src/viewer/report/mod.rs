@@ -16,6 +16,7 @@ use crate::address::Key;
 use crate::document;
 use crate::error::Result;
 use crate::format::{Entry, Event};
+use crate::history::Standing;
 use crate::reconcile::parsable_kind;
 use crate::store::{Change, Update};
 use edits::Edits;
@@ -67,10 +68,11 @@ impl<'a> Findings<'a> {
         };
         let mut reworded = Vec::new();
         let has_text = |entry: &Entry| entry.file().is_some_and(|file| file.text.is_some());
+        let is_doubted = |entry: &Entry| Standing::of(entry).doubt.is_some();
         for change in update.changes {
             let (entry, before) = (&change.entry, change.before.as_deref());
             let is_image = |entry: &Entry| entry.answer.media_type.as_str().starts_with("image/");
-            let was_confirmed = before.is_some_and(|before| before.unconfirmed.is_none());
+            let was_confirmed = before.is_some_and(|before| !is_doubted(before));
             let arrival = (change.moved_to.as_ref()).and_then(|key| change_of(update, key));
             let section = match (change.event, Happening::of(change)) {
                 _ if change.moved_from.is_some() => &mut findings.moved,
@@ -86,7 +88,7 @@ impl<'a> Findings<'a> {
                     &mut reworded
                 }
                 (Event::Changed, _) => &mut findings.files,
-                _ if entry.unconfirmed.is_some() && was_confirmed && entry.file().is_some() => {
+                _ if is_doubted(entry) && was_confirmed && entry.file().is_some() => {
                     &mut findings.doubted
                 }
                 _ => continue,
