@@ -8,7 +8,7 @@ use url::Url;
 use super::source::CrawlSource;
 use crate::address::{Host, Hosts};
 use crate::error::Result;
-use crate::format::{Coverage, Digest, Hasher, Headers, MediaType, Notes, RecordedDigest, Time};
+use crate::format::{Coverage, Digest, Hashing, Headers, MediaType, Notes, RecordedDigest, Time};
 use crate::spool::{Spool, Spooled};
 
 /// One run of a crawler, over one site or several.
@@ -172,20 +172,9 @@ impl Payload {
 
     /// Spools a stream of any length. An error in reading it ends the body and comes with it.
     pub fn from_stream(spool: &Spool, stream: impl Read) -> Result<(Self, io::Result<()>)> {
-        let mut hashing = Hashing(stream, Hasher::default());
+        let mut hashing = Hashing::new(stream);
         let (bytes, outcome) = spool.put_stream(&mut hashing)?;
-        let sha256 = hashing.1.finish();
+        let sha256 = hashing.digest();
         Ok((Self { sha256, bytes }, outcome))
-    }
-}
-
-/// Hashes all that is read through it.
-pub(crate) struct Hashing<R>(pub R, pub Hasher);
-
-impl<R: Read> Read for Hashing<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.update(&buffer[..count]);
-        Ok(count)
     }
 }

@@ -88,6 +88,40 @@ impl Write for Hasher {
     }
 }
 
+/// Hashes all that is read from a stream, or written to it.
+pub(crate) struct Hashing<S>(S, Hasher);
+
+impl<S> Hashing<S> {
+    pub fn new(stream: S) -> Self {
+        Self(stream, Hasher::default())
+    }
+
+    /// Of the bytes so far.
+    pub fn digest(&self) -> Digest {
+        self.1.clone().finish()
+    }
+}
+
+impl<R: Read> Read for Hashing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.update(&buffer[..count]);
+        Ok(count)
+    }
+}
+
+impl<W: Write> Write for Hashing<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.0.write(bytes)?;
+        self.1.update(&bytes[..count]);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// The name by which a crawler knows a body, such as `sha1:` and 40 hex digits.
 ///
 /// It is often not a hash of the decoded body, and may be plain wrong. It is kept because later

@@ -12,7 +12,7 @@ mod time;
 mod when;
 
 pub use digest::Digest;
-pub(crate) use digest::{Hasher, RecordedDigest};
+pub(crate) use digest::{Hasher, Hashing, RecordedDigest};
 pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State, StoredFile};
 pub(crate) use headers::Headers;
 pub(crate) use media_type::MediaType;

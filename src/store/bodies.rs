@@ -8,7 +8,7 @@ use super::Site;
 use super::originals::OriginalReader;
 use crate::document::{self, Kind, LARGEST_PARSED, Parsed};
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Answer, Body, Digest, Hasher, Place};
+use crate::format::{Answer, Body, Digest, Hashing, Place};
 use crate::spool::{Spooled, spool_error};
 
 impl Site {
@@ -32,11 +32,7 @@ impl Site {
                 body.size,
             )),
         };
-        Ok(Box::new(Checked {
-            stream,
-            hasher: Hasher::default(),
-            expected: body.sha256,
-        }))
+        Ok(Box::new(Checked(Hashing::new(stream), body.sha256)))
     }
 
     pub fn read_body(&self, body: &Body) -> Result<Vec<u8>> {
@@ -79,17 +75,13 @@ impl Site {
     }
 }
 
-struct Checked<R> {
-    stream: R,
-    hasher: Hasher,
-    expected: Digest,
-}
+/// A stream, and the digest that it must have at its end.
+struct Checked<R>(Hashing<R>, Digest);
 
 impl<R: Read> Read for Checked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.stream.read(buffer)?;
-        self.hasher.update(&buffer[..count]);
-        if count == 0 && !buffer.is_empty() && self.hasher.clone().finish() != self.expected {
+        let count = self.0.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.0.digest() != self.1 {
             let what = "its bytes are not those that were captured";
             return Err(io::Error::new(io::ErrorKind::InvalidData, what));
         }

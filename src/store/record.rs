@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Transaction;
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
-use crate::format::{Digest, Entry, Hasher, Snapshot, SnapshotId, layout};
+use crate::format::{Digest, Entry, Hashing, Snapshot, SnapshotId, layout};
 
 /// Gathers the checksums of one snapshot's record.
 pub(crate) struct RecordWriter<'a> {
@@ -104,7 +104,7 @@ impl<'a> RecordWriter<'a> {
     fn write_listed(
         &mut self,
         location: String,
-        write: impl FnOnce(&mut BufWriter<HashedFile>) -> io::Result<()>,
+        write: impl FnOnce(&mut BufWriter<Hashing<File>>) -> io::Result<()>,
     ) -> Result<()> {
         let digest = self.write(&location, write)?;
         self.metadata.push((location, digest));
@@ -114,25 +114,11 @@ impl<'a> RecordWriter<'a> {
     fn write(
         &self,
         location: &str,
-        write: impl FnOnce(&mut BufWriter<HashedFile>) -> io::Result<()>,
+        write: impl FnOnce(&mut BufWriter<Hashing<File>>) -> io::Result<()>,
     ) -> Result<Digest> {
         let (file, path) = self.transaction.create(location)?;
-        let mut file = BufWriter::with_capacity(1 << 16, HashedFile(file, Hasher::default()));
+        let mut file = BufWriter::with_capacity(1 << 16, Hashing::new(file));
         write(&mut file).writing(&path)?;
-        Ok(file.into_inner().writing(&path)?.1.finish())
-    }
-}
-
-struct HashedFile(File, Hasher);
-
-impl Write for HashedFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = self.0.write(bytes)?;
-        self.1.update(&bytes[..count]);
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        Ok(file.into_inner().writing(&path)?.digest())
     }
 }

@@ -14,14 +14,13 @@ use std::path::Path;
 use self::entries::time;
 use self::visit::Visit;
 use super::candidate::{Candidate, Context, NO_CAPTURES};
-use super::capture::Hashing;
 use super::group::join_ranges;
 use super::source::fingerprint;
 use super::tree::own_name;
 use super::{Crawl, CrawlSource, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Coverage, Digest, Hasher, Time};
+use crate::format::{Coverage, Digest, Hashing, Time};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const PEEKED: u64 = 64 << 10;
@@ -70,7 +69,7 @@ fn first_time(json: &str) -> Option<Time> {
 }
 
 fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<Found> {
-    let file = Hashing(File::open(path).reading(path)?, Hasher::default());
+    let file = Hashing::new(File::open(path).reading(path)?);
     let mut json = BufReader::new(file);
     if json.fill_buf().reading(path)?.starts_with(BYTE_ORDER_MARK) {
         json.consume(BYTE_ORDER_MARK.len());
@@ -117,7 +116,7 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
         sources: vec![CrawlSource::new(
             path,
             size,
-            json.into_inner().1.finish(),
+            json.into_inner().digest(),
             fingerprint,
         )],
         seeds: visit.seeds(),
