@@ -19,6 +19,7 @@ mod format;
 mod history;
 mod import;
 mod monitor;
+mod mutex;
 mod reconcile;
 mod replay;
 mod rewrite;

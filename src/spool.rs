@@ -7,9 +7,10 @@ use std::fmt::Debug;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result};
+use crate::mutex::locked;
 
 const SEGMENT_SIZE: u64 = 1 << 30;
 const STREAM_BUFFER: usize = 1 << 18;
@@ -76,11 +77,7 @@ impl Spool {
     }
 
     fn begin(&self) -> Result<Appending> {
-        let idle = self
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop();
+        let idle = locked(&self.idle).pop();
         let (file, offset) = match idle {
             Some(idle) => idle,
             None => (Arc::new(tempfile::tempfile().map_err(spool_error)?), 0),
@@ -95,8 +92,7 @@ impl Spool {
     fn end(&self, spooled: Appending) -> Spooled {
         let end = spooled.offset + spooled.length;
         if end < SEGMENT_SIZE {
-            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            idle.push((Arc::clone(&spooled.file), end));
+            locked(&self.idle).push((Arc::clone(&spooled.file), end));
         }
         Spooled {
             segment: Segment::File(spooled.file),

@@ -12,12 +12,5 @@ mod recorder;
 mod router;
 mod server;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use options::{ConnectTo, Interval, RecordOptions, ServeOptions};
 pub use server::Server;
-
-/// A request that panicked must not take the later ones with it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -1,7 +1,7 @@
 //! An archive's root folder, and telling one from other folders.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::Site;
@@ -161,6 +161,14 @@ pub(crate) fn exists(path: &Path) -> Result<bool> {
     match path.try_exists() {
         Err(cause) if cause.kind() == ErrorKind::NotADirectory => Ok(false),
         answer => answer.reading(path),
+    }
+}
+
+/// `None` where the file or folder was not there.
+pub(crate) fn if_found<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 

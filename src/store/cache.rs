@@ -6,8 +6,9 @@
 use std::fs;
 use std::io::{self, BufWriter, Write};
 
-use flate2::{Crc, CrcWriter};
+use flate2::CrcWriter;
 
+use super::inventory::crc_of;
 use super::{Site, Transaction};
 use crate::error::Result;
 use crate::format::{Digest, layout};
@@ -22,10 +23,8 @@ fn stamp(seal: Digest) -> String {
 pub(super) fn read(site: &Site, name: &str, seal: Digest) -> Option<Vec<u8>> {
     let mut content = fs::read(site.folder().join(layout::CACHE).join(name)).ok()?;
     let trailer = content.split_off(content.len().checked_sub(4)?);
-    let mut crc = Crc::new();
-    crc.update(&content);
     let stamp = stamp(seal);
-    if trailer != crc.sum().to_le_bytes() || !content.starts_with(stamp.as_bytes()) {
+    if trailer != crc_of(&content).to_le_bytes() || !content.starts_with(stamp.as_bytes()) {
         return None;
     }
     content.drain(..stamp.len());

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+use super::if_found;
 use crate::address::ArchivePath;
 use crate::format::{Digest, SnapshotId, layout};
 
@@ -53,10 +54,7 @@ impl Checksums {
 
 /// Whether the file is there and has this digest.
 pub(crate) fn has_digest(path: &Path, expected: Digest) -> io::Result<bool> {
-    match File::open(path).and_then(Digest::of_stream) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-        found => Ok(found? == expected),
-    }
+    Ok(if_found(File::open(path).and_then(Digest::of_stream))? == Some(expected))
 }
 
 #[cfg(test)]

@@ -8,12 +8,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::archive::exists;
+use super::archive::{exists, if_found};
 use super::checksums::{Checksums, has_digest};
 use super::flush::{flush_folder, flush_names, flush_tree, replace_file};
 use super::inventory::{INVENTORY, decode_checked, encode_checked, has_crc};
@@ -66,9 +66,9 @@ impl Intent {
             .into_iter()
             .map(|it| (it, true));
         for (path, must_be_folder) in folders.chain(targets.iter().map(|it| (&**it, false))) {
-            match fs::symlink_metadata(path) {
-                Ok(found) if found.is_dir() != must_be_folder => return in_the_way(path),
-                found => unless_gone(found.map(drop)).reading(path)?,
+            let found = if_found(fs::symlink_metadata(path)).reading(path)?;
+            if found.is_some_and(|found| found.is_dir() != must_be_folder) {
+                return in_the_way(path);
             }
         }
         Ok(())
@@ -193,7 +193,7 @@ pub(super) fn recover(site: &Path) -> Result<()> {
 
 pub(super) fn discard_staging(site: &Path) -> Result<()> {
     let staging = site.join(layout::STAGING);
-    unless_gone(remove_tree(&staging)).writing(&staging)
+    if_found(remove_tree(&staging)).map(drop).writing(&staging)
 }
 
 /// The folders between `path` and `site`, deepest first.
@@ -202,17 +202,11 @@ fn folders_above<'a>(path: &'a Path, site: &'a Path) -> impl Iterator<Item = &'a
 }
 
 fn remove_with_empty_folders(path: &Path, site: &Path) -> io::Result<()> {
-    unless_gone(remove_file(path))?;
+    if_found(remove_file(path))?;
     // A folder that stays is harmless, and what keeps it may be a program that has it open.
-    let _ = folders_above(path, site).try_for_each(|folder| unless_gone(fs::remove_dir(folder)));
+    let _ =
+        folders_above(path, site).try_for_each(|folder| if_found(fs::remove_dir(folder)).map(drop));
     Ok(())
-}
-
-fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
-    outcome.or_else(|cause| match cause.kind() {
-        ErrorKind::NotFound => Ok(()),
-        _ => Err(cause),
-    })
 }
 
 fn needs_disk_check(path: &Path, snapshot: Option<SnapshotId>) -> Error {

@@ -12,6 +12,7 @@ use flate2::{Crc, CrcWriter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::if_found;
 use crate::format::{Digest, SnapshotId};
 
 /// The inventory's path from the site's folder. It does not list itself.
@@ -28,10 +29,8 @@ pub(crate) struct Inventory {
 impl Inventory {
     /// `None` if the site has none, or a damaged one.
     pub fn read(site: &Path) -> io::Result<Option<Self>> {
-        match fs::read(site.join(INVENTORY)) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            content => Ok(decode_checked(&content?)),
-        }
+        let content = if_found(fs::read(site.join(INVENTORY)))?;
+        Ok(content.and_then(|content| decode_checked(&content)))
     }
 }
 
@@ -44,10 +43,8 @@ pub(super) fn crc_of(content: &[u8]) -> u32 {
 /// Whether the file is there and has this CRC.
 pub(crate) fn has_crc(path: &Path, expected: u32) -> io::Result<bool> {
     let mut sink = CrcWriter::new(io::sink());
-    match File::open(path).and_then(|mut file| io::copy(&mut file, &mut sink)) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-        copied => copied.map(|_| sink.crc().sum() == expected),
-    }
+    let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut sink));
+    Ok(if_found(copied)?.is_some() && sink.crc().sum() == expected)
 }
 
 /// JSON, after a line with its digest.

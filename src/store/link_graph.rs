@@ -2,7 +2,7 @@
 //!
 //! It is a cache: a document that it lacks is parsed again.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -12,6 +12,7 @@ use super::{Site, Transaction, cache};
 use crate::address::Key;
 use crate::error::Result;
 use crate::format::Digest;
+use crate::mutex::locked;
 
 const CACHE_NAME: &str = "links.bin";
 
@@ -42,14 +43,13 @@ pub(crate) struct Urls(Mutex<IndexSet<Arc<str>, RandomState>>);
 
 impl Urls {
     pub fn number(&self, url: &str) -> usize {
-        let mut urls = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut urls = locked(&self.0);
         (urls.get_index_of(url)).unwrap_or_else(|| urls.insert_full(url.into()).0)
     }
 
     /// The URLs, indexed by number.
     pub fn list(&self) -> Vec<Arc<str>> {
-        let urls = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        urls.iter().cloned().collect()
+        locked(&self.0).iter().cloned().collect()
     }
 }
 

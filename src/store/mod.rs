@@ -25,7 +25,7 @@ mod unwritten;
 mod update;
 
 pub use archive::Archive;
-pub(crate) use archive::{exists, names_in};
+pub(crate) use archive::{exists, if_found, names_in};
 pub(crate) use bodies::Bytes;
 pub(crate) use changes::{Catalogue, FullCatalogue, Logs};
 pub(crate) use checksums::{Checksums, has_digest};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::archive::{exists, names_in};
+use super::archive::{exists, if_found, names_in};
 use crate::address::{Host, SiteName};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, FORMAT_VERSION, Snapshot, SnapshotId, When, layout};
@@ -154,12 +154,8 @@ pub(crate) fn read_snapshot(path: &Path) -> Result<Snapshot> {
         format: u32,
     }
 
-    let json = match fs::read(path) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            return Err(Error::damaged_record(path, "it is missing"));
-        }
-        json => json.reading(path)?,
-    };
+    let json = if_found(fs::read(path)).reading(path)?;
+    let json = json.ok_or_else(|| Error::damaged_record(path, "it is missing"))?;
     let parsed = serde_json::from_slice::<Snapshot>(&json);
     let found = match &parsed {
         Ok(snapshot) => snapshot.format,

@@ -1,9 +1,9 @@
 //! Files that enter a site together or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use flate2::CrcWriter;
 use walkdir::WalkDir;
@@ -11,11 +11,12 @@ use walkdir::WalkDir;
 use super::drive::{Drive, check_slots};
 use super::intent::{Intent, discard_staging};
 use super::inventory::{INVENTORY, Inventory, crc_of, encode_checked};
-use super::{SiteLock, names_in};
+use super::{SiteLock, if_found, names_in};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, SnapshotId, layout};
 use crate::monitor::Monitor;
+use crate::mutex::locked;
 
 /// Stages files, from any thread. Dropping it without [`Self::commit`] leaves the site untouched.
 ///
@@ -75,13 +76,13 @@ impl<'a> Transaction<'a> {
 
     /// Has the commit move a snapshot's staged files and folders in, in this order.
     pub(super) fn publish(&self, id: SnapshotId, seal: Digest, locations: Vec<String>) {
-        let mut intent = self.intent();
+        let mut intent = locked(&self.intent);
         (intent.sealed, intent.record) = (Some((id, seal)), locations);
     }
 
     /// A derived file as this transaction would leave it.
     pub fn read_derived(&self, location: &str) -> Result<Option<Vec<u8>>> {
-        let intent = self.intent();
+        let intent = locked(&self.intent);
         let path = if intent.derived.contains_key(location) {
             self.staging.join(location)
         } else if intent.obsolete.contains(location) {
@@ -90,10 +91,7 @@ impl<'a> Transaction<'a> {
             self.lock.folder().join(location)
         };
         drop(intent);
-        match fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            content => content.map(Some).reading(&path),
-        }
+        if_found(fs::read(&path)).reading(&path)
     }
 
     /// Gives a derived file this content. One that has it already is left alone.
@@ -105,8 +103,10 @@ impl<'a> Transaction<'a> {
             return self.stream_derived(location, |file| file.write_all(content));
         }
         let crc = crc_of(content);
-        self.inventory().files.insert(location.to_owned(), crc);
-        let mut intent = self.intent();
+        locked(&self.inventory)
+            .files
+            .insert(location.to_owned(), crc);
+        let mut intent = locked(&self.intent);
         intent.derived.remove(location);
         intent.obsolete.remove(location);
         Ok(())
@@ -126,16 +126,18 @@ impl<'a> Transaction<'a> {
         let mut file = BufWriter::with_capacity(1 << 16, file);
         write(&mut file).writing(&path)?;
         let crc = file.into_inner().writing(&path)?.crc().sum();
-        self.inventory().files.insert(location.to_owned(), crc);
-        let mut intent = self.intent();
+        locked(&self.inventory)
+            .files
+            .insert(location.to_owned(), crc);
+        let mut intent = locked(&self.intent);
         intent.derived.insert(location.to_owned(), crc);
         intent.obsolete.remove(location);
         Ok(())
     }
 
     pub fn remove_derived(&self, location: &str) {
-        self.inventory().files.remove(location);
-        let mut intent = self.intent();
+        locked(&self.inventory).files.remove(location);
+        let mut intent = locked(&self.intent);
         intent.derived.remove(location);
         intent.obsolete.insert(location.to_owned());
     }
@@ -143,7 +145,7 @@ impl<'a> Transaction<'a> {
     /// Removes every derived file that this transaction does not go on to write.
     pub fn remove_all_derived(&self) -> Result<()> {
         let site = self.lock.folder();
-        self.inventory().files.clear();
+        locked(&self.inventory).files.clear();
         for top in [layout::VIEWER, layout::CACHE, layout::START_PAGE] {
             if !site.join(top).try_exists().reading(site)? {
                 continue;
@@ -168,7 +170,7 @@ impl<'a> Transaction<'a> {
 
     pub fn commit(self) -> Result<()> {
         self.write_inventory()?;
-        let (site, intent) = (self.lock.folder(), self.intent());
+        let (site, intent) = (self.lock.folder(), locked(&self.intent));
         let committed = intent.commit(site).and_then(|()| intent.carry_out(site));
         committed.map_err(|cause| match site.join(layout::COMMIT).exists() {
             true => Error::Unfinished(Box::new(cause)),
@@ -177,8 +179,8 @@ impl<'a> Transaction<'a> {
     }
 
     fn write_inventory(&self) -> Result<()> {
-        let mut inventory = std::mem::take(&mut *self.inventory());
-        inventory.made_at = self.intent().sealed;
+        let mut inventory = std::mem::take(&mut *locked(&self.inventory));
+        inventory.made_at = locked(&self.intent).sealed;
         if inventory.made_at.is_none() {
             let site = self.lock.site()?;
             let Some(&newest) = site.ids().last() else {
@@ -188,16 +190,6 @@ impl<'a> Transaction<'a> {
         }
         let content = encode_checked(&inventory).writing(&self.staging)?;
         self.write_derived(INVENTORY, &content)
-    }
-
-    fn inventory(&self) -> MutexGuard<'_, Inventory> {
-        self.inventory
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn intent(&self) -> MutexGuard<'_, Intent> {
-        self.intent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

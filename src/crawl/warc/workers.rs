@@ -4,12 +4,13 @@
 //! bytes in flight are bounded, and nothing ever waits for a thread that may not exist.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use super::item::Item;
 use super::reader::Record;
 use crate::error::Result;
+use crate::mutex::locked;
 use crate::spool::Spool;
 
 const BATCH_BYTES: u64 = 1 << 20;
@@ -24,7 +25,7 @@ pub(super) fn interpret(
     let most_handed_out = (rayon::current_num_threads() - 1) * BATCHES_PER_THREAD;
     let handed_out = AtomicUsize::new(0);
     let finished = Mutex::new(BTreeMap::new());
-    let lock = || finished.lock().unwrap_or_else(PoisonError::into_inner);
+    let lock = || locked(&finished);
     let work = |number: u64, batch: Vec<Record>| {
         let items = batch.into_iter().map(|record| Item::of(spool, record));
         let items: Result<Vec<Item>> = items.collect();

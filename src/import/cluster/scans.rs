@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
 use crate::import::reach::{Leads, with_leads};
 use crate::monitor::{Monitor, Silent};
+use crate::mutex::locked;
 use crate::snapshot::Fetched;
 use crate::spool::{Spool, Spooled};
 use crate::store::Bytes;
@@ -201,7 +202,7 @@ impl Scans {
                 size,
             );
         }
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = locked(&self.loaded);
         loaded.insert(scan.bodies.path.clone(), Arc::downgrade(&scan));
         Ok(Some(contents))
     }
@@ -209,7 +210,7 @@ impl Scans {
     /// The scan that `bytes` came from, if any, and their offset in its file of bodies.
     pub fn origin_of(&self, bytes: &Bytes) -> Option<(Arc<LoadedScan>, u64)> {
         let (path, offset) = bytes.location()?;
-        let loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let loaded = locked(&self.loaded);
         Some((loaded.get(path)?.upgrade()?, offset))
     }
 

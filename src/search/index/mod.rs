@@ -9,7 +9,6 @@ mod pile;
 mod shard;
 
 use std::fs;
-use std::io::ErrorKind;
 
 pub(super) use encoding::Encoded;
 pub(super) use manifest::{Manifest, Part, Segment};
@@ -19,7 +18,7 @@ pub(super) use shard::{Shard, WordEntry};
 use super::lines::Lines;
 use super::revision::Revision;
 use crate::error::{AtPath, Error, Result};
-use crate::store::{Site, Transaction};
+use crate::store::{Site, Transaction, if_found, names_in};
 
 const FOLDER: &str = "_viewer/search";
 const MANIFEST: &str = "manifest.js";
@@ -110,10 +109,7 @@ impl<'a> Index<'a> {
             return transaction.read_derived(&location(name));
         }
         let path = self.site.folder().join(location(name));
-        match fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            content => content.map(Some).reading(&path),
-        }
+        if_found(fs::read(&path)).reading(&path)
     }
 
     fn damaged(&self, name: &str) -> Error {
@@ -175,15 +171,12 @@ pub(super) fn remove_segment(files: &Transaction, segment: &Segment) {
 
 /// Removes whatever is left of an index whose manifest cannot be trusted.
 pub(super) fn remove_all(files: &Transaction, site: &Site) {
-    let entries = fs::read_dir(site.folder().join(FOLDER))
-        .into_iter()
-        .flatten();
-    let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let names = names_in(&site.folder().join(FOLDER)).unwrap_or_default();
     let is_ours = |name: &String| {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
         (name.strip_suffix(".js")).is_some_and(|stem| stem.bytes().all(allowed))
     };
-    (names.filter(is_ours)).for_each(|name| files.remove_derived(&location(&name)));
+    (names.into_iter().filter(is_ours)).for_each(|name| files.remove_derived(&location(&name)));
 }
 
 fn location(name: &str) -> String {

@@ -16,8 +16,8 @@ use crate::address::{ArchivePath, Host, Hosts, Key, SiteName};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Digest, SnapshotId, When};
 use crate::history::{answering, last_seen};
+use crate::mutex::locked;
 use crate::serve::http::{Outcome, Refusal};
-use crate::serve::locked;
 use crate::store::{Archive, Site};
 
 const CACHED_LINES: usize = 50_000;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Mutex;
 
-use crate::serve::locked;
+use crate::mutex::locked;
 
 pub struct Recent<K, V> {
     budget: usize,

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::address::{Host, SiteName};
 use crate::error::Result;
 use crate::format::layout;
-use crate::serve::locked;
+use crate::mutex::locked;
 use crate::store::{Archive, Site};
 
 const LONGEST_UNCHECKED: Duration = Duration::from_secs(2);

@@ -21,11 +21,11 @@ use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{Digest, Time, When};
 use crate::history::Standing;
+use crate::mutex::locked;
 use crate::serve::archived::Resource;
 use crate::serve::http::{
     Outcome, Query, Refusal, WithHeader, blocking, cryptography, header, read_body, redirect, typed,
 };
-use crate::serve::locked;
 use crate::serve::pages::{self, Listed, in_words};
 use crate::serve::recorder::Omission;
 

@@ -22,16 +22,17 @@ use url::Url;
 
 use self::authority::Authority;
 pub(super) use self::authority::certificate_in;
+use super::ServeOptions;
 use super::archived::{Index, accept_datetime};
 use super::http::{
     Outcome, Refusal, blocking, converse, is_navigation, read_body, refuse_service_worker, whole,
 };
 use super::recorder::{LARGEST_POST, Recorder};
 use super::server::Event;
-use super::{ServeOptions, locked};
 use crate::address::web_url;
 use crate::error::Result;
 use crate::format::{Digest, When};
+use crate::mutex::locked;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(20);
 

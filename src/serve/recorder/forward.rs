@@ -17,8 +17,8 @@ use super::policy::{Keep, Omission};
 use super::{LARGEST_POST, Recorder};
 use crate::address::Host;
 use crate::format::Digest;
+use crate::mutex::locked;
 use crate::serve::http::{Body, Feed, Outcome, Refusal, Reply, header, read_body, whole};
-use crate::serve::locked;
 
 /// With these, a site may answer with less than the whole file.
 const SHORTCUTS: [&str; 3] = ["available-dictionary", "if-modified-since", "if-none-match"];

@@ -16,7 +16,7 @@ use crate::crawl::list_records;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time, layout};
 use crate::monitor::Monitor;
-use crate::serve::locked;
+use crate::mutex::locked;
 use crate::store::{Archive, lock_root};
 
 pub(super) struct Journal {

@@ -19,11 +19,12 @@ use tokio_rustls::TlsConnector;
 use url::{Position, Url};
 
 use crate::error::{AtPath, Error, Result};
+use crate::mutex::locked;
 use crate::serve::http::{
     Body, Impatient, Outcome, Refusal, cryptography, strip_hop_by_hop, whole,
 };
 use crate::serve::options::unbracketed;
-use crate::serve::{ConnectTo, RecordOptions, locked};
+use crate::serve::{ConnectTo, RecordOptions};
 
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 const LARGEST_HEAD: usize = 256 << 10;
