@@ -48,3 +48,8 @@ pub fn originals(id: SnapshotId, volume: u32) -> String {
 pub fn checksums(id: SnapshotId) -> String {
     format!("{METADATA}/{id}-sha256.txt")
 }
+
+/// The metadata files that every snapshot has.
+pub fn required(id: SnapshotId) -> [String; 3] {
+    [checksums(id), snapshot(id), changes(id)]
+}

@@ -23,11 +23,7 @@ impl Chain {
     pub fn read(survey: &Survey<'_>, findings: &mut Vec<Finding>) -> Option<Self> {
         let mut chain = Self::default();
         for &id in &survey.ids {
-            let metadata = [
-                layout::checksums(id),
-                layout::snapshot(id),
-                layout::changes(id),
-            ];
+            let metadata = layout::required(id);
             if metadata.iter().any(|file| survey.files.contains_key(file)) {
                 chain.0.insert(id, Link::read(survey, id, findings)?);
             } else if !survey
@@ -44,43 +40,29 @@ impl Chain {
     }
 
     fn follow_seals(&self, findings: &mut Vec<Finding>) {
-        let mut before: Option<(SnapshotId, &Link)> = None;
+        let mut before = None;
         for (&id, link) in &self.0 {
-            let follows = link
-                .snapshot
-                .as_ref()
-                .map(|snapshot| snapshot.previous_seal);
-            match (follows, before) {
-                (Some(Some(seal)), None) => {
-                    let detail = format!("it follows a snapshot that is not here, sealed {seal}");
-                    findings.push(Finding::new(
-                        layout::snapshot(id),
-                        Problem::BrokenChain,
-                        detail,
-                    ));
-                }
-                (
-                    Some(follows),
-                    Some((
-                        earlier,
-                        Link {
-                            list: Some(list), ..
-                        },
-                    )),
-                ) if follows != Some(list.seal) => {
+            let earlier = before.replace(id);
+            let Some(snapshot) = &link.snapshot else {
+                continue;
+            };
+            let (location, detail) = match (snapshot.previous_seal, earlier) {
+                (Some(seal), None) => (
+                    layout::snapshot(id),
+                    format!("it follows a snapshot that is not here, sealed {seal}"),
+                ),
+                (seal, Some(earlier))
+                    if self.list(earlier).is_some_and(|it| Some(it.seal) != seal) =>
+                {
                     let detail = format!(
                         "its hash is not the seal that snapshot {id} follows. One of the two was \
                          altered, or a snapshot between them is missing"
                     );
-                    findings.push(Finding::new(
-                        layout::checksums(earlier),
-                        Problem::BrokenChain,
-                        detail,
-                    ));
+                    (layout::checksums(earlier), detail)
                 }
-                _ => {}
-            }
-            before = Some((id, link));
+                _ => continue,
+            };
+            findings.push(Finding::new(location, Problem::BrokenChain, detail));
         }
     }
 
@@ -116,17 +98,17 @@ impl Chain {
 
     /// The name that the newest readable snapshot gives the site.
     pub fn site_name(&self) -> Option<&str> {
-        let newest = self
-            .0
-            .values()
-            .rev()
-            .find_map(|link| link.snapshot.as_ref());
-        newest.map(|snapshot| snapshot.site.as_str())
+        Some(self.snapshots().next_back()?.site.as_str())
+    }
+
+    fn snapshots(&self) -> impl DoubleEndedIterator<Item = &Snapshot> {
+        self.0.values().filter_map(|link| link.snapshot.as_ref())
     }
 
     pub fn carried_seals(&self) -> impl Iterator<Item = Digest> {
-        let snapshots = self.0.values().filter_map(|link| link.snapshot.as_ref());
-        (snapshots.flat_map(|snapshot| &snapshot.carried_seals)).map(|carried| carried.seal)
+        self.snapshots()
+            .flat_map(|it| &it.carried_seals)
+            .map(|it| it.seal)
     }
 }
 
@@ -171,19 +153,16 @@ impl Link {
             );
         }
         if let Some(list) = &list {
+            let mut bad_list = |detail| malformed(&layout::checksums(id), "H1", detail);
             if let [first, ..] = list.bad_lines[..] {
                 let count = list.bad_lines.len();
-                let detail =
-                    format!("line {first} is not the checksum of one of its files ({count} such)");
-                malformed(&layout::checksums(id), "H1", detail);
+                bad_list(format!(
+                    "line {first} is not the checksum of one of its files ({count} such)"
+                ));
             }
             for required in [location, layout::changes(id)] {
                 if !list.files.contains_key(&required) {
-                    malformed(
-                        &layout::checksums(id),
-                        "H1",
-                        format!("it does not name {required}"),
-                    );
+                    bad_list(format!("it does not name {required}"));
                 }
             }
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
+use std::sync::{LazyLock, Mutex};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -11,8 +12,9 @@ use super::chain::Chain;
 use super::survey::{Survey, is_derived, snapshot_of};
 use super::{Finding, Problem, links};
 use crate::document::LARGEST_PARSED;
-use crate::format::{Digest, Hasher, layout};
+use crate::format::{Digest, Hashing, layout};
 use crate::monitor::{Monitor, Stage};
+use crate::mutex::locked;
 
 /// A file of this size is begun early, so that it does not keep one core busy after the rest.
 const LARGE: u64 = 4 << 20;
@@ -24,17 +26,14 @@ struct Job<'a> {
     size: u64,
 }
 
-/// What was wrong with the files read so far.
-#[derive(Default)]
-struct Faults<'a> {
-    findings: Vec<Finding>,
-    /// Files, and the digest that each was found to have.
-    altered: Vec<(&'a str, Digest)>,
-    /// For each absent target, the first file that links to it, and how many do.
-    dangling: BTreeMap<String, (&'a str, usize)>,
-}
+/// For each absent target, the first file that links to it, and how many do.
+type Dangling<'a> = BTreeMap<String, (&'a str, usize)>;
 
-pub(super) fn check(survey: &Survey<'_>, chain: &Chain, monitor: &dyn Monitor) -> Vec<Finding> {
+pub(super) fn check<'a>(
+    survey: &Survey<'_>,
+    chain: &'a Chain,
+    monitor: &dyn Monitor,
+) -> Vec<Finding> {
     let mut findings = unlisted(survey, chain);
     let mut jobs = Vec::new();
     for (location, expected) in chain.listed() {
@@ -58,19 +57,41 @@ pub(super) fn check(survey: &Survey<'_>, chain: &Chain, monitor: &dyn Monitor) -
     // The sort is stable, so small files are read in the order in which a drive is likely to hold them.
     jobs.sort_by_key(|job| std::cmp::Reverse(job.size / LARGE));
     monitor.begin(Stage::Verifying, jobs.iter().map(|job| job.size).sum());
-    let of_each_thread = jobs.iter().par_bridge().fold(
-        || (Faults::default(), Vec::new()),
-        |(mut faults, mut buffer), job| {
-            if let Err(cause) = faults.examine(job, survey, &mut buffer, monitor) {
-                faults
-                    .findings
-                    .push(Finding::new(job.location, Problem::Unreadable, cause));
-            }
-            (faults, buffer)
-        },
+    let owners: LazyLock<HashMap<Digest, &str>, _> = LazyLock::new(|| {
+        // A file that was emptied was not swapped for one that is empty.
+        let listed = chain.listed().filter(|(_, it)| *it != Digest::of([]));
+        listed.map(|(location, it)| (it, location)).collect()
+    });
+    let dangling = Mutex::new(Dangling::new());
+    let check_one = |buffer: &mut Vec<u8>, job: &Job<'a>| {
+        let (problem, detail) = match examine(job, survey, buffer, &dangling, monitor) {
+            Ok(found) if found == job.expected => return None,
+            Ok(found) => match owners.get(&found) {
+                Some(owner) => (Problem::Swapped, format!("it has the bytes of {owner}")),
+                None => (
+                    Problem::Edited,
+                    "its bytes are not those that were sealed".to_owned(),
+                ),
+            },
+            Err(cause) => (Problem::Unreadable, cause.to_string()),
+        };
+        Some(Finding::new(job.location, problem, detail))
+    };
+    findings.par_extend(
+        jobs.iter()
+            .par_bridge()
+            .map_init(Vec::new, check_one)
+            .flatten(),
     );
-    let faults = (of_each_thread.map(|(faults, _)| faults)).reduce(Faults::default, Faults::merge);
-    findings.extend(faults.into_findings(chain));
+    // A derived file that is missing is reported as stale.
+    for (target, (source, count)) in locked(&dangling).iter().filter(|(it, _)| !is_derived(it)) {
+        let others = match count - 1 {
+            0 => String::new(),
+            others => format!(", as do {others} more"),
+        };
+        let detail = format!("it links to the absent {target}{others}");
+        findings.push(Finding::new(*source, Problem::BrokenLink, detail));
+    }
     findings
 }
 
@@ -88,96 +109,38 @@ fn unlisted(survey: &Survey<'_>, chain: &Chain) -> Vec<Finding> {
     .collect()
 }
 
-impl<'a> Faults<'a> {
-    fn examine(
-        &mut self,
-        job: &Job<'a>,
-        survey: &Survey<'_>,
-        buffer: &mut Vec<u8>,
-        monitor: &dyn Monitor,
-    ) -> io::Result<()> {
-        let kind = links::kind_of(job.location).filter(|_| job.size <= LARGEST_PARSED);
-        // A document fits in one piece, with a byte to spare that shows where it ends.
-        let piece = kind.map_or(PIECE, |_| job.size + 1);
-        let mut file = File::open(survey.folder.join(job.location))?;
-        let mut hasher = Hasher::default();
-        loop {
-            buffer.clear();
-            buffer.reserve(piece as usize);
-            let count = file.by_ref().take(piece).read_to_end(buffer)? as u64;
-            hasher.update(buffer);
-            monitor.advance(count);
-            if count < piece {
-                break;
-            }
+/// Gives the digest that a file has, and notes its links to absent files.
+fn examine<'a>(
+    job: &Job<'a>,
+    survey: &Survey<'_>,
+    buffer: &mut Vec<u8>,
+    dangling: &Mutex<Dangling<'a>>,
+    monitor: &dyn Monitor,
+) -> io::Result<Digest> {
+    let kind = links::kind_of(job.location).filter(|_| job.size <= LARGEST_PARSED);
+    // A document fits in one piece, with a byte to spare that shows where it ends.
+    let piece = kind.map_or(PIECE, |_| job.size + 1);
+    let mut file = Hashing::new(File::open(survey.folder.join(job.location))?);
+    loop {
+        buffer.clear();
+        buffer.reserve(piece as usize);
+        let count = file.by_ref().take(piece).read_to_end(buffer)? as u64;
+        monitor.advance(count);
+        if count < piece {
+            break;
         }
-        let found = hasher.finish();
-        if found != job.expected {
-            self.altered.push((job.location, found));
-        }
-        let exists = |target: &str| survey.has_file(target);
-        if let Some(kind) = kind
-            && (found != job.expected || !links::are_plainly_sound(job.location, buffer, exists))
-        {
-            let targets = links::targets(job.location, buffer, kind).into_iter();
-            for target in targets.filter(|target| !exists(target)) {
-                self.note_dangling(target, (job.location, 1));
-            }
-        }
-        Ok(())
     }
-
-    fn note_dangling(&mut self, target: String, (source, count): (&'a str, usize)) {
-        let known = self.dangling.entry(target).or_insert((source, 0));
-        *known = (known.0.min(source), known.1 + count);
+    let found = file.digest();
+    let exists = |target: &str| survey.has_file(target);
+    if let Some(kind) = kind
+        && (found != job.expected || !links::are_plainly_sound(job.location, buffer, exists))
+    {
+        let targets = links::targets(job.location, buffer, kind).into_iter();
+        for target in targets.filter(|target| !exists(target)) {
+            let mut dangling = locked(dangling);
+            let known = dangling.entry(target).or_insert((job.location, 0));
+            *known = (known.0.min(job.location), known.1 + 1);
+        }
     }
-
-    fn merge(mut self, other: Self) -> Self {
-        self.findings.extend(other.findings);
-        self.altered.extend(other.altered);
-        for (target, sources) in other.dangling {
-            self.note_dangling(target, sources);
-        }
-        self
-    }
-
-    fn into_findings(mut self, chain: &Chain) -> Vec<Finding> {
-        let mut owners: HashMap<Digest, &str> = HashMap::default();
-        if !self.altered.is_empty() {
-            // A file that was emptied was not swapped for one that is empty.
-            let listed = chain
-                .listed()
-                .filter(|(_, digest)| *digest != Digest::of([]));
-            owners.extend(listed.map(|(location, digest)| (digest, location)));
-        }
-        for (location, found) in self.altered {
-            self.findings.push(match owners.get(&found) {
-                Some(owner) => Finding::new(
-                    location,
-                    Problem::Swapped,
-                    format!("it has the bytes of {owner}"),
-                ),
-                None => Finding::new(
-                    location,
-                    Problem::Edited,
-                    "its bytes are not those that were sealed",
-                ),
-            });
-        }
-        // A derived file that is missing is reported as stale.
-        for (target, (source, count)) in self
-            .dangling
-            .iter()
-            .filter(|(target, _)| !is_derived(target))
-        {
-            let others = match count - 1 {
-                0 => String::new(),
-                others => format!(", as do {others} more"),
-            };
-            let detail = format!("it links to the absent {target}{others}");
-            self.findings
-                .push(Finding::new(*source, Problem::BrokenLink, detail));
-        }
-        self.findings
-    }
+    Ok(found)
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::chain::Chain;
 use super::survey::{Survey, snapshot_of};
 use super::{Finding, Problem};
-use crate::format::{Digest, Entry, Place, SnapshotId, layout};
+use crate::format::{Body, Digest, Entry, Place, SnapshotId, layout};
 
 /// Gives the first fault of each log.
 pub(super) fn check(survey: &Survey<'_>, chain: &Chain) -> Vec<Finding> {
@@ -49,15 +49,12 @@ fn check_entry(entry: &Entry, chain: &Chain) -> Result<(), String> {
     if let Some(file) = entry.file() {
         check_place(&file.location(), None, chain)?;
     }
-    entry
-        .answers()
-        .try_for_each(|answer| match &answer.body.place {
-            Some(place @ Place::File { .. }) => {
-                check_place(&place.location(), Some(answer.body.sha256), chain)
-            }
-            Some(place) => check_place(&place.location(), None, chain),
-            None => Ok(()),
-        })
+    for Body { place, sha256, .. } in entry.answers().map(|answer| &answer.body) {
+        let Some(place) = place else { continue };
+        let verbatim = matches!(place, Place::File { .. }).then_some(*sha256);
+        check_place(&place.location(), verbatim, chain)?;
+    }
+    Ok(())
 }
 
 /// `verbatim` is the digest of the captured bytes, if the file is said to hold them unaltered.

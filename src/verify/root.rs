@@ -26,22 +26,17 @@ pub(super) struct SiteFolder {
 
 impl Root {
     pub fn open(root: &Path, only: Option<&str>) -> Result<Self> {
+        let unusable = |why| Err(Error::unusable_archive(root, why));
         let mut found = if is_site(root) && !root.join(layout::README).exists() {
             Self::lone_site(root)?
         } else if root.is_dir() {
             Self::archive(root)?
         } else {
-            return Err(Error::unusable_archive(
-                root,
-                "is not a folder. Check the path",
-            ));
+            return unusable("is not a folder. Check the path");
         };
         if found.sites.is_empty() && !found.findings.iter().any(|finding| finding.damage) {
             if !is_site(root) {
-                return Err(Error::unusable_archive(
-                    root,
-                    "holds no SIM archive. Check the path",
-                ));
+                return unusable("holds no SIM archive. Check the path");
             }
             found = Self::lone_site(root)?;
         }
@@ -125,15 +120,9 @@ impl Root {
 /// Whether the folder has a snapshot's metadata or, having lost it, a snapshot and a viewer.
 fn is_site(folder: &Path) -> bool {
     let ids: Vec<SnapshotId> = snapshot_ids(folder).unwrap_or_default();
-    let has_metadata = |&id: &SnapshotId| {
-        let files = [
-            layout::snapshot(id),
-            layout::checksums(id),
-            layout::changes(id),
-        ];
-        files.iter().any(|file| folder.join(file).exists())
-    };
-    ids.iter().any(has_metadata) || (!ids.is_empty() && folder.join(layout::VIEWER).is_dir())
+    let mut metadata = ids.iter().flat_map(|&id| layout::required(id));
+    metadata.any(|file| folder.join(file).exists())
+        || (!ids.is_empty() && folder.join(layout::VIEWER).is_dir())
 }
 
 /// The sites that the start page lists and the folder lacks.
