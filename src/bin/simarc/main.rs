@@ -94,25 +94,7 @@ fn main() -> ExitCode {
     silence_pdf_panics();
     let cli = Cli::parse();
     let console = Console::new(cli.archive, cli.json, cli.quiet);
-    let outcome = match cli.command {
-        Command::Import(args) => commands::import::run(args, &console),
-        Command::List(args) => commands::list::run(args, &console),
-        Command::Locate(args) => commands::locate::run(args, &console),
-        Command::Cat(args) => commands::cat::run(args, &console),
-        Command::Open(args) => commands::open::run(args, &console),
-        Command::History(args) => commands::history::run(args, &console),
-        Command::Diff(args) => commands::diff::run(args, &console),
-        Command::Search(args) => commands::search::run(args, &console),
-        Command::Links(args) => commands::links::run(args, &console),
-        Command::Verify(args) => commands::verify::run(args, &console),
-        Command::Export(args) => commands::export::run(args, &console),
-        Command::Reindex(args) => commands::reindex::run(args, &console),
-        Command::Plan(args) => commands::plan::run(args, &console),
-        #[cfg(feature = "serve")]
-        Command::Serve(args) => commands::serve::run(args, &console),
-        Command::Completions(args) => commands::completions::run(args, Cli::command(), &console),
-        Command::Man(args) => commands::man::run(args, Cli::command(), &console),
-    };
+    let outcome = run(cli.command, &console);
     match outcome.and_then(|status| Ok(console.flush().map(|()| status)?)) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -124,6 +106,30 @@ fn main() -> ExitCode {
             }
         }
     }
+}
+
+/// Some commands can fail with no error to tell, and so choose their own status.
+fn run(command: Command, console: &Console) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Import(args) => return commands::import::run(args, console),
+        Command::List(args) => commands::list::run(args, console)?,
+        Command::Locate(args) => commands::locate::run(args, console)?,
+        Command::Cat(args) => commands::cat::run(args, console)?,
+        Command::Open(args) => commands::open::run(args, console)?,
+        Command::History(args) => commands::history::run(args, console)?,
+        Command::Diff(args) => commands::diff::run(args, console)?,
+        Command::Search(args) => return commands::search::run(args, console),
+        Command::Links(args) => commands::links::run(args, console)?,
+        Command::Verify(args) => return commands::verify::run(args, console),
+        Command::Export(args) => commands::export::run(args, console)?,
+        Command::Reindex(args) => commands::reindex::run(args, console)?,
+        Command::Plan(args) => return commands::plan::run(args, console),
+        #[cfg(feature = "serve")]
+        Command::Serve(args) => commands::serve::run(args, console)?,
+        Command::Completions(args) => commands::completions::run(args, Cli::command(), console)?,
+        Command::Man(args) => commands::man::run(args, Cli::command(), console)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// A reader such as `head` that has seen enough is no failure.

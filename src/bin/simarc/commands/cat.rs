@@ -1,7 +1,6 @@
 //! `simarc cat`
 
 use std::io;
-use std::process::ExitCode;
 
 use simarc::Archive;
 
@@ -22,7 +21,7 @@ pub struct Args {
     follow_renames: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let find = if args.follow_renames {
         Archive::version_through_moves
     } else {
@@ -36,5 +35,5 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
         ),
         copied => copied?,
     };
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! `simarc completions`
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap_complete::Shell;
 
@@ -17,10 +16,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, mut cli: clap::Command, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, mut cli: clap::Command, console: &Console) -> anyhow::Result<()> {
     // The generator panics if its output is closed.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut cli, "simarc", &mut script);
     console.out().write_all(&script)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

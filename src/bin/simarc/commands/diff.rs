@@ -1,7 +1,5 @@
 //! `simarc diff`
 
-use std::process::ExitCode;
-
 use simarc::{ChangeKind, Difference, When};
 
 use crate::console::Console;
@@ -29,7 +27,7 @@ pub struct Args {
     site: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let (url, site) = (args.url.as_deref(), args.site.as_deref());
     let differences = console.open()?.diff(url, args.from, args.to, site)?;
     for difference in &differences {
@@ -41,7 +39,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     if differences.is_empty() {
         console.warn("nothing differs between these dates");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn describe(difference: &Difference) -> String {

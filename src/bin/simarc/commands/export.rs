@@ -1,7 +1,6 @@
 //! `simarc export`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use simarc::{ExportOptions, When};
 
@@ -32,14 +31,14 @@ pub struct Args {
     site: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let mut options = ExportOptions::default();
     (options.at, options.only, options.site) = (args.at, args.only, args.site);
     let report = console
         .open()?
         .export(&args.to, &options, &console.progress())?;
     if console.quiet && !console.json {
-        return Ok(ExitCode::SUCCESS);
+        return Ok(());
     }
     for site in &report.sites {
         console.row(site, |site| {
@@ -55,5 +54,5 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     if !console.json {
         console.line(format!("Wrote {}", report.open.display()))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

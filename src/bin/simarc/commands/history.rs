@@ -1,7 +1,5 @@
 //! `simarc history`
 
-use std::process::ExitCode;
-
 use simarc::Life;
 
 use crate::console::Console;
@@ -20,14 +18,14 @@ pub struct Args {
     site: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     for life in console
         .open()?
         .history(args.url.as_deref(), args.site.as_deref())?
     {
         console.row(&life, describe)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn describe(life: &Life) -> String {

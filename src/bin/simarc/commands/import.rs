@@ -144,13 +144,8 @@ impl Choices {
         options.date = self.date;
         options.label.clone_from(&self.label);
         options.meta.extend(self.meta.iter().cloned());
-        options.coverage = either(self.partial, self.complete).map(|partial| {
-            if partial {
-                Coverage::Partial
-            } else {
-                Coverage::Complete
-            }
-        });
+        options.coverage = (self.partial.then_some(Coverage::Partial))
+            .or(self.complete.then_some(Coverage::Complete));
         options.one_crawl = self.one_crawl;
         options.salvage = self.salvage;
         options.jobs = self.jobs;

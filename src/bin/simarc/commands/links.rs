@@ -1,7 +1,5 @@
 //! `simarc links`
 
-use std::process::ExitCode;
-
 use super::target::Target;
 use crate::console::Console;
 
@@ -15,7 +13,7 @@ pub struct Args {
     target: Target,
 }
 
-pub fn run(Args { target }: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(Args { target }: Args, console: &Console) -> anyhow::Result<()> {
     let links = console
         .open()?
         .links(&target.url, target.at, target.site.as_deref())?;
@@ -27,5 +25,5 @@ pub fn run(Args { target }: Args, console: &Console) -> anyhow::Result<ExitCode>
     if links.is_empty() {
         console.warn(format!("no link led to or from {}", target.url));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,5 @@
 //! `simarc list`
 
-use std::process::ExitCode;
-
 use simarc::{Counts, Coverage, When};
 
 use crate::console::Console;
@@ -27,12 +25,12 @@ pub struct Args {
     site: Option<String>,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let (archive, site) = (console.open()?, args.site.as_deref());
     if args.csv {
         let table = archive.table(site, args.at.unwrap_or(When::LATEST))?;
         table.write_csv(&mut *console.out())?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(());
     }
     let Some(when) = args.at else {
         for snapshot in archive.snapshots(site)? {
@@ -48,7 +46,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
                 )
             })?;
         }
-        return Ok(ExitCode::SUCCESS);
+        return Ok(());
     };
     let files = archive.files(site, when)?;
     for file in &files {
@@ -68,7 +66,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
             "a crawl takes time: {late} of these files were captured after {when}"
         ));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 pub fn summary(counts: &Counts, coverage: Coverage) -> String {

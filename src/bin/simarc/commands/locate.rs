@@ -1,7 +1,5 @@
 //! `simarc locate`
 
-use std::process::ExitCode;
-
 use super::target::Target;
 use crate::console::Console;
 
@@ -15,8 +13,8 @@ pub struct Args {
     target: Target,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let version = args.target.version(console)?;
     console.row(&version.info, |info| info.file.display().to_string())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

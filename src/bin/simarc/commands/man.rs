@@ -1,7 +1,6 @@
 //! `simarc man`
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::anyhow;
 
@@ -18,12 +17,12 @@ pub struct Args {
     folder: Option<PathBuf>,
 }
 
-pub fn run(args: Args, cli: clap::Command, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, cli: clap::Command, console: &Console) -> anyhow::Result<()> {
     match args.folder {
         None => clap_mangen::Man::new(cli).render(&mut *console.out())?,
         Some(folder) => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .map_err(|cause| anyhow!("cannot write {}: {cause}", folder.display()))?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

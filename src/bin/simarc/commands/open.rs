@@ -1,7 +1,5 @@
 //! `simarc open`
 
-use std::process::ExitCode;
-
 use anyhow::Context;
 use simarc::When;
 
@@ -31,7 +29,7 @@ pub struct Args {
     print: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let archive = console.open()?;
     let address = match (args.url, args.at) {
         (None, at) => archive.start_address(args.site.as_deref(), at)?,
@@ -53,5 +51,5 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
         webbrowser::open(&address)
             .with_context(|| format!("cannot start a browser. Open {address}"))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,7 +1,5 @@
 //! `simarc reindex`
 
-use std::process::ExitCode;
-
 use simarc::{Archive, Notes};
 
 use crate::console::Console;
@@ -21,7 +19,7 @@ pub struct Args {
     root: bool,
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let archive = Archive::open(&console.archive)?;
     let notes = match args.root {
         true => archive.reindex_root().map(|()| Notes::default())?,
@@ -31,5 +29,5 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
         console.notes(&notes)?;
         console.line(format!("Open {}", archive.start_page().display()))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

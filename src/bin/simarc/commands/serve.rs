@@ -2,7 +2,6 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use simarc::{
     Archive, ConnectTo, ImportReport, Interval, RecordOptions, ServeOptions, Server, When,
@@ -117,7 +116,7 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let options = args.into_options();
     let archive = match options.record {
         Some(_) => Archive::open_or_new(&console.archive)?,
@@ -140,7 +139,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
         None => "serving. Ctrl-C stops",
     });
     server.run(&console.progress(), |report| print(report, console))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// Recording goes on even if no one reads the output any more.
