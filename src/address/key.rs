@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use percent_encoding::percent_encode_byte;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -109,7 +110,6 @@ impl fmt::Display for Key {
 
 /// Spells each byte one way, since crawlers and pages disagree on what to escape.
 fn push_normalised(key: &mut String, text: &str) {
-    const HEX: &[u8; 16] = b"0123456789ABCDEF";
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let is_unreserved = |byte: u8| {
         byte.is_ascii_alphanumeric()
@@ -130,8 +130,7 @@ fn push_normalised(key: &mut String, text: &str) {
         if is_unreserved(byte) || (escaped.is_none() && b"/?:@&=+$,;".contains(&byte)) {
             key.push(char::from(byte));
         } else {
-            let hex = |nibble: u8| char::from(HEX[usize::from(nibble)]);
-            key.extend(['%', hex(byte >> 4), hex(byte & 15)]);
+            key.push_str(percent_encode_byte(byte));
         }
     }
 }

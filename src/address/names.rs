@@ -203,14 +203,8 @@ impl Names {
     }
 }
 
-fn first_success(mut attempt: impl FnMut(u32) -> Option<String>) -> String {
-    let mut number = 0;
-    loop {
-        if let Some(path) = attempt(number) {
-            return path;
-        }
-        number += 1;
-    }
+fn first_success(attempt: impl FnMut(u32) -> Option<String>) -> String {
+    (0..).find_map(attempt).expect("the attempts never end")
 }
 
 fn salted(identity: &str, attempt: u32) -> String {

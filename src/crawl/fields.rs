@@ -1,7 +1,8 @@
 //! `Name: value` lines, as in the head of a WARC record or of an HTTP message.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+
+use percent_encoding::percent_encode_byte;
 
 use crate::format::Headers;
 
@@ -92,9 +93,7 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            let _ = write!(text, "%{byte:02X}");
-        }
+        text.extend(chunk.invalid().iter().copied().map(percent_encode_byte));
     }
     text.into()
 }

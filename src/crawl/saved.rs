@@ -1,7 +1,5 @@
 //! Files that were saved with no HTTP around them: their URLs and types, told from their names.
 
-use std::io::Read;
-
 use chrono::{NaiveDate, NaiveDateTime};
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use url::Url;
@@ -10,7 +8,6 @@ use super::{Capture, Content, Payload};
 use crate::address::Host;
 use crate::error::Result;
 use crate::format::{Headers, MediaType, Time};
-use crate::spool::spool_error;
 
 /// Pages and stylesheets above this size are kept, but not searched for marks or links.
 pub(crate) const LARGEST_SEARCHED: u64 = 32 << 20;
@@ -144,9 +141,7 @@ fn guess_type(name: &[u8], payload: &Payload) -> Result<MediaType> {
     if let Some(named) = by_extension(stem) {
         return Ok(named);
     }
-    let mut start = Vec::new();
-    let read = payload.bytes.reader().take(SNIFFED).read_to_end(&mut start);
-    read.map_err(spool_error)?;
+    let start = payload.bytes.slice(0, SNIFFED).to_vec()?;
     Ok(sniff(&start, query.ends_with(".css")))
 }
 

@@ -41,7 +41,7 @@ pub(super) fn most_unpacked(packed: u64) -> u64 {
 }
 
 /// A place in the unpacked bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Position {
     /// Where the member starts. In a plain file, the place itself.
     pub offset: u64,
@@ -76,10 +76,7 @@ impl<R: BufRead> Unpacker<R> {
             member: Member::Between,
             zstd,
             failure: None,
-            position: Position {
-                offset: 0,
-                within: 0,
-            },
+            position: Position::default(),
             buffer: vec![0; BUFFER],
             unread: 0..0,
         }

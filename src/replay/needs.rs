@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use regex::bytes::Regex;
 
 use crate::document::{self, Kind};
-use crate::error::{Error, Result};
+use crate::error::{AtPath, Result};
 use crate::format::{Entry, StoredFile};
 use crate::reconcile::parsable_kind;
 use crate::store::Update;
@@ -34,7 +34,7 @@ fn read(update: &Update<'_>, file: &StoredFile, limit: u64) -> Result<Vec<u8>> {
     let path = update.site.path_of(file.folder, &file.location());
     let mut bytes = Vec::with_capacity(PAGE_START as usize);
     let read = File::open(&path).and_then(|it| it.take(limit).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::Read { path, cause })?;
+    read.reading(&path)?;
     Ok(match bytes[..] {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => document::decode(&bytes, Kind::Text, None)
             .into_owned()

@@ -73,7 +73,7 @@ impl Server {
         let proxy = has_proxy
             .then(|| Proxy::new(&index, options, &sender))
             .transpose()?;
-        let recorder = proxy.as_ref().and_then(Proxy::recorder).cloned();
+        let recorder = proxy.as_ref().and_then(|proxy| proxy.recorder.clone());
         let router = Router::new(index, proxy, address, &options.host_names)?;
         stop_on_signal(&sender).map_err(cannot_listen)?;
         runtime.spawn(router.accept(listener));

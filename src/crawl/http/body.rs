@@ -113,12 +113,8 @@ pub(crate) fn decoded(
     let (bytes, ending) = (received.into(), Ending::Unmarked);
     let spool = Spool::default();
     let body = Body { bytes, ending }.decode(&spool, &headers.iter().collect())?;
-    if body.bytes.len() > limit {
-        return Ok(None);
-    }
-    let mut plain = Vec::new();
-    body.bytes.feed(|piece| plain.extend_from_slice(piece))?;
-    Ok(Some(plain))
+    let whole = || body.bytes.with_start(usize::MAX, <[u8]>::to_vec);
+    (body.bytes.len() <= limit).then(whole).transpose()
 }
 
 fn encodings<'a>(fields: &'a Fields, header: &'a str) -> impl Iterator<Item = String> + 'a {

@@ -45,7 +45,7 @@ enum Mode {
 pub(super) struct Proxy {
     index: Arc<Index>,
     authority: Option<Authority>,
-    recorder: Option<Arc<Recorder>>,
+    pub recorder: Option<Arc<Recorder>>,
     first_mode: Mode,
     modes: Mutex<HashMap<IpAddr, Mode>>,
     /// Shows that a form came from a page of `control`, which no other page can read.
@@ -73,10 +73,6 @@ impl Proxy {
             modes: Mutex::default(),
             token: control::unguessable()?,
         })
-    }
-
-    pub fn recorder(&self) -> Option<&Arc<Recorder>> {
-        self.recorder.as_ref()
     }
 
     fn mode_of(&self, client: IpAddr) -> Mode {

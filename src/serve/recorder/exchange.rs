@@ -44,12 +44,13 @@ pub(super) struct Question {
 }
 
 pub(super) struct Exchange {
-    question: Question,
-    status: StatusCode,
+    pub question: Question,
+    pub status: StatusCode,
     headers: HeaderMap,
     body: SpooledTempFile,
     hasher: Hasher,
-    length: u64,
+    /// Of the body so far.
+    pub length: u64,
 }
 
 impl Exchange {
@@ -62,18 +63,6 @@ impl Exchange {
             hasher: Hasher::default(),
             length: 0,
         }
-    }
-
-    pub fn url(&self) -> &Url {
-        &self.question.url
-    }
-
-    pub fn status(&self) -> StatusCode {
-        self.status
-    }
-
-    pub fn length(&self) -> u64 {
-        self.length
     }
 
     pub fn digest(&self) -> Digest {

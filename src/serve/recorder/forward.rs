@@ -123,17 +123,17 @@ impl Recorder {
         let (mut exchange, mut last_piece) = (Some(exchange), Bytes::new());
         while let Some(frame) = body.frame().await {
             let piece = frame.ok()?.into_data().unwrap_or_default();
-            let size = |own: &mut Exchange| length.unwrap_or(own.length());
+            let size = |own: &mut Exchange| length.unwrap_or(own.length);
             if let Some(endless) = exchange.take_if(|own| size(own) > LARGEST_RECORDED) {
                 self.warn(format!(
                     "{} is over 4 GiB and was not recorded",
-                    endless.url()
+                    endless.question.url
                 ));
             }
             if let Some(exchange) = &mut exchange {
                 let pushed = exchange.push(&piece).map_err(Refusal::failure);
                 pushed.map_err(|refusal| self.not_recorded(refusal)).ok()?;
-                if length == Some(exchange.length()) {
+                if length == Some(exchange.length) {
                     last_piece = piece;
                     break;
                 }

@@ -205,8 +205,7 @@ impl Recorder {
             options.sites.sort_unstable();
             options.sites.dedup();
             let archive = self.index.archive();
-            let report = archive.import(std::slice::from_ref(&source), &options, monitor);
-            let report = report?;
+            let report = archive.import(std::slice::from_ref(&source), &options, monitor)?;
             imported(&report);
             match report.refused.into_iter().next() {
                 None => fs::remove_file(&source).writing(&source)?,

@@ -116,7 +116,7 @@ impl Watcher {
         } else if now.state == Observed::Nothing && *url == self.page {
             return Err(Refusal::not_found(format!(
                 "it answered {}",
-                exchange.status()
+                exchange.status
             )));
         }
         self.seen.insert(url.clone(), now);
@@ -167,7 +167,7 @@ impl Watcher {
             exchange
                 .push(&frame.into_data().unwrap_or_default())
                 .map_err(Refusal::failure)?;
-            if exchange.length() > LARGEST_RECORDED {
+            if exchange.length > LARGEST_RECORDED {
                 return Err(Refusal::failure(format!("{url} is over 4 GiB")));
             }
         }
@@ -208,14 +208,14 @@ fn archived(index: &Index, url: &Url) -> Outcome<Seen> {
 
 /// A passing error is no change, and leaves the last good copy standing.
 fn answered(url: &Url, exchange: &mut Exchange) -> Outcome<Seen> {
-    let (status, headers) = (exchange.status(), exchange.headers());
+    let (status, headers) = (exchange.status, exchange.headers());
     let target = headers
         .get("location")
         .and_then(|target| redirected(url, target));
     match (status.as_u16(), target) {
         (200..300, _) => {
             // Some sites compress whatever is asked, and the archive's digests are of plain bytes.
-            let plain = match exchange.length() {
+            let plain = match exchange.length {
                 ..=LARGEST_PARSED => {
                     let received = exchange.read_body().map_err(Refusal::failure)?;
                     decoded(&headers, received, LARGEST_PARSED)?

@@ -23,13 +23,13 @@ const LONGEST_SHOWN: usize = 80;
 const MOST_RULES: usize = 4;
 
 /// Words with a digit in them and names of months and days, joined by punctuation.
-static VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let word = format!(r"(?:[A-Za-z]*[0-9][A-Za-z0-9]*|(?:{NAMES})(?-u:\b))");
-    Regex::new(&format!(r"(?-u:\b){word}(?:[ ,.:/+-]{{1,2}}{word})*")).ok()
+    Regex::new(&format!(r"(?-u:\b){word}(?:[ ,.:/+-]{{1,2}}{word})*")).expect("it is valid")
 });
-static CLOCK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = format!(r"[0-9]:[0-9]{{2}}|[0-9]+[-/.][0-9]+[-/.][0-9]{{2}}|{NAMES}");
-    Regex::new(&pattern).ok()
+    Regex::new(&pattern).expect("it is valid")
 });
 
 /// A value, and the text between it and the one before.
@@ -38,7 +38,7 @@ type Part<'a> = (&'a str, &'a str);
 /// The values that differ between two texts, as the text before each and its old and new form.
 /// None if anything else differs.
 fn changed_values<'a>(old: &'a str, new: &'a str) -> Option<Vec<[&'a str; 3]>> {
-    let (old, new) = (parts(old)?, parts(new)?);
+    let (old, new) = (parts(old), parts(new));
     let pairs = || old.iter().zip(&new);
     (old.len() == new.len() && pairs().all(|(old, new)| old.0 == new.0)).then(|| {
         let changed = pairs().filter(|(old, new)| old.1 != new.1);
@@ -46,30 +46,22 @@ fn changed_values<'a>(old: &'a str, new: &'a str) -> Option<Vec<[&'a str; 3]>> {
     })
 }
 
-fn parts(text: &str) -> Option<Vec<Part<'_>>> {
+fn parts(text: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut done = 0;
-    for value in VALUE.as_ref()?.find_iter(text) {
+    for value in VALUE.find_iter(text) {
         parts.push((&text[done..value.start()], value.as_str()));
         done = value.end();
     }
     parts.push((&text[done..], ""));
-    Some(parts)
+    parts
 }
 
 /// The digest of a line without its values, if only dates and times changed in it.
 pub(super) fn line_around_clock(old: &str, new: &str) -> Option<Digest> {
-    let clock = CLOCK.as_ref().filter(|clock| clock.is_match(new))?;
-    let is_clock = |[_, old, new]: &[&str; 3]| clock.is_match(old) && clock.is_match(new);
-    let around = || {
-        Some(Digest::of(
-            VALUE.as_ref()?.replace_all(new, "\0").as_bytes(),
-        ))
-    };
-    changed_values(old, new)?
-        .iter()
-        .all(is_clock)
-        .then(around)?
+    let is_clock = |[_, old, new]: &[&str; 3]| CLOCK.is_match(old) && CLOCK.is_match(new);
+    let is_stamp = CLOCK.is_match(new) && changed_values(old, new)?.iter().all(is_clock);
+    is_stamp.then(|| Digest::of(VALUE.replace_all(new, "\0").as_bytes()))
 }
 
 /// The old and new stamp, if a passage's only edit puts one in the place of the other.
@@ -87,18 +79,26 @@ pub(super) fn renewal(passage: &Passage) -> Option<[&str; 2]> {
 
 /// The stamp that changed in most of these sources: the text before it, and its old and new form.
 pub(super) fn commonest(sources: &[(String, String)]) -> Option<[String; 3]> {
-    let mut counts: BTreeMap<[&str; 3], usize> = BTreeMap::new();
-    for (old, new) in sources {
-        let values = changed_values(old, new).unwrap_or_default().into_iter();
-        let values: BTreeSet<_> = values
-            .map(|[before, old, new]| [last_words(before), old, new])
-            .collect();
-        values
-            .into_iter()
-            .for_each(|value| *counts.entry(value).or_default() += 1);
-    }
+    let counts = count_sources(sources, |[before, old, new]| {
+        Some([last_words(before), old, new])
+    });
     let (stamp, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
     (count * 2 > sources.len()).then(|| stamp.map(|text| clip(text, LONGEST_SHOWN)))
+}
+
+/// In how many of the sources each description of a changed value occurs.
+fn count_sources<'a, T: Ord>(
+    sources: &'a [(String, String)],
+    describe: impl Fn([&'a str; 3]) -> Option<T>,
+) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    for (old, new) in sources {
+        let values = changed_values(old, new).into_iter().flatten();
+        for description in BTreeSet::from_iter(values.filter_map(&describe)) {
+            *counts.entry(description).or_default() += 1;
+        }
+    }
+    counts
 }
 
 fn last_words(text: &str) -> &str {
@@ -109,16 +109,7 @@ fn last_words(text: &str) -> &str {
 
 /// A rule under which most of these old and new sources are equal, if there is a simple one.
 pub(super) fn ignore_rule(sources: &[(String, String)]) -> Option<String> {
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for (old, new) in sources {
-        let values = changed_values(old, new).unwrap_or_default();
-        let mut rules: Vec<String> = values.into_iter().filter_map(rule).collect();
-        rules.sort_unstable();
-        rules.dedup();
-        for rule in rules {
-            *counts.entry(rule).or_default() += 1;
-        }
-    }
+    let mut counts = count_sources(sources, rule);
     counts.retain(|_, count| *count * 2 >= sources.len());
     let rules: Vec<String> = counts.into_keys().collect();
     if !(1..=MOST_RULES).contains(&rules.len()) {
