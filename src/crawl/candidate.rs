@@ -37,6 +37,8 @@ pub(crate) enum Found {
         error: Error,
         /// Whose crawl it was, if that can be told.
         hosts: Vec<Host>,
+        /// When it began, if that can be told.
+        start: Option<Time>,
     },
     AlreadyImported(PathBuf),
     /// Not taken and not an error: still being written, or no crawl and in a searched folder.
@@ -46,12 +48,18 @@ pub(crate) enum Found {
     },
     /// A SIM archive, or one site's folder of it. These are delivered before any crawl.
     Archive(PathBuf),
+    /// No crawl that is yet to be delivered begins before this time.
+    Horizon(Time),
 }
 
 impl From<Error> for Found {
     fn from(error: Error) -> Self {
-        let hosts = Vec::new();
-        Self::Refused { error, hosts }
+        let (hosts, start) = (Vec::new(), None);
+        Self::Refused {
+            error,
+            hosts,
+            start,
+        }
     }
 }
 

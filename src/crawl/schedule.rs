@@ -86,6 +86,11 @@ impl<'a> Schedule<'a> {
             if horizon != Some(Time::MAX) {
                 while let Some(found) = self.take_finished(horizon)? {
                     found.into_iter().try_for_each(&mut *deliver)?;
+                    let ready = self.ready.front().map(|(start, _)| *start);
+                    let next = [horizon, ready, self.grouping.first_start()]
+                        .into_iter()
+                        .flatten();
+                    deliver(Found::Horizon(next.min().unwrap_or(Time::MAX)))?;
                     is_reading = false;
                 }
             }
@@ -167,7 +172,7 @@ struct Outlet<'a> {
 
 impl Outlet<'_> {
     fn put(&mut self, found: Found) -> Result<()> {
-        self.has_outcome |= !matches!(found, Found::Skipped { .. });
+        self.has_outcome |= !matches!(found, Found::Skipped { .. } | Found::Horizon(_));
         self.has_refusal |= matches!(found, Found::Refused { .. });
         match (found, &mut self.merged) {
             (
@@ -177,6 +182,7 @@ impl Outlet<'_> {
                 },
                 _,
             ) => self.blank.push(path),
+            (Found::Horizon(_), _) if self.one_crawl => {}
             (Found::Crawl(crawl), Some(merged)) => merged.absorb(crawl),
             (Found::Crawl(crawl), None) if self.one_crawl => self.merged = Some(crawl),
             (found, _) => return (self.deliver)(found),

@@ -86,6 +86,19 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], kind: Kind, charset: Option<&str>) -> 
     Decoded::read(bytes, kind, charset).text
 }
 
+/// A document's decoded source, without the text that `patterns` match.
+pub(crate) fn masked(
+    bytes: &[u8],
+    kind: Kind,
+    charset: Option<&str>,
+    patterns: &[regex::Regex],
+) -> String {
+    let source = decode(bytes, kind, charset).into_owned();
+    (patterns.iter()).fold(source, |text, pattern| {
+        pattern.replace_all(&text, "").into_owned()
+    })
+}
+
 /// Each hyperlink's reference text, with its anchor text.
 pub(crate) fn anchors(bytes: &[u8], kind: Kind, charset: Option<&str>) -> Vec<(String, String)> {
     if bytes.len() as u64 > LARGEST_PARSED {

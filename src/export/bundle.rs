@@ -169,6 +169,7 @@ fn share_of(site: &Site, snapshot: &Snapshot, seal: Digest, entries: &Catalogue)
     let span = [snapshot.start, snapshot.end];
     Share {
         date: Some(snapshot.id.time()),
+        dated: true,
         label: Some("Exported copy of this date alone".to_owned()),
         sources: vec![source],
         coverage: Coverage::Complete,

@@ -96,6 +96,20 @@ impl MediaType {
         matches!(self.as_str(), "text/html" | "application/xhtml+xml")
     }
 
+    /// Whether it is code or data for a page's scripts.
+    pub fn is_for_scripts(&self) -> bool {
+        matches!(self.extension().usual, "js" | "json" | "wasm")
+    }
+
+    /// Whether a reader opens it, as against what a page only draws or runs.
+    pub fn is_read(&self) -> bool {
+        let is_drawn = matches!(
+            self.0.split('/').next(),
+            Some("image" | "font" | "audio" | "video")
+        );
+        !is_drawn && !self.is_for_scripts() && self.0 != "text/css"
+    }
+
     pub fn extension(&self) -> Extension {
         let usual = match TABLE.iter().find(|(name, ..)| *name == self.0) {
             Some((.., extensions)) => extensions[0],

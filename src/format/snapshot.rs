@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Digest, Notes, SnapshotId, Time, is_default};
 use crate::address::{Hosts, Key, SiteName};
 
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
@@ -18,6 +18,12 @@ pub(crate) struct Snapshot {
     /// The first and last capture of the crawl, by the crawler's clock.
     pub start: Time,
     pub end: Time,
+    /// The archivist gave the date, so every capture counts as made then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dated: bool,
+    /// The crawl was cut, and its captures from this time on are in later snapshots.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub continued_at: Option<Time>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -35,6 +41,26 @@ pub(crate) struct Snapshot {
     #[serde(default, skip_serializing_if = "is_default")]
     pub carried_seals: Vec<CarriedSeal>,
     pub previous_seal: Option<Digest>,
+}
+
+impl Snapshot {
+    /// As `dated`, which format 1 lacks. There, only a date before the crawl shows it.
+    pub fn is_dated(&self) -> bool {
+        self.dated || self.id.time() < self.start
+    }
+
+    /// From when a capture of this snapshot counts (rule T1).
+    pub fn time_of(&self, captured: Time) -> Time {
+        match self.is_dated() {
+            true => self.id.time(),
+            false => captured.max(self.id.time()),
+        }
+    }
+
+    /// From when all of it counts, including what it concluded about URLs that its crawl lacked.
+    pub fn finish(&self) -> Time {
+        self.time_of(self.end)
+    }
 }
 
 /// What it means that a crawl lacks a URL.

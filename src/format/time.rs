@@ -31,6 +31,13 @@ impl Time {
         self.0
     }
 
+    /// The latest time that a crawl can have. A day is allowed for wrong clocks and time zones.
+    ///
+    /// This reads the clock, so it may only be used to refuse or to correct what is impossible.
+    pub(crate) fn latest_possible() -> Self {
+        Self(Utc::now().timestamp()).plus(24 * 60 * 60)
+    }
+
     /// This time moved by `seconds`, stopping at the ends of the range.
     pub(crate) fn plus(self, seconds: i64) -> Self {
         Self(self.0.saturating_add(seconds).clamp(0, END_OF_9999))

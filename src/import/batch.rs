@@ -2,21 +2,23 @@
 
 use std::path::PathBuf;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::destination::Destination;
+use super::dividing;
 use super::heads::Heads;
+use super::pieces::Remainder;
+use super::queue::{Queue, Waiting};
 use super::reach::KnownLeads;
 use super::rebuild::{self, Rebuild};
 use super::report::ImportReport;
 use super::revisits;
 use super::run::Run;
-use super::sites::Sites;
 use crate::address::{Host, SiteName};
 use crate::crawl::{self, Crawl, Found, ReadOptions};
 use crate::error::{Error, Result};
 use crate::format::Time;
-use crate::snapshot::Share;
+use crate::snapshot::{Share, compile};
 use crate::store::Archive;
 
 pub(super) struct Batch<'a> {
@@ -25,8 +27,9 @@ pub(super) struct Batch<'a> {
     known_leads: KnownLeads<'a>,
     heads: Heads,
     rebuild: Rebuild,
-    /// The hosts of sites that had a crawl refused. A later crawl would shut that one out.
-    stopped: HashSet<Host>,
+    /// The hosts of sites that had a crawl refused, and its time. A later crawl would shut that one out.
+    stopped: HashMap<Host, Time>,
+    queue: Queue,
     report: ImportReport,
 }
 
@@ -42,7 +45,8 @@ impl<'a> Batch<'a> {
             known_leads,
             heads: Heads::new(run.options.dry_run),
             rebuild: Rebuild::default(),
-            stopped: HashSet::default(),
+            stopped: HashMap::default(),
+            queue: Queue::default(),
             report: ImportReport::default(),
         }
     }
@@ -53,31 +57,44 @@ impl<'a> Batch<'a> {
         let read = crawl::read(sources, options, &run.spool, run.monitor, &mut |found| {
             match found {
                 Found::Crawl(crawl) if options.date.is_some() => held.push(crawl),
+                Found::Horizon(_) if options.date.is_some() => {}
                 found => self.take(found),
             }
             Ok(())
         });
         match read.and_then(|()| check_one_crawl_a_site(&held)) {
-            Ok(()) => (held.into_iter()).for_each(|crawl| self.take(Found::Crawl(crawl))),
+            Ok(()) => {
+                (held.into_iter()).for_each(|crawl| self.queue.push_crawl(crawl, options.date))
+            }
             Err(error) => self.report.refused.push(error),
         }
-        self.rebuild_up_to(Time::MAX);
+        self.advance(None);
         self.report.finish()
     }
 
     fn take(&mut self, found: Found) {
         match found {
-            Found::Crawl(crawl) => {
-                let given = self.run.options.date.map(|date| date.start());
-                let exported = crawl.exported.as_ref().map(|own| own.date);
-                self.rebuild_up_to(exported.or(given).unwrap_or(crawl.start));
-                let hosts = Vec::from_iter(lead_host(&crawl));
-                match self.share_out(crawl) {
-                    Ok(shares) => shares.into_iter().for_each(|share| self.offer(share)),
-                    Err(error) => self.refuse(error, hosts),
-                }
+            Found::Crawl(crawl) => self.queue.push_crawl(crawl, None),
+            Found::Horizon(time) => self.advance(Some(time)),
+            Found::Refused {
+                error,
+                hosts,
+                start,
+            } => {
+                // One that is older than its site's newest snapshot is shut out already.
+                let newest =
+                    |host: &Host| self.heads.newest_on(&self.run.archive, host).ok().flatten();
+                let is_shut_out = |host: &Host| {
+                    start
+                        .zip(newest(host))
+                        .is_some_and(|(start, newest)| start < newest.id.time())
+                };
+                let waiting = hosts
+                    .into_iter()
+                    .filter(|host| !is_shut_out(host))
+                    .collect();
+                self.refuse(error, waiting, start.unwrap_or(Time::MIN));
             }
-            Found::Refused { error, hosts } => self.refuse(error, hosts),
             Found::AlreadyImported(path) => self.report.already_imported.push(path),
             Found::Skipped { path, why } => self.report.skipped.push((path, why.to_owned())),
             Found::Archive(path) => {
@@ -89,6 +106,43 @@ impl<'a> Batch<'a> {
                     Ok(waiting) => (self.report.skipped)
                         .extend(waiting.into_iter().map(|path| (path, why.to_owned()))),
                     Err(error) => self.report.refused.push(error),
+                }
+            }
+        }
+    }
+
+    /// Adds, in order of time, all that no crawl from `horizon` on can affect.
+    fn advance(&mut self, horizon: Option<Time>) {
+        let is_known = |time: Time| horizon.is_none_or(|horizon| time <= horizon);
+        loop {
+            let limit = horizon.unwrap_or(Time::MAX);
+            let (reach, host) = self.queue.first_reach().unwrap_or((limit, None));
+            if !is_known(reach) {
+                return;
+            }
+            // Snapshots of other archives join the queue only when their time has come.
+            if let Some((share, hosts, date)) =
+                self.rebuild.next_up_to(reach, host, &self.run.spool)
+            {
+                match share
+                    .and_then(|share| self.remainder_of(self.in_its_folder(share, &hosts[0])?))
+                {
+                    Ok(rest) => rest
+                        .into_iter()
+                        .for_each(|rest| self.queue.push_share(rest)),
+                    Err(error) => self.refuse(error, hosts, date),
+                }
+                continue;
+            }
+            match self.queue.pop() {
+                None => return,
+                Some(Waiting::Share(rest)) => self.add_next_piece(*rest),
+                Some(Waiting::Crawl(crawl)) => {
+                    let (hosts, start) = (Vec::from_iter(lead_host(&crawl)), crawl.start);
+                    match self.share_out(*crawl) {
+                        Ok(shares) => shares.into_iter().for_each(|share| self.begin(share)),
+                        Err(error) => self.refuse(error, hosts, start),
+                    }
                 }
             }
         }
@@ -108,24 +162,7 @@ impl<'a> Batch<'a> {
             let share = rebuild::share_of_export(exported, crawl, answers);
             return Ok(vec![self.in_its_folder(share, &named_after)?]);
         }
-        let mut shares = Sites::share_out(&crawl, answers, run, &self.heads, self.known_leads)?;
-        if let Some(first) = shares.first_mut() {
-            first.notes = crawl.notes;
-        }
-        Ok(shares)
-    }
-
-    /// Adds the snapshots, of `date` or earlier, of the archives among the sources.
-    fn rebuild_up_to(&mut self, date: Time) {
-        while let Some((share, hosts)) = self.rebuild.next_up_to(date, &self.run.spool) {
-            match share.and_then(|share| self.in_its_folder(share, &hosts[0])) {
-                Ok(share) => self.offer(share),
-                Err(error) => self.refuse(error, hosts.clone()),
-            }
-            if hosts.iter().any(|host| self.stopped.contains(host)) {
-                self.rebuild.abandon(&hosts);
-            }
-        }
+        dividing::share_out(crawl, answers, run, &self.heads, self.known_leads)
     }
 
     /// Finds the folder in this archive for a share from another, where its folder was
@@ -141,30 +178,90 @@ impl<'a> Batch<'a> {
         Ok(share)
     }
 
-    fn offer(&mut self, mut share: Share) {
+    fn begin(&mut self, share: Share) {
+        let (hosts, time) = (Vec::from_iter(share.hosts.iter().cloned()), share.time());
+        match self.remainder_of(share) {
+            Ok(rest) => rest.into_iter().for_each(|rest| self.add_next_piece(rest)),
+            Err(error) => self.refuse(error, hosts, time),
+        }
+    }
+
+    /// Applies the options to a share. `None` if it is dealt with by that.
+    fn remainder_of(&mut self, mut share: Share) -> Result<Option<Remainder>> {
         let Some(host) = share.hosts.iter().next().cloned() else {
-            return;
+            return Ok(None);
         };
-        let paths = share.paths();
-        self.rebuild
-            .apply_options(&mut share, &host, self.run.options);
-        if self.stopped.contains(&host) {
+        let (run, paths) = (self.run, share.paths());
+        self.rebuild.apply_options(&mut share, &host, run.options);
+        let last = share.date.unwrap_or(share.end);
+        if last > Time::latest_possible() {
+            let why = format!(
+                "its crawl of {host} is dated {last}, which is in the future, and would shut out every crawl until then. \
+                 Check this machine's clock. If the crawler's was wrong, import the crawl with --date"
+            );
+            let path = paths.first().cloned().unwrap_or_default();
+            self.report.refused.push(Error::unusable_source(&path, why));
+            return Ok(None);
+        }
+        if share.date.is_none() && self.rebuild.has(&host, &share.sources) {
+            self.report.add(None, paths);
+            return Ok(None);
+        }
+        let (number, one_crawl) = (self.queue.next_number(), run.options.one_crawl);
+        let snapshots = self.heads.snapshots(&run.archive, &share.site)?;
+        let remembered = snapshots.last().map(|newest| newest.settings.clone());
+        let ignore = compile(
+            &share
+                .settings
+                .applied_to(remembered.unwrap_or_default())
+                .ignore,
+        )?;
+        Ok(Some(Remainder::new(
+            share, number, &snapshots, one_crawl, ignore,
+        )))
+    }
+
+    fn add_next_piece(&mut self, rest: Remainder) {
+        let (hosts, time) = (
+            Vec::from_iter(rest.share.hosts.iter().take(1).cloned()),
+            rest.time(),
+        );
+        let paths = rest.share.paths();
+        let is_stopped = |host: &&Host| self.stopped.get(*host).is_some_and(|since| *since <= time);
+        if let Some(host) = hosts.iter().find(is_stopped) {
             let why = format!(
                 "it waits until the earlier crawl of {host} that was refused is dealt with"
             );
             (self.report.skipped).extend(paths.into_iter().map(|path| (path, why.clone())));
-        } else if share.date.is_none() && self.rebuild.has(&host, &share.sources) {
-            self.report.add(None, paths);
-        } else {
-            match self.destination.add(share, &mut self.heads, self.run) {
-                Ok(added) => self.report.add(added, paths),
-                Err(error) => self.refuse(error, vec![host]),
+            self.rebuild.abandon(&hosts);
+            return rest.withdraw(&mut self.queue.captures);
+        }
+        let (piece, rest) = match rest.split(&mut self.queue.captures) {
+            Ok(split) => split,
+            Err(error) => return self.refuse(error, hosts, time),
+        };
+        match piece.map(|piece| self.destination.add(piece, &mut self.heads, self.run)) {
+            None => {}
+            Some(Ok(added)) => self.report.add(added, paths),
+            Some(Err(error)) => {
+                // A crawl that is too old stays so, and is no reason to hold later ones back.
+                let is_too_old = matches!(error, Error::OutOfOrder { .. });
+                self.refuse(error, if is_too_old { Vec::new() } else { hosts }, time);
+                return rest
+                    .into_iter()
+                    .for_each(|rest| rest.withdraw(&mut self.queue.captures));
             }
         }
+        rest.into_iter()
+            .for_each(|rest| self.queue.push_share(rest));
     }
 
-    fn refuse(&mut self, error: Error, hosts: Vec<Host>) {
-        (self.stopped).extend(hosts.into_iter().flat_map(|host| [host.twin(), host]));
+    /// Stops the sites on `hosts` from the time `since` on.
+    fn refuse(&mut self, error: Error, hosts: Vec<Host>, since: Time) {
+        for host in hosts.into_iter().flat_map(|host| [host.twin(), host]) {
+            let stopped = self.stopped.entry(host).or_insert(since);
+            *stopped = since.min(*stopped);
+        }
         self.report.refused.push(error);
     }
 }

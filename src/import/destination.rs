@@ -72,8 +72,9 @@ impl Destination for DryRun {
         run: &Run<'_>,
     ) -> Result<Option<SnapshotReport>> {
         let mut head = heads.take(run.archive.site(&share.site)?)?;
-        let added = snapshot::preview(share, &mut head, &run.spool, run.monitor)?;
+        let added = snapshot::preview(share, &mut head, &run.spool, run.monitor);
+        // It has the snapshots before this one, which are nowhere else.
         heads.keep(head, true);
-        Ok(added)
+        added
     }
 }

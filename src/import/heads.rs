@@ -1,6 +1,8 @@
 //! Keeps sites' [`Head`]s in memory from one crawl of a batch to the next.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -12,13 +14,17 @@ use crate::store::{Archive, Head, Site};
 /// More than this are loaded again when needed.
 const MOST_KEPT: usize = 4;
 
+type Claims = HashMap<Host, BTreeSet<SiteName>>;
+
 #[derive(Debug)]
 pub(super) struct Heads {
     kept: BTreeMap<SiteName, Head>,
     /// A dry run's snapshots exist only here, so no head may be dropped.
     dry_run: bool,
-    /// In a dry run, the sites that have counted each host as their own.
-    claims: HashMap<Host, BTreeSet<SiteName>>,
+    /// The sites that have counted each host as their own: those that this run has kept, and those
+    /// that the archive had when it was first asked.
+    claims: Claims,
+    written_claims: OnceLock<Claims>,
 }
 
 impl Heads {
@@ -26,7 +32,8 @@ impl Heads {
         Self {
             kept: BTreeMap::new(),
             dry_run,
-            claims: HashMap::default(),
+            claims: Claims::default(),
+            written_claims: OnceLock::new(),
         }
     }
 
@@ -34,6 +41,14 @@ impl Heads {
     pub fn names(&self, archive: &Archive) -> Result<BTreeSet<SiteName>> {
         let written = archive.site_names()?.into_iter();
         Ok(written.chain(self.kept.keys().cloned()).collect())
+    }
+
+    /// A site's snapshots, written or not.
+    pub fn snapshots(&self, archive: &Archive, name: &SiteName) -> Result<Cow<'_, [Snapshot]>> {
+        Ok(match self.kept.get(name) {
+            Some(head) => Cow::Borrowed(&head.snapshots),
+            None => Cow::Owned(archive.site(name)?.snapshots()?),
+        })
     }
 
     /// A site's newest snapshot, written or not.
@@ -53,7 +68,23 @@ impl Heads {
             return Ok(Some(named));
         }
         let mut names = self.claims.get(host).cloned().unwrap_or_default();
-        names.extend(archive.site_of(host)?.map(|site| site.name().clone()));
+        if self.written_claims.get().is_none() {
+            let mut claims = Claims::default();
+            for site in archive.sites()? {
+                site.newest()
+                    .into_iter()
+                    .for_each(|newest| claim(&mut claims, site.name(), newest));
+            }
+            self.written_claims.get_or_init(|| claims);
+        }
+        names.extend(
+            self.written_claims
+                .get()
+                .and_then(|all| all.get(host))
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
         for name in names {
             let newest = self.newest(archive, &name)?;
             if newest.as_ref().is_some_and(|own| own.hosts.contains(host)) {
@@ -75,14 +106,17 @@ impl Heads {
         if !self.dry_run && self.kept.len() == MOST_KEPT && is_wanted_soon {
             self.kept.pop_first();
         }
-        if let Some(newest) = head.snapshots.last().filter(|_| self.dry_run) {
-            for host in newest.hosts.iter() {
-                let claims = self.claims.entry(host.clone()).or_default();
-                claims.insert(head.site.name().clone());
-            }
+        if let Some(newest) = head.snapshots.last() {
+            claim(&mut self.claims, head.site.name(), newest);
         }
         if self.dry_run || is_wanted_soon {
             self.kept.insert(head.site.name().clone(), head);
         }
+    }
+}
+
+fn claim(claims: &mut Claims, site: &SiteName, newest: &Snapshot) {
+    for host in newest.hosts.iter() {
+        claims.entry(host.clone()).or_default().insert(site.clone());
     }
 }

@@ -1,21 +1,26 @@
 //! From sources to shares.
 //!
 //! `crawl` reads each source once, spooling the bodies. For each crawl, `revisits` completes the
-//! captures and `sites` shares them out. `rebuild` makes shares of other archives' snapshots.
-//! `batch` hands all of these, in order of date, to a `destination`: the archive, a dry run, or
+//! captures, `sites` finds its sites and `dividing` shares the captures out. `rebuild` makes shares of other archives' snapshots.
+//! `batch` puts all of these in a `queue` and hands their `pieces`, in order of time, to a
+//! `destination`: the archive, a dry run, or
 //! the units of a `cluster`.
 
 mod batch;
 mod cluster;
 mod destination;
+mod dividing;
 mod heads;
 mod options;
+mod pieces;
+mod queue;
 mod reach;
 mod rebuild;
 mod report;
 mod revisits;
 mod run;
 mod sites;
+mod versions;
 
 use std::path::PathBuf;
 

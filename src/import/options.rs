@@ -74,7 +74,9 @@ impl ImportOptions {
 
     /// Puts what the archivist asked for on top of what a share says.
     pub(super) fn apply_to(&self, share: &mut Share) {
-        share.date = share.date.or(self.date.map(When::start));
+        if let (None, Some(date)) = (share.date, self.date) {
+            (share.date, share.dated) = (Some(date.start()), true);
+        }
         if share.carried_seals.is_empty() {
             share.label = self.label.clone().or(share.label.take());
         }

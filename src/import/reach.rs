@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -17,6 +17,7 @@ use crate::store::{Bytes, Urls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Step {
+    /// A link to another host. Links within a host change nothing, and are not kept.
     Hyperlink,
     Embed,
     /// It is whatever led to it.
@@ -41,15 +42,25 @@ pub(super) struct Reach {
     steps: Vec<Vec<(u32, Step)>>,
     /// By capture: the next capture of the same URL.
     again: Vec<Option<u32>>,
-    embedded: Vec<bool>,
+    /// By capture: how other hosts lead to its URL.
+    arrivals: Vec<Arrival>,
+}
+
+/// How a crawl came to a URL from other hosts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Arrival {
+    pub is_linked: bool,
+    /// A document embeds it, or a script did, as its referrer shows.
+    pub is_embedded: bool,
+    /// The crawler names a page of another host as what led to it.
+    pub is_referred: bool,
 }
 
 impl Reach {
-    /// A capture that `is_placed` is on a site's own host. Hyperlinks to those, which are most
-    /// links, can change nothing and are not kept.
+    /// `hosts` are those of the captures.
     pub fn of(
         fetched: &[Fetched],
-        is_placed: &[bool],
+        hosts: &[Host],
         known: KnownLeads<'_>,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
@@ -60,71 +71,89 @@ impl Reach {
         }
         let capture_of = |url: &Url| first.get(&tag_of(url)).copied();
         let capture_at = |url: &str| capture_of(&Url::parse(url).ok()?);
+        let are_apart = |a: usize, b: u32| bare(&hosts[a]) != bare(&hosts[b as usize]);
 
-        let steps = with_leads(fetched, known, monitor, |leads| {
+        let steps = with_leads(fetched, known, monitor, |index, leads| {
             let steps = leads.targets.into_iter().filter_map(|(url, is_embed)| {
                 let target = *first.get(&url)?;
                 match is_embed {
                     true => Some((target, Step::Embed)),
-                    false => (!is_placed[target as usize]).then_some((target, Step::Hyperlink)),
+                    false => are_apart(index, target).then_some((target, Step::Hyperlink)),
                 }
             });
             Vec::from_iter(steps)
         })?;
         let mut steps = Vec::from_iter(steps.into_iter().map(Option::unwrap_or_default));
+        let mut arrivals = vec![Arrival::default(); fetched.len()];
+        let mut linked: HashSet<u32> = (steps.iter().flatten())
+            .filter_map(|(target, step)| (*step == Step::Hyperlink).then_some(*target))
+            .collect();
         for (index, capture) in fetched.iter().enumerate() {
             let target = capture.received.redirect.as_deref().and_then(capture_at);
             steps[index].extend(target.map(|target| (target, Step::Redirect)));
-            if let Some(referrer) = capture.referrer.as_deref().and_then(capture_of) {
-                let is_visit = capture.is_page() || capture.received.redirect.is_some();
-                let step = if is_visit {
-                    Step::Hyperlink
-                } else {
-                    Step::Embed
-                };
-                steps[referrer as usize].push((index as u32, step));
+            let own = capture_of(&capture.url).unwrap_or_default();
+            // A browser keeps the referrer through a redirect.
+            linked.extend(
+                target.filter(|_| linked.contains(&own) || are_apart(index, target.unwrap_or(own))),
+            );
+            let Some(referrer) = capture.referrer.as_deref().and_then(capture_of) else {
+                continue;
+            };
+            let is_visit = capture.is_page() || capture.received.redirect.is_some();
+            let is_from_afar =
+                are_apart(index, referrer) && fetched[referrer as usize].has_content();
+            arrivals[index].is_referred = is_from_afar;
+            let step = match is_visit {
+                true if !is_from_afar => continue,
+                true if linked.contains(&own) => Step::Hyperlink,
+                // With no link to it, a script has put it in a frame.
+                _ => Step::Embed,
+            };
+            steps[referrer as usize].push((index as u32, step));
+        }
+        for (index, steps) in steps.iter().enumerate() {
+            for &(target, step) in steps.iter().filter(|(target, _)| are_apart(index, *target)) {
+                arrivals[target as usize].is_embedded |= step == Step::Embed;
+                arrivals[target as usize].is_linked |= step != Step::Embed;
             }
         }
-        let mut embedded = vec![false; fetched.len()];
-        for (target, _) in steps
-            .iter()
-            .flatten()
-            .filter(|(_, step)| *step == Step::Embed)
-        {
-            embedded[*target as usize] = true;
+        for index in 0..fetched.len() {
+            if let Some(next) = again[index] {
+                arrivals[next as usize].is_embedded |= arrivals[index].is_embedded;
+                arrivals[next as usize].is_linked |= arrivals[index].is_linked;
+            }
         }
         Ok(Self {
             steps,
             again,
-            embedded,
+            arrivals,
         })
     }
 
-    pub fn is_embedded(&self, capture: usize) -> bool {
-        self.embedded[capture]
+    pub fn arrival(&self, capture: usize) -> Arrival {
+        self.arrivals[capture]
     }
 
-    /// The captures in `starts` and all that they reach, sorted. A capture that `is_elsewhere`,
-    /// on another site, is reached only by embedding it.
-    pub fn from(&self, starts: &[usize], is_elsewhere: impl Fn(usize) -> bool) -> Vec<usize> {
-        let mut seen: foldhash::HashSet<(usize, Step)> = starts
-            .iter()
-            .map(|&capture| (capture, Step::Hyperlink))
-            .collect();
-        let mut queue: Vec<(usize, Step)> = seen.iter().copied().collect();
+    /// What `starts` embed, and what they link to directly unless that `is_on_a_site`, with all that
+    /// those embed in turn. It includes `starts`, and is sorted.
+    pub fn from(&self, starts: &[usize], is_on_a_site: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut seen: HashSet<(usize, Option<Step>)> =
+            starts.iter().map(|&own| (own, None)).collect();
+        let mut queue = Vec::from_iter(seen.iter().copied());
         while let Some((capture, arrival)) = queue.pop() {
-            let repeat = self.again[capture].map(|next| (next, arrival));
-            for (next, step) in self.steps[capture].iter().copied().chain(repeat) {
-                let (next, step) = (
-                    next as usize,
-                    if step == Step::Redirect {
-                        arrival
-                    } else {
-                        step
-                    },
-                );
-                if (step == Step::Embed || !is_elsewhere(next)) && seen.insert((next, step)) {
-                    queue.push((next, step));
+            let steps =
+                self.steps[capture]
+                    .iter()
+                    .filter_map(|&(next, step)| match (step, arrival) {
+                        (Step::Embed, _) => Some((next, step)),
+                        (Step::Hyperlink | Step::Redirect, None) => Some((next, Step::Hyperlink)),
+                        (Step::Redirect, Some(arrival)) => Some((next, arrival)),
+                        (Step::Hyperlink, Some(_)) => None,
+                    });
+            for (next, step) in steps.chain(self.again[capture].zip(arrival)) {
+                let next = next as usize;
+                if (step == Step::Embed || !is_on_a_site(next)) && seen.insert((next, Some(step))) {
+                    queue.push((next, Some(step)));
                 }
             }
         }
@@ -135,30 +164,38 @@ impl Reach {
     }
 }
 
+fn bare(host: &Host) -> &str {
+    host.as_str().strip_prefix("www.").unwrap_or(host.as_str())
+}
+
 fn tag_of(url: &Url) -> Tag {
     Tag::of(Key::global(url))
 }
 
-/// For each capture that is a document, what `keep` makes of its leads. A document is parsed
+/// For each capture that is a document, what `keep` makes of its index and leads. A document is parsed
 /// unless they are `known`.
 pub(super) fn with_leads<T: Send>(
     fetched: &[Fetched],
     known: KnownLeads<'_>,
     monitor: &dyn Monitor,
-    keep: impl Fn(Leads) -> T + Sync,
+    keep: impl Fn(usize, Leads) -> T + Sync,
 ) -> Result<Vec<Option<T>>> {
     let is_document = |received: &Received<()>| {
         received.grade >= Grade::CutOff && rewritable_kind(&received.answer).is_some()
     };
     let read_as = |answer: &Answer<()>| Tag::of((&answer.url, &answer.media_type, &answer.charset));
-    let recall = |Fetched { received, .. }: &Fetched| {
+    let recall = |(index, Fetched { received, .. }): (usize, &Fetched)| {
         let leads = is_document(received).then(|| known(&received.bytes));
         let leads = leads.transpose()?.flatten();
         Ok(leads
             .filter(|leads| leads.read_as == read_as(&received.answer))
-            .map(&keep))
+            .map(|leads| keep(index, leads)))
     };
-    let mut kept: Vec<Option<T>> = fetched.par_iter().map(recall).collect::<Result<_>>()?;
+    let mut kept: Vec<Option<T>> = fetched
+        .par_iter()
+        .enumerate()
+        .map(recall)
+        .collect::<Result<_>>()?;
 
     let unread = (fetched.iter().enumerate())
         .filter(|(index, capture)| kept[*index].is_none() && is_document(&capture.received))
@@ -183,32 +220,7 @@ pub(super) fn with_leads<T: Send>(
         targets.sort_unstable();
         targets.dedup();
         let read_as = read_as(&fetched[index].received.answer);
-        kept[index] = Some(keep(Leads { read_as, targets }));
+        kept[index] = Some(keep(index, Leads { read_as, targets }));
     }
     Ok(kept)
-}
-
-/// Whether a page that nothing links to is an advert or a tracker's frame, put there by a script.
-pub(super) fn looks_like_advert(page: &Fetched) -> bool {
-    const WORDS: [&str; 12] = [
-        "ad",
-        "adframe",
-        "ads",
-        "adserver",
-        "adservice",
-        "advert",
-        "doubleclick",
-        "embed",
-        "googlesyndication",
-        "iframe",
-        "pixel",
-        "safeframe",
-    ];
-    let (host, path) = (Host::of(&page.url), page.url.path());
-    // The last label is left out, since `.ad` is Andorra.
-    let labels = host.as_str().rsplit('.').skip(1);
-    page.referrer.is_some()
-        || labels
-            .chain(path.split('/'))
-            .any(|word| WORDS.contains(&word))
 }

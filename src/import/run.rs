@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::options::{ImportOptions, NamedSite};
 use crate::crawl::ReadOptions;
 use crate::error::{AtPath, Error, Result};
-use crate::format::Digest;
+use crate::format::{Digest, Time};
 use crate::monitor::Monitor;
 use crate::snapshot::compile;
 use crate::spool::Spool;
@@ -39,6 +39,15 @@ impl<'a> Run<'a> {
             spool: Spool::default(),
         };
         compile(&options.ignore).and(compile(&options.exclude))?;
+        if let Some(date) = options
+            .date
+            .filter(|date| date.start() > Time::latest_possible())
+        {
+            return Err(Error::invalid(
+                &date.start().to_string(),
+                "a date for a crawl: it is in the future",
+            ));
+        }
         for source in sources {
             source.metadata().reading(source)?;
         }
@@ -83,6 +92,7 @@ impl<'a> Run<'a> {
             for source in site
                 .snapshots()?
                 .into_iter()
+                .filter(|snapshot| snapshot.continued_at.is_none())
                 .flat_map(|snapshot| snapshot.sources)
             {
                 let holders = holders

@@ -1,60 +1,70 @@
-//! Decides which sites a crawl is of, and which captures go to each. None is left over.
+//! Decides which sites a crawl is of. The order of its captures plays no part in that.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
-use url::Url;
 
 use super::heads::Heads;
 use super::options::NamedSite;
-use super::reach::{KnownLeads, Reach, looks_like_advert};
+use super::reach::Reach;
 use super::run::Run;
 use crate::address::{Host, Hosts, SiteName};
 use crate::crawl::Crawl;
 use crate::error::{Error, Result};
-use crate::format::{Coverage, Snapshot};
-use crate::snapshot::{Fetched, Seeds, Share, Twin, is_within_reach};
+use crate::format::{Snapshot, redirect_chain};
+use crate::snapshot::{Fetched, is_within_reach};
 use crate::store::Archive;
 
-struct CrawledSite {
-    name: SiteName,
-    host: Host,
+/// A host with this many pages is a site, even if the crawl lacks its home page.
+const MANY_PAGES: usize = 20;
+
+pub(super) struct CrawledSite {
+    pub name: SiteName,
+    /// The host that the crawl found the site on.
+    pub host: Host,
+    /// The crawl was not of this site, but the archive has it, so it gets its own captures.
+    pub is_incidental: bool,
 }
 
-/// The sites of one crawl, as they are found.
+/// The sites of one crawl.
 pub(super) struct Sites<'a> {
     archive: &'a Archive,
     heads: &'a Heads,
-    with_content: HashSet<Host>,
-    with_pages: HashSet<Host>,
-    found: Vec<CrawledSite>,
+    pub with_content: HashSet<Host>,
+    pub with_pages: HashSet<Host>,
+    /// The incidental ones come last.
+    pub found: Vec<CrawledSite>,
     /// The index in `found` of the site that each host belongs to.
-    owners: HashMap<Host, usize>,
+    pub owners: HashMap<Host, usize>,
+    numbers: HashMap<SiteName, usize>,
+}
+
+/// What a crawl shows of one host, where nothing says which hosts are sites.
+#[derive(Default)]
+struct Evidence<'a> {
+    /// The paths and queries of its pages, frames and adverts aside.
+    pages: BTreeSet<&'a str>,
+    has_home: bool,
+    /// Another host links to it or embeds its files.
+    is_reached: bool,
 }
 
 impl<'a> Sites<'a> {
-    pub fn share_out(
+    /// `hosts` are those of the captures. `reach` is asked for only if they have to be weighed.
+    pub fn of<'r>(
         crawl: &Crawl,
-        fetched: Vec<Fetched>,
+        (fetched, hosts): (&[Fetched], &[Host]),
+        reach: impl FnOnce() -> Result<&'r Reach>,
         run: &'a Run<'a>,
         heads: &'a Heads,
-        known_leads: KnownLeads<'_>,
-    ) -> Result<Vec<Share>> {
-        let hosts: Vec<Host> = fetched
-            .iter()
-            .map(|capture| Host::of(&capture.url))
-            .collect();
+    ) -> Result<Self> {
         let hosts_where = |test: fn(&Fetched) -> bool| {
             let passing = fetched
                 .iter()
-                .zip(&hosts)
+                .zip(hosts)
                 .filter(|(capture, _)| test(capture));
-            passing
-                .map(|(_, host)| host)
-                .collect::<HashSet<_>>()
-                .into_iter()
-                .cloned()
-                .collect()
+            let distinct: HashSet<&Host> = passing.map(|(_, host)| host).collect();
+            distinct.into_iter().cloned().collect()
         };
         let mut sites = Self {
             archive: &run.archive,
@@ -63,53 +73,19 @@ impl<'a> Sites<'a> {
             with_pages: hosts_where(Fetched::is_page),
             found: Vec::new(),
             owners: HashMap::default(),
+            numbers: HashMap::default(),
         };
-        let are_declared = sites.add_declared(crawl, &hosts, &run.named)?;
-        if !are_declared {
-            sites.add_first(crawl, &fetched, &hosts)?;
+        if !sites.add_declared(crawl, hosts, &run.named)? {
+            match Vec::from_iter(sites.with_pages.iter().cloned())[..] {
+                [] => sites.add_without_pages(crawl, fetched, hosts)?,
+                [ref only] => sites.add(only, None)?,
+                _ => sites.add_evident(&weigh(fetched, hosts, reach()?))?,
+            }
         }
-        let stray_page = |sites: &Self, index: usize| {
-            fetched[index].is_page() && !sites.owners.contains_key(&hosts[index])
-        };
-        let may_have_more =
-            !are_declared && (0..fetched.len()).any(|index| stray_page(&sites, index));
-        let mut reach = None;
-        if may_have_more || sites.found.len() > 1 {
-            let known: HashSet<&Host> = sites.found.iter().map(|site| &site.host).collect();
-            let is_placed = Vec::from_iter(hosts.iter().map(|host| known.contains(host)));
-            reach = Some(Reach::of(&fetched, &is_placed, known_leads, run.monitor)?);
+        if run.named.is_empty() {
+            sites.add_incidental(hosts)?;
         }
-        if let Some(reach) = reach.as_ref().filter(|_| may_have_more) {
-            sites.add_unreached(reach, &fetched, &hosts)?;
-        }
-        let shares = match reach.filter(|_| sites.found.len() > 1) {
-            Some(reach) => sites.divide(&reach, &fetched, &hosts),
-            None => vec![fetched],
-        };
-        let seeds = sites.seeds_by_site(&crawl.seeds);
-        let parts = sites.found.into_iter().zip(shares).zip(seeds);
-        let share = |((CrawledSite { name, host }, answers), seeds)| Share {
-            twin: match sites.with_content.contains(&Host::twin(&host)) {
-                true => Twin::Apart,
-                false => Twin::Alias,
-            },
-            seeds: match crawl.seeds.is_empty() {
-                true => Seeds::Unknown,
-                false => Seeds::Named(seeds),
-            },
-            coverage: crawl.coverage,
-            is_coverage_certain: crawl.coverage == Coverage::Partial,
-            answers,
-            ..Share::new(
-                name,
-                [host].into_iter().collect(),
-                [crawl.start, crawl.end],
-                Vec::new(),
-            )
-        };
-        let mut shares = Vec::from_iter(parts.map(share));
-        give_sources(crawl, &mut shares);
-        Ok(shares)
+        Ok(sites)
     }
 
     /// Adds the sites that the user or the crawler names, if there are any.
@@ -141,19 +117,56 @@ impl<'a> Sites<'a> {
         Ok(!self.found.is_empty())
     }
 
-    /// Adds the host of the first page, unless the crawl is the rest of one already imported.
-    fn add_first(&mut self, crawl: &Crawl, fetched: &[Fetched], hosts: &[Host]) -> Result<()> {
-        let first = fetched.iter().position(Fetched::is_page);
-        let host = &hosts[first
-            .or_else(|| fetched.iter().position(Fetched::has_content))
-            .unwrap_or(0)];
-        if first.is_none() && self.existing(host)?.is_none() {
-            for name in self.heads.names(self.archive)? {
-                let continued = self.heads.newest(self.archive, &name)?.filter(|snapshot| {
-                    is_within_reach([crawl.start, crawl.end], snapshot)
-                        && hosts.iter().any(|host| snapshot.hosts.contains(host))
-                });
-                if let Some(host) = continued.as_ref().and_then(|last| last.hosts.iter().next()) {
+    fn add_evident(&mut self, evidence: &BTreeMap<&Host, Evidence<'_>>) -> Result<()> {
+        let with_pages = || evidence.iter().filter(|(_, own)| !own.pages.is_empty());
+        for (host, own) in with_pages() {
+            if own.has_home || own.pages.len() >= MANY_PAGES {
+                self.add(host, None)?;
+            }
+        }
+        // A crawl with no home page is a list of single pages, or the rest of another crawl.
+        if self.found.is_empty() {
+            for (host, own) in with_pages() {
+                if !own.is_reached || self.existing(host)?.is_some() {
+                    self.add(host, None)?;
+                }
+            }
+        }
+        let candidates = evidence
+            .iter()
+            .filter(|(host, _)| self.with_pages.contains(**host));
+        match candidates.rev().max_by_key(|(_, own)| own.pages.len()) {
+            Some((largest, _)) if self.found.is_empty() => self.add(largest, None),
+            _ => Ok(()),
+        }
+    }
+
+    /// Files with no page among them are the rest of a crawl already imported, or else they make a
+    /// site of the host that has the most.
+    fn add_without_pages(
+        &mut self,
+        crawl: &Crawl,
+        fetched: &[Fetched],
+        hosts: &[Host],
+    ) -> Result<()> {
+        let mut counts: BTreeMap<&Host, (usize, usize)> = BTreeMap::new();
+        for (capture, host) in fetched.iter().zip(hosts) {
+            let (files, all) = counts.entry(host).or_default();
+            *files += usize::from(capture.has_content() && capture.post.is_none());
+            *all += 1;
+        }
+        let Some((&host, _)) = counts.iter().rev().max_by_key(|(_, count)| **count) else {
+            return Ok(());
+        };
+        if self.existing(host)?.is_none() {
+            for other in counts.keys() {
+                let site = self.existing(other)?;
+                let continued =
+                    site.filter(|newest| is_within_reach([crawl.start, crawl.end], newest));
+                if let Some(host) = continued
+                    .as_ref()
+                    .and_then(|newest| newest.hosts.iter().next())
+                {
                     return self.add(host, None);
                 }
             }
@@ -161,30 +174,14 @@ impl<'a> Sites<'a> {
         self.add(host, None)
     }
 
-    fn add_unreached(&mut self, reach: &Reach, fetched: &[Fetched], hosts: &[Host]) -> Result<()> {
-        let mut by_host: HashMap<&Host, Vec<usize>> = HashMap::default();
-        for (index, host) in hosts.iter().enumerate() {
-            by_host.entry(host).or_default().push(index);
-        }
-        let mut reached = vec![false; fetched.len()];
-        let mut explored = 0;
-        for (index, page) in fetched.iter().enumerate() {
-            for site in &self.found[explored..] {
-                let own = [site.host.clone(), site.host.twin()].map(|host| by_host.get(&host));
-                let starts: Vec<usize> = own.into_iter().flatten().flatten().copied().collect();
-                for capture in reach.from(&starts, |capture| reached[capture]) {
-                    reached[capture] = true;
-                }
-            }
-            explored = self.found.len();
-            if page.is_page()
-                && !reached[index]
-                && !reach.is_embedded(index)
-                && !looks_like_advert(page)
-            {
-                self.add(&hosts[index], None)?;
+    fn add_incidental(&mut self, hosts: &[Host]) -> Result<()> {
+        let crawled = self.found.len();
+        for host in BTreeSet::from_iter(hosts) {
+            if !self.owners.contains_key(host) && self.existing(host)?.is_some() {
+                self.add(host, None)?;
             }
         }
+        (self.found[crawled..].iter_mut()).for_each(|site| site.is_incidental = true);
         Ok(())
     }
 
@@ -213,8 +210,7 @@ impl<'a> Sites<'a> {
             || (SiteName::of(&host), Hosts::default()),
             |snapshot| (snapshot.site, snapshot.hosts),
         );
-        let same_folder = self.found.iter().position(|site| site.name == name);
-        let index = same_folder.unwrap_or(self.found.len());
+        let index = *self.numbers.entry(name.clone()).or_insert(self.found.len());
         let silent = known
             .iter()
             .filter(|known| !self.with_content.contains(known))
@@ -223,8 +219,12 @@ impl<'a> Sites<'a> {
             self.owners.entry(own).or_insert(index);
         }
         self.owners.insert(host.clone(), index);
-        if same_folder.is_none() {
-            self.found.push(CrawledSite { name, host });
+        if index == self.found.len() {
+            self.found.push(CrawledSite {
+                name,
+                host,
+                is_incidental: false,
+            });
         }
         Ok(())
     }
@@ -233,67 +233,52 @@ impl<'a> Sites<'a> {
     fn existing(&self, host: &Host) -> Result<Option<Snapshot>> {
         self.heads.newest_on(self.archive, host)
     }
-
-    fn divide(&self, reach: &Reach, fetched: &[Fetched], hosts: &[Host]) -> Vec<Vec<Fetched>> {
-        let owners: Vec<Option<usize>> = hosts
-            .iter()
-            .map(|host| self.owners.get(host).copied())
-            .collect();
-        let mut shares = vec![Vec::new(); self.found.len()];
-        for (index, owner) in owners.iter().enumerate() {
-            if let Some(owner) = owner {
-                shares[*owner].push(index);
-            }
-        }
-        let mut is_taken = vec![false; fetched.len()];
-        for (site, share) in shares.iter_mut().enumerate() {
-            *share = reach.from(share, |capture| {
-                owners[capture].is_some_and(|owner| owner != site)
-            });
-            share.iter().for_each(|&capture| is_taken[capture] = true);
-        }
-        shares[0].extend((0..fetched.len()).filter(|&capture| !is_taken[capture]));
-        shares[0].sort_unstable();
-        let copy = |share: Vec<usize>| {
-            share
-                .into_iter()
-                .map(|capture| fetched[capture].clone())
-                .collect()
-        };
-        shares.into_iter().map(copy).collect()
-    }
-
-    fn seeds_by_site(&self, seeds: &[Url]) -> Vec<Vec<Url>> {
-        let mut by_site = vec![Vec::new(); self.found.len()];
-        for seed in seeds {
-            let sole_site = (self.found.len() == 1).then_some(&0);
-            if let Some(&site) = self.owners.get(&Host::of(seed)).or(sole_site) {
-                by_site[site].push(seed.clone());
-            }
-        }
-        by_site
-    }
 }
 
-/// Gives each share the sources that it has answers from, and renumbers the answers to match.
-fn give_sources(crawl: &Crawl, shares: &mut [Share]) {
-    let source_of = |own: &Fetched| own.received.answer.source as usize;
-    let used_by = |share: &Share| share.answers.iter().map(source_of).collect();
-    let mut used: Vec<BTreeSet<usize>> = shares.iter().map(used_by).collect();
-    let mut users = vec![0; crawl.sources.len()];
-    used.iter().flatten().for_each(|&source| users[source] += 1);
-    if let Some(first) = used.first_mut() {
-        first.extend((0..users.len()).filter(|&source| users[source] == 0));
-    }
-    for (share, used) in shares.iter_mut().zip(used) {
-        let used = Vec::from_iter(used);
-        for own in &mut share.answers {
-            own.received.answer.source = used.partition_point(|&at| at < source_of(own)) as u32;
+fn weigh<'a>(
+    fetched: &'a [Fetched],
+    hosts: &'a [Host],
+    reach: &Reach,
+) -> BTreeMap<&'a Host, Evidence<'a>> {
+    let mut evidence: BTreeMap<&Host, Evidence<'_>> = BTreeMap::new();
+    // A home page may be reached by redirects, as from `/` to `/en/`.
+    let redirects: HashMap<&str, &str> = (fetched.iter())
+        .filter_map(|own| Some((own.url.as_str(), own.received.redirect.as_deref()?)))
+        .collect();
+    let roots = (fetched.iter().enumerate())
+        .filter(|(index, own)| own.is_home() && !reach.arrival(*index).is_referred);
+    let homes: HashSet<(&str, &str)> = roots
+        .map(|(index, root)| {
+            let landing = redirect_chain(root.url.as_str(), |url| redirects.get(url).copied())
+                .last()
+                .unwrap_or_default();
+            (hosts[index].as_str().trim_start_matches("www."), landing)
+        })
+        .collect();
+    for (index, (capture, host)) in fetched.iter().zip(hosts).enumerate() {
+        let (own, arrival) = (evidence.entry(host).or_default(), reach.arrival(index));
+        own.is_reached |= arrival.is_linked || arrival.is_embedded || arrival.is_referred;
+        if capture.is_page() && !arrival.is_embedded && !looks_like_advert(capture, host) {
+            own.pages.insert(&capture.url[url::Position::BeforePath..]);
+            let home = (
+                host.as_str().trim_start_matches("www."),
+                capture.url.as_str(),
+            );
+            own.has_home |= !arrival.is_referred && (capture.is_home() || homes.contains(&home));
         }
-        for index in used {
-            let mut source = crawl.sources[index].clone();
-            source.record.sites = users[index].max(1);
-            share.sources.push(source);
-        }
     }
+    evidence
+}
+
+/// Whether a page's address marks it as an advert or a tracker's frame, put there by a script.
+fn looks_like_advert(page: &Fetched, host: &Host) -> bool {
+    const WORDS: &str = "ad adframe ads adserver adservice advert embed iframe pixel safeframe";
+    // The last two labels are left out, since `.ad` is Andorra and `ad.nl` is a newspaper.
+    let names = (host.as_str().rsplit('.').skip(2)).chain(page.url.path().split('/'));
+    let is_network =
+        host.as_str().contains("doubleclick.") || host.as_str().contains("googlesyndication.");
+    is_network
+        || names
+            .into_iter()
+            .any(|name| WORDS.split(' ').any(|word| word == name))
 }

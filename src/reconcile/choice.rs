@@ -33,6 +33,8 @@ impl Received<()> {
 /// How much an answer tells of what the URL showed, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Grade {
+    /// Another capture of the URL counts in its place, because of when the two were made.
+    Passed,
     NoAnswer,
     /// To another spelling of the same URL, as from http to https, or to set a cookie.
     RedirectToItself,
@@ -47,7 +49,8 @@ pub(crate) enum Grade {
 
 /// Takes the best answer out of one URL's answers, which are in the order of their capture.
 ///
-/// Among equals, the site's main host wins, then https, then the last.
+/// Among equals, the site's main host wins, then https, then the last. If that one
+/// repeats an earlier answer, the earlier one is taken, since it tells when the version began.
 pub(super) fn take_best(key: &Key, hosts: &Hosts, answers: &mut Vec<Received>) -> Option<Received> {
     for received in answers
         .iter_mut()
@@ -68,5 +71,13 @@ pub(super) fn take_best(key: &Key, hosts: &Hosts, answers: &mut Vec<Received>) -
         )
     };
     let best = (0..answers.len()).max_by_key(|&index| rank(&answers[index]))?;
-    Some(answers.remove(best))
+    let repeats = |own: &Received| {
+        let (a, b) = (&own.answer, &answers[best].answer);
+        rank(own) == rank(&answers[best])
+            && own.redirect == answers[best].redirect
+            && a.status == b.status
+            && a.has_same_content(b)
+    };
+    let first = answers.iter().position(repeats)?;
+    Some(answers.remove(first))
 }

@@ -80,7 +80,7 @@ fn keep_what_is_new(
 
 fn fate(before: Option<&Entry>, best: Option<&Received>, hosts: &Hosts) -> Fate {
     let standing = before.filter(|entry| entry.stands());
-    let Some(received) = best else {
+    let Some(received) = best.filter(|best| best.grade != Grade::Passed) else {
         return standing.map_or(Fate::StillAbsent, |_| Fate::Doubted(Doubt::NotReached));
     };
     let status = received.answer.status;
@@ -93,7 +93,7 @@ fn fate(before: Option<&Entry>, best: Option<&Received>, hosts: &Hosts) -> Fate 
             return Fate::Deleted(Deletion::Answered);
         }
         Grade::Error | Grade::RedirectToItself => Doubt::Answered(status),
-        Grade::NoAnswer => Doubt::NoAnswer,
+        Grade::NoAnswer | Grade::Passed => Doubt::NoAnswer,
         Grade::Fragment => Doubt::CutOff,
         Grade::OriginalMissing => Doubt::OriginalMissing,
     };
@@ -165,12 +165,8 @@ pub(crate) fn ignore_stamps(rows: &mut [Row<'_>], head: &Head, patterns: &[Regex
         let Some(kind) = kind.filter(|_| same_type(old, now) && old.cut_off == now.cut_off) else {
             return Ok(());
         };
-        let masked = |bytes: Vec<u8>| {
-            let source = document::decode(&bytes, kind, now.charset.as_deref()).into_owned();
-            (patterns.iter()).fold(source, |text, pattern| {
-                pattern.replace_all(&text, "").into_owned()
-            })
-        };
+        let masked =
+            |bytes: Vec<u8>| document::masked(&bytes, kind, now.charset.as_deref(), patterns);
         if masked(head.bytes(&old.body).to_vec()?) == masked(received.bytes.to_vec()?) {
             row.fate = Fate::Ignored;
         }

@@ -21,22 +21,32 @@ pub(crate) fn infer_deletions(
     coverage: Coverage,
 ) {
     let is_lacking = |row: &Row<'_>| row.fate == Fate::Doubted(Doubt::NotReached);
+    // That the site stops linking to another host's page says nothing about that page.
+    let is_elsewhere = |row: &Row<'_>| {
+        row.key.parts().other_host.is_some()
+            && row
+                .before
+                .is_some_and(|entry| entry.answer.media_type.is_read() || entry.file().is_none())
+    };
     let was_orphan = |row: &Row<'_>| row.before.is_some_and(|entry| entry.orphan);
     let onward_before = |row: usize| before.onward(row, rows[row].links_before(graph));
     let onward_now = |row: usize| now.onward(row, rows[row].links_now(graph));
     let all = || 0..rows.len();
 
     let lacking: Vec<bool> = rows.iter().map(is_lacking).collect();
-    let mut unlinked = lacking.clone();
+    let may_be_gone = |row: usize| lacking[row] && !is_elsewhere(&rows[row]);
+    let mut unlinked: Vec<bool> = all().map(may_be_gone).collect();
     if coverage != Coverage::Complete && lacking.contains(&true) {
         let witnesses = all().filter(|&row| !lacking[row] || was_orphan(&rows[row]));
         let was_linked = reach(witnesses, &lacking, onward_before);
-        let is_suspect =
-            |row: usize| lacking[row] && was_linked[row] && !seeds.contains(&rows[row].key);
-        let suspects: Vec<bool> = all().map(is_suspect).collect();
-        let standing = all().filter(|&row| !suspects[row] && rows[row].stands());
-        let is_linked = reach(standing, &suspects, onward_now);
-        unlinked = all().map(|row| suspects[row] && !is_linked[row]).collect();
+        let is_candidate =
+            |row: usize| may_be_gone(row) && was_linked[row] && !seeds.contains(&rows[row].key);
+        let candidates: Vec<bool> = all().map(is_candidate).collect();
+        let standing = all().filter(|&row| !candidates[row] && rows[row].stands());
+        let is_linked = reach(standing, &candidates, onward_now);
+        unlinked = all()
+            .map(|row| candidates[row] && !is_linked[row])
+            .collect();
     }
 
     // The crawl that drops the last link to a URL may itself fetch the URL, or be partial.
@@ -61,7 +71,7 @@ pub(crate) fn infer_deletions(
     }
 }
 
-/// Gives the URLs that a rebuilt snapshot lacks the verdicts that they had in the old archive.
+/// Overrules [`infer_deletions`] for the URLs whose fate is known by other means.
 pub(crate) fn uphold_verdicts(rows: &mut [Row<'_>], verdicts: &BTreeMap<Key, Option<Deletion>>) {
     for row in rows {
         let is_lacking = matches!(

@@ -8,29 +8,96 @@ use super::share::Share;
 use crate::address::Key;
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
-use crate::format::{Snapshot, SnapshotId, Source, Time};
+use crate::format::{Answer, Snapshot, SnapshotId, Source, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Head;
 
 /// Files of one crawl lie no further apart than this.
 const LONGEST_PAUSE: i64 = 3600;
 
-/// Whether `snapshots` has one made from these sources, and of this date if one was given.
-pub(crate) fn is_imported(
-    snapshots: &[Snapshot],
-    sources: &[CrawlSource],
-    date: Option<Time>,
-) -> bool {
-    let is_same = |a: &Source, b: &Source| {
-        (a.sha256, a.fingerprint, a.part) == (b.sha256, b.fingerprint, b.part)
-    };
-    (0..snapshots.len()).any(|index| {
-        let own = &snapshots[index].sources;
-        sources
+/// Captures of one URL that lie no further apart than this are one version, whatever they show.
+pub(crate) const SAME_MOMENT: i64 = 10 * 60;
+const OLDER: &str = "not shown, older than a capture that the archive has";
+
+/// Whether `snapshot` was made from these sources.
+pub(crate) fn is_made_from(snapshot: &Snapshot, sources: &[CrawlSource]) -> bool {
+    let name = |own: &Source| (own.sha256, own.fingerprint, own.part);
+    (sources.iter()).all(|source| {
+        snapshot
+            .sources
             .iter()
-            .all(|source| own.iter().any(|own| is_same(own, &source.record)))
-            && date.is_none_or(|date| runs_back_to(&snapshots[..=index], date))
+            .any(|own| name(own) == name(&source.record))
     })
+}
+
+/// Whether `snapshots` has this share: at its date if it has one, or else all of its crawl.
+pub(crate) fn is_imported(snapshots: &[Snapshot], share: &Share) -> bool {
+    (0..snapshots.len()).any(|index| {
+        let own = &snapshots[index];
+        is_made_from(own, &share.sources)
+            && match share.date {
+                Some(date) => runs_back_to(&snapshots[..=index], date),
+                None => own.continued_at.is_none_or(|rest| rest > share.start),
+            }
+    })
+}
+
+/// Keeps a share from undoing what overlapping crawls captured later. False if it cannot be
+/// appended, because it has a page that belongs before one of their captures.
+pub(super) fn yield_to_newer(
+    share: &mut Share,
+    answers: &mut [(Key, Box<Received<()>>)],
+    head: &Head,
+) -> Result<bool> {
+    let start = share.time();
+    let overlapping = (head.snapshots.iter()).filter(|own| own.finish() > start);
+    let overlapping: HashMap<_, _> = overlapping.map(|own| (own.id, own)).collect();
+    if overlapping.is_empty() {
+        return Ok(true);
+    }
+    // Not `Snapshot::time_of`, since an id that was moved on may lie after captures that came later.
+    let time_of = |answer: &Answer| {
+        let snapshot = overlapping.get(&answer.snapshot)?;
+        Some(if snapshot.is_dated() {
+            snapshot.id.time()
+        } else {
+            answer.time
+        })
+    };
+    for (key, received) in answers {
+        let answer = &received.answer;
+        let time = if share.dated { start } else { answer.time };
+        let Some(known) = head.catalogue.get(key).map(|entry| &entry.answer) else {
+            continue;
+        };
+        let Some(newer) = time_of(known).filter(|newer| *newer > time && known.status < 500) else {
+            continue;
+        };
+        let matters = received.grade == Grade::Whole
+            && answer.media_type.is_read()
+            && key.parts().other_host.is_none()
+            && newer > time.plus(SAME_MOMENT);
+        if matters {
+            let before = head.snapshots.iter().rfind(|own| own.id < known.snapshot);
+            let before = before
+                .map(|own| head.entry_at(key, own.id))
+                .transpose()?
+                .flatten();
+            if before.is_none_or(|entry| entry.answer.body.sha256 != answer.body.sha256) {
+                return Ok(false);
+            }
+        }
+        if known.body.sha256 != answer.body.sha256 && received.grade != Grade::Passed {
+            share.notes.add(OLDER, &answer.url);
+            received.grade = Grade::Passed;
+        }
+    }
+    // A crawl that lacks a URL says nothing about a capture made after it began.
+    let newer = (head.catalogue.values()).filter(|entry| time_of(&entry.answer) > Some(start));
+    for entry in newer {
+        share.verdicts.entry(entry.key.clone()).or_insert(None);
+    }
+    Ok(true)
 }
 
 /// Whether a snapshot has this crawl from other sources, such as a file that has since been
@@ -127,7 +194,10 @@ pub(super) fn out_of_order(head: &Head, date: Time, sources: &[PathBuf]) -> Erro
         newest: head
             .snapshots
             .last()
-            .map_or(date, |newest| newest.id.time())
+            .map_or(date, |newest| match date < newest.id.time() {
+                true => newest.id.time(),
+                false => newest.finish(),
+            })
             .to_string(),
         command: format!("simarc import {} --archive NEW-ARCHIVE", words.join(" ")),
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order};
+use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order, yield_to_newer};
 use super::share::{Seeds, Share, Twin, compile};
 use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
@@ -30,7 +30,7 @@ pub(crate) struct Draft {
 impl Draft {
     /// `None` if the site has this share already.
     pub fn of(mut share: Share, head: &Head) -> Result<Option<Self>> {
-        if is_imported(&head.snapshots, &share.sources, share.date) {
+        if is_imported(&head.snapshots, &share) {
             return Ok(None);
         }
         let newest = head.snapshots.last();
@@ -39,16 +39,22 @@ impl Draft {
         let hosts = hosts_of(&share, head);
         drop_excluded(&mut share, &settings.exclude)?;
         let mut seeds = seeds_of(&share, &hosts);
+        let has_whole_page = share.has_whole_page();
         let answers = std::mem::take(&mut share.answers).into_par_iter();
-        let answers: Vec<_> = answers.map(|own| (own.key(&hosts), own.received)).collect();
+        let mut answers: Vec<_> = answers.map(|own| (own.key(&hosts), own.received)).collect();
 
         if share.date.is_none() && is_copy(&share, &answers, head)? {
             return Ok(None);
         }
+        if share.is_incidental && !answers.iter().any(|(key, own)| is_news(key, own, head)) {
+            return Ok(None);
+        }
         let is_late = share.date.is_none() && is_late(&share, &answers, head);
-        let (date, sources) = (share.date.unwrap_or(share.start), share.paths());
-        let id = next_id(&head.snapshots, date, is_late)
-            .ok_or_else(|| out_of_order(head, date, &sources))?;
+        let (date, sources) = (share.time(), share.paths());
+        let id = next_id(&head.snapshots, date, is_late);
+        let (Some(id), true) = (id, yield_to_newer(&mut share, &mut answers, head)?) else {
+            return Err(out_of_order(head, date, &sources));
+        };
         if let (true, Seeds::Unknown, Some(newest)) = (is_late, &share.seeds, newest) {
             seeds.clone_from(&newest.seeds);
         }
@@ -57,10 +63,8 @@ impl Draft {
             .collect();
         let coverage = match share.coverage {
             // What came in the crawl's other files is not known to be gone.
-            _ if is_late => Coverage::Partial,
-            Coverage::Linked if !share.is_coverage_certain && !has_whole_page(&answers) => {
-                Coverage::Partial
-            }
+            _ if is_late && !share.is_coverage_certain => Coverage::Partial,
+            Coverage::Linked if !has_whole_page && !share.is_coverage_certain => Coverage::Partial,
             coverage => coverage,
         };
         let snapshot = Snapshot {
@@ -70,6 +74,8 @@ impl Draft {
             id,
             start: share.start,
             end: share.end,
+            dated: share.dated,
+            continued_at: share.continued_at,
             label: share.label,
             meta: share.meta,
             hosts,
@@ -117,6 +123,28 @@ fn has_own_files(head: &Head, host: &Host) -> bool {
     foreign.any(|other| other == host.as_str())
 }
 
+/// Whether an answer would change what the site has at its URL.
+fn is_news(key: &Key, received: &Received<()>, head: &Head) -> bool {
+    let known = head
+        .catalogue
+        .get(key)
+        .filter(|entry| entry.file().is_some());
+    match received.grade {
+        _ if key.parts().other_host.is_some() || key.as_str() == "/robots.txt" => false,
+        Grade::Whole | Grade::CutOff | Grade::Empty => {
+            known.is_none_or(|entry| entry.answer.body.sha256 != received.answer.body.sha256)
+        }
+        grade => {
+            known.is_some()
+                && (grade == Grade::Redirect || matches!(received.answer.status, 404 | 410))
+                && received.redirect.as_ref().is_none_or(|to| {
+                    let hosts = head.snapshots.last().map(|newest| &newest.hosts);
+                    hosts.and_then(|hosts| hosts.key_of_recorded(to)).as_ref() != Some(key)
+                })
+        }
+    }
+}
+
 fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
     let patterns = compile(patterns)?;
     let is_excluded = |url: &str| patterns.iter().any(|pattern| pattern.is_match(url));
@@ -131,9 +159,7 @@ fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
 }
 
 fn seeds_of(share: &Share, hosts: &Hosts) -> Vec<Key> {
-    let first_page = (share.answers.iter())
-        .find(|own| own.is_page() && hosts.contains(&Host::of(&own.url)))
-        .map(|page| &page.url);
+    let first_page = share.entrance();
     let urls = match &share.seeds {
         Seeds::Unknown => Vec::from_iter(first_page),
         Seeds::Named(urls) => urls.iter().chain(first_page).collect(),
@@ -142,13 +168,4 @@ fn seeds_of(share: &Share, hosts: &Hosts) -> Vec<Key> {
     let mut seen = HashSet::default();
     let keys = urls.into_iter().map(|url| hosts.key(url));
     keys.filter(|key| seen.insert(key.clone())).collect()
-}
-
-/// Without one, the crawl had no links to follow.
-fn has_whole_page(answers: &Answers) -> bool {
-    answers.iter().any(|(key, received)| {
-        received.grade == Grade::Whole
-            && received.answer.media_type.is_page()
-            && key.parts().other_host.is_none()
-    })
 }

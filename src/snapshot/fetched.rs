@@ -9,7 +9,7 @@ use url::Url;
 use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
 use crate::document::classify;
-use crate::format::{Answer, Body, Digest};
+use crate::format::{Answer, Body, Digest, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
 
@@ -135,7 +135,17 @@ impl Fetched {
         self.has_content() && self.post.is_none() && self.received.answer.media_type.is_page()
     }
 
-    pub(super) fn key(&self, hosts: &Hosts) -> Key {
+    /// Whether its URL is that of a host's home page.
+    pub fn is_home(&self) -> bool {
+        let is_root = matches!(self.url.path(), "/" | "/index.html" | "/index.htm");
+        is_root && self.url.query().is_none_or(str::is_empty)
+    }
+
+    pub fn time(&self) -> Time {
+        self.received.answer.time
+    }
+
+    pub fn key(&self, hosts: &Hosts) -> Key {
         let key = hosts.key(&self.url);
         match self.post {
             Some(digest) => key.posted(digest),

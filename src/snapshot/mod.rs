@@ -19,7 +19,7 @@ mod share;
 mod write;
 
 pub(crate) use add::{add, preview};
-pub(crate) use dating::{is_imported, is_within_reach};
+pub(crate) use dating::{SAME_MOMENT, is_made_from, is_within_reach};
 pub(crate) use draft::{Answers, Draft};
 pub(crate) use fetched::{Available, Fetched};
 pub(crate) use parse::parse_all;

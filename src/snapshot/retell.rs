@@ -80,7 +80,8 @@ impl<'a> Retold<'a> {
             answer.digests.clear();
         }
         let grade = match self.role {
-            Role::Beaten => Grade::NoAnswer,
+            Role::Beaten => Grade::Passed,
+            Role::Idle if self.entry.stands() => Grade::Passed,
             Role::Idle => grade_of(&State::Error, &answer),
             Role::Decisive | Role::Repeated => grade_of(&self.entry.state, &answer),
             Role::Failed(doubt) => make_failure(&mut answer, doubt),

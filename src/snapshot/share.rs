@@ -12,11 +12,12 @@ use crate::address::{Host, Hosts, Key, SiteName};
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Time};
+use crate::reconcile::Grade;
 
 /// One site's share of one crawl: all that its snapshot needs, apart from the site's own past.
 ///
 /// When it is serialised, bodies are named by their digests and their bytes are left out.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Share {
     pub site: SiteName,
     /// The host that the crawl found the site on comes first.
@@ -27,6 +28,12 @@ pub(crate) struct Share {
     pub end: Time,
     /// The snapshot's date, if the archivist or another archive has fixed it.
     pub date: Option<Time>,
+    /// The archivist gave `date`, so every capture counts as made then.
+    pub dated: bool,
+    /// The crawl was cut, and its captures from this time on are in later shares.
+    pub continued_at: Option<Time>,
+    /// The crawl was of other sites. It makes a snapshot of this one only if it saw a change.
+    pub is_incidental: bool,
     pub label: Option<String>,
     pub meta: BTreeMap<String, String>,
     /// The `source` of each answer is an index into these.
@@ -38,7 +45,7 @@ pub(crate) struct Share {
     pub settings: Overrides,
     pub notes: Notes,
     pub carried_seals: Vec<CarriedSeal>,
-    /// Whether URLs that the crawl lacks are deleted, where another archive has settled that.
+    /// Whether URLs that the crawl lacks are deleted, where that is known by other means.
     pub verdicts: BTreeMap<Key, Option<Deletion>>,
     /// In the order of their capture.
     pub answers: Vec<Fetched>,
@@ -56,11 +63,11 @@ pub(crate) enum Twin {
 }
 
 /// Where a crawl set out from.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Seeds {
-    /// The crawler does not say, so the first page stands in.
+    /// The crawler does not say, so the entrance stands in.
     Unknown,
-    /// The crawler names these. The first page counts too, since a seed may redirect to it.
+    /// The crawler names these. The entrance counts too, since a seed may redirect to it.
     Named(Vec<Url>),
     /// Another archive recorded these. A further seed would bar a deletion that it made.
     Recorded(Vec<Url>),
@@ -96,6 +103,9 @@ impl Share {
             start,
             end,
             date: None,
+            dated: false,
+            continued_at: None,
+            is_incidental: false,
             label: None,
             meta: BTreeMap::new(),
             sources: Vec::new(),
@@ -108,6 +118,37 @@ impl Share {
             verdicts: BTreeMap::new(),
             answers,
         }
+    }
+
+    /// Where it belongs among other shares.
+    pub fn time(&self) -> Time {
+        self.date.unwrap_or(self.start)
+    }
+
+    /// Whether `url` is on one of the hosts that the crawl found the site on.
+    pub fn is_own(&self, url: &Url) -> bool {
+        let host = Host::of(url);
+        self.hosts.contains(&host)
+            || (self.twin == Twin::Alias && self.hosts.contains(&host.twin()))
+    }
+
+    /// Where the crawl began on this site: at its home page, or else at its first.
+    pub fn entrance(&self) -> Option<&Url> {
+        let mut pages = (self.answers.iter()).filter(|own| own.is_page() && self.is_own(&own.url));
+        let home = pages.clone().find(|page| page.is_home());
+        let is_known = matches!(self.seeds, Seeds::Named(_));
+        home.filter(|_| !is_known)
+            .or_else(|| pages.next())
+            .map(|page| &page.url)
+    }
+
+    /// Without one, the crawl had no links to follow.
+    pub fn has_whole_page(&self) -> bool {
+        (self.answers.iter()).any(|own| {
+            own.received.grade == Grade::Whole
+                && own.received.answer.media_type.is_page()
+                && self.is_own(&own.url)
+        })
     }
 
     /// The files and folders that it came from.
@@ -137,7 +178,7 @@ impl Overrides {
         add_new(&mut self.exclude, &later.exclude);
     }
 
-    pub(super) fn applied_to(&self, mut settings: Settings) -> Settings {
+    pub fn applied_to(&self, mut settings: Settings) -> Settings {
         settings.links = self.links.unwrap_or(settings.links);
         settings.plain = self.plain.unwrap_or(settings.plain);
         settings.no_search = self.search.map_or(settings.no_search, |search| !search);

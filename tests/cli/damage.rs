@@ -422,7 +422,7 @@ fn an_export_does_not_cite_a_seal_that_does_not_cover_it() {
 fn a_newer_format_is_not_called_damaged_files() {
     let fixture = archive();
     let location = format!(".sim/{THIRD}-snapshot.json");
-    forge(&fixture, THIRD, &location, r#"{"format": 2}"#);
+    forge(&fixture, THIRD, &location, r#"{"format": 3}"#);
     assert_eq!(
         verify(&fixture, &[]),
         (1, vec![format!("newer-format {location}")])

@@ -49,7 +49,7 @@ fn a_twin_with_content_of_its_own_is_another_host() {
     let crawl = Warc::new("2020-01-15")
         .page("/", "<a href=//example.com/>")
         .page("http://example.com/", "Bare");
-    fixture.import(&crawl, &[]);
+    fixture.import(&crawl, &["--site", "www.example.com"]);
     fixture.import(
         &Warc::new("2020-02-15").page("/", "<a href=//example.com/>"),
         &[],
@@ -79,10 +79,10 @@ fn a_site_that_moved_is_continued_when_asked() {
 
 fn two_sites() -> Warc {
     Warc::new("2020-01-15")
-        .page("http://a.example/", "<img src=//cdn.example/a.png><iframe src=//video.example/1></iframe><a href=//linked.example/>")
+        .page("http://a.example/", "<img src=//cdn.example/a.png><iframe src=//video.example/1></iframe><a href=//linked.example/1>")
         .file("http://cdn.example/a.png", "image/png", "a")
         .page("http://video.example/1", "Player")
-        .page("http://linked.example/", "One hop away")
+        .page("http://linked.example/1", "One hop away")
         .page("http://ads.tracker.example/banner", "Buy")
         .file("http://a.example/logo.png", "image/png", "logo")
         .page("http://b.example/", "<img src=//cdn.example/b.png><img src=//a.example/logo.png><a href=//a.example/>")
@@ -90,7 +90,7 @@ fn two_sites() -> Warc {
 }
 
 #[test]
-fn each_site_gets_what_it_reaches_and_the_first_gets_the_rest() {
+fn each_site_gets_what_it_reaches_and_the_largest_gets_the_rest() {
     let fixture = Fixture::new();
     let reports = fixture.json(&["import", &fixture.save(&two_sites())]);
     assert_eq!(sites(&reports), ["a.example", "b.example"]);
@@ -107,7 +107,7 @@ fn each_site_gets_what_it_reaches_and_the_first_gets_the_rest() {
             "index.html",
             "_hosts/ads.tracker.example/banner.html",
             "_hosts/cdn.example/a.png",
-            "_hosts/linked.example/index.html",
+            "_hosts/linked.example/1.html",
             "_hosts/video.example/1.html",
             "logo.png",
         ]

@@ -38,8 +38,12 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
         let path = file.source.path.clone();
         if !cx.options.salvage {
             let error = Error::DamagedSource { path, offset, what };
-            let hosts = hosts(&parts);
-            return Ok(vec![Found::Refused { error, hosts }]);
+            let (hosts, start) = (hosts(&parts), parts[0].contents.start);
+            return Ok(vec![Found::Refused {
+                error,
+                hosts,
+                start,
+            }]);
         } else if is_blank {
             let why = format!("at byte {offset} {what}, and no capture can be salvaged");
             return Ok(vec![Error::unusable_source(&path, why).into()]);

@@ -92,6 +92,7 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
             return Ok(Found::Refused {
                 error: Error::DamagedSource { path, offset, what },
                 hosts: visit.seeds().iter().map(Host::of).collect(),
+                start: visit.captures.iter().map(|capture| capture.time).min(),
             });
         }
         (_, Err(_)) => visit.notes.add(

@@ -148,7 +148,11 @@ impl Run {
             Err(error @ Error::Spool { .. }) => Err(error),
             Err(error) => {
                 let hosts = self.logs.seeds.iter().map(Host::of).collect();
-                Ok(Found::Refused { error, hosts })
+                Ok(Found::Refused {
+                    error,
+                    hosts,
+                    start: None,
+                })
             }
         }
     }

@@ -123,7 +123,7 @@ impl Scans {
                 .flat_map(|own| ledger::wanted_by(own)),
         );
         let fetched = Vec::from_iter(contents.captures_mut().map(|own| Fetched::of(own.clone())));
-        let leads = with_leads(&fetched, &|_| Ok(None), &Silent, |leads| leads)?;
+        let leads = with_leads(&fetched, &|_| Ok(None), &Silent, |_, leads| leads)?;
 
         // The library's own way would make a file that only this user can read.
         let temporary =

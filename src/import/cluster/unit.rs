@@ -190,7 +190,10 @@ pub(in crate::import) fn import_units(
                 heads.keep(head, true);
                 run.options.apply_to(&mut share);
                 let sources = share.paths();
-                report.add(destination.add(share, &mut heads, run)?, sources);
+                match destination.add(share, &mut heads, run) {
+                    Err(older @ Error::OutOfOrder { .. }) => report.refused.push(older),
+                    added => report.add(added?, sources),
+                }
             }
             Ok(())
         };

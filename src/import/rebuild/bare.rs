@@ -276,6 +276,7 @@ impl Timeline for BareSite {
         let site = SiteName::of(&Host::of(&self.root));
         Ok(Share {
             date: Some(date),
+            dated: true,
             label,
             sources,
             seeds: Seeds::Recorded(vec![self.root.clone()]),

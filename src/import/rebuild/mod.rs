@@ -21,7 +21,7 @@ use crate::address::{Host, SiteName};
 use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
 use crate::format::{Settings, Snapshot, Time};
-use crate::snapshot::{Fetched, Overrides, Seeds, Share, is_imported};
+use crate::snapshot::{Fetched, Overrides, Seeds, Share, is_made_from};
 use crate::spool::Spool;
 use crate::store::Archive;
 
@@ -87,22 +87,30 @@ impl Rebuild {
         number
     }
 
-    /// A snapshot of `date` or earlier that has yet to go in, and its site's hosts.
+    /// A snapshot of `date` or earlier that has yet to go in, its site's hosts and its date. `only` is a
+    /// host of the one site that is wanted.
     ///
     /// They come site by site, so that few catalogues are in memory at once. After an error, that
     /// archive gives no more of the site.
-    pub fn next_up_to(&mut self, date: Time, spool: &Spool) -> Option<(Result<Share>, Vec<Host>)> {
+    pub fn next_up_to(
+        &mut self,
+        date: Time,
+        only: Option<&Host>,
+        spool: &Spool,
+    ) -> Option<(Result<Share>, Vec<Host>, Time)> {
+        let only = only.map(|host| self.site_numbers.get(host));
         let due = (self.timelines.iter().enumerate()).filter_map(|(index, (site, timeline))| {
             let next = timeline.next_date().filter(|next| *next <= date)?;
-            Some((*site, next, index))
+            only.is_none_or(|only| only == Some(site))
+                .then_some((*site, next, index))
         });
-        let (.., index) = due.min()?;
+        let (_, date, index) = due.min()?;
         let timeline = &mut self.timelines[index].1;
         let (share, hosts) = (timeline.next(spool), timeline.hosts());
         if share.is_err() || timeline.next_date().is_none() {
             self.timelines.remove(index);
         }
-        Some((share, hosts))
+        Some((share, hosts, date))
     }
 
     /// Gives up the rest of a site, of which a snapshot was refused.
@@ -113,7 +121,8 @@ impl Rebuild {
 
     /// Whether an archive being rebuilt has these sources in a snapshot of `host`, of any date.
     pub fn has(&self, host: &Host, sources: &[CrawlSource]) -> bool {
-        is_imported(self.recorded_of(host), sources, None)
+        (self.recorded_of(host).iter())
+            .any(|own| own.continued_at.is_none() && is_made_from(own, sources))
     }
 
     /// Applies the options to a share of `host`, with what the site remembers in the old archives.
@@ -121,7 +130,7 @@ impl Rebuild {
     /// An exclusion holds for every date, or a rebuild would bring back what was to be removed.
     pub fn apply_options(&self, share: &mut Share, host: &Host, asked: &ImportOptions) {
         asked.apply_to(share);
-        let (recorded, date) = (self.recorded_of(host), share.date.unwrap_or(share.start));
+        let (recorded, date) = (self.recorded_of(host), share.time());
         if let Some(first) = recorded.first().filter(|first| date < first.id.time()) {
             let own = std::mem::replace(&mut share.settings, first.settings.clone().into());
             share.settings.exclude.clear();

@@ -21,7 +21,8 @@ pub(super) struct OurSite {
     /// The state after the last snapshot given, and its seal.
     catalogue: FullCatalogue,
     seal: Option<Digest>,
-    /// Links from excluded pages will be missing, which must not turn a doubt into a deletion.
+    /// Links from excluded pages will be missing, and a piece of a crawl lacks what the other pieces
+    /// have. Neither must turn a doubt into a deletion.
     pins_doubts: bool,
 }
 
@@ -30,11 +31,12 @@ impl OurSite {
         let all: Hosts = (snapshots.iter().flat_map(|own| own.hosts.iter().cloned())).collect();
         let mut hosts = Vec::from_iter(all.iter().cloned());
         hosts.sort_by_key(|host| SiteName::of(host) != *site.name());
-        let excludes = snapshots.iter().any(|own| !own.settings.exclude.is_empty());
+        let has_gaps = (snapshots.iter())
+            .any(|own| !own.settings.exclude.is_empty() || own.continued_at.is_some());
         Self {
             site,
             hosts,
-            pins_doubts: excludes || !options.exclude.is_empty(),
+            pins_doubts: has_gaps || !options.exclude.is_empty(),
             waiting: snapshots.into(),
             catalogue: FullCatalogue::default(),
             seal: None,
@@ -78,6 +80,7 @@ impl Timeline for OurSite {
             .filter_map(|entry| Some((entry.key.clone(), self.verdict(entry, &snapshot)?)))
             .collect();
         let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
+        let dated = snapshot.is_dated();
         let source = |record| CrawlSource {
             path: path.to_owned(),
             record,
@@ -86,6 +89,8 @@ impl Timeline for OurSite {
         carried_seals.push(CarriedSeal { site, id, seal });
         Ok(Share {
             date: Some(id.time()),
+            dated,
+            continued_at: snapshot.continued_at,
             label: snapshot.label,
             meta: snapshot.meta,
             sources: snapshot.sources.into_iter().map(source).collect(),

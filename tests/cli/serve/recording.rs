@@ -262,10 +262,16 @@ fn a_period_with_no_page_in_it_is_imported_all_the_same() {
     fixture.ok(&["verify"]);
 }
 
+/// A time that is later than any recording, and not so late that an import refuses it.
+fn hours_ahead(hours: i64) -> String {
+    let time = chrono::Utc::now() + chrono::TimeDelta::hours(hours);
+    time.format("%FT%TZ").to_string()
+}
+
 #[test]
 fn a_recording_that_can_never_go_in_is_set_aside_and_holds_up_no_other() {
     let (fixture, origin) = (Fixture::new(), Origin::start());
-    fixture.import(&Warc::new("2200-01-01").page("/", "<p>Later"), &[]);
+    fixture.import(&Warc::new(&hours_ahead(12)).page("/", "<p>Later"), &[]);
     origin.page("/", "<p>Now");
     let server = origin.recorder(&fixture, &["--beside-crawls"]);
     server.get(&absolute("/"));
@@ -283,7 +289,7 @@ fn a_recording_that_can_never_go_in_is_set_aside_and_holds_up_no_other() {
         "cat",
         "www.example.com",
         "--at",
-        "2199",
+        &hours_ahead(1),
         "--archive",
         "NEW-ARCHIVE",
     ];
@@ -293,7 +299,8 @@ fn a_recording_that_can_never_go_in_is_set_aside_and_holds_up_no_other() {
 #[test]
 fn a_merge_puts_a_recording_between_crawls_and_names_what_is_still_in_the_journal() {
     let (fixture, origin) = (Fixture::new(), Origin::start());
-    for date in ["2020-01-15", "2200-01-15"] {
+    let later = hours_ahead(12);
+    for date in ["2020-01-15", &later] {
         let crawl = Warc::new(date).page("/", date).page("/terms", "<p>Terms");
         fixture.import(&crawl, &["--archive", "crawled"]);
     }
@@ -313,7 +320,7 @@ fn a_merge_puts_a_recording_between_crawls_and_names_what_is_still_in_the_journa
     );
     assert_eq!(
         versions(&fixture, "/"),
-        ["2020-01-15", "<p>Recorded", "2200-01-15"]
+        ["2020-01-15", "<p>Recorded", &later]
     );
-    assert_eq!(fixture.cat("/terms", "2199").unwrap(), "<p>Terms");
+    assert_eq!(fixture.cat("/terms", &hours_ahead(1)).unwrap(), "<p>Terms");
 }
