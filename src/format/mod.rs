@@ -18,7 +18,7 @@ pub(crate) use headers::Headers;
 pub(crate) use media_type::MediaType;
 pub use notes::Notes;
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
-pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source};
+pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source, Timing};
 pub use snapshot::{Counts, Coverage, LinkMode};
 pub use time::{SnapshotId, Time};
 pub use when::When;

@@ -49,16 +49,44 @@ impl Snapshot {
         self.dated || self.id.time() < self.start
     }
 
-    /// From when a capture of this snapshot counts (rule T1).
+    /// From when a capture of this snapshot counts.
     pub fn time_of(&self, captured: Time) -> Time {
-        match self.is_dated() {
+        self.timing().time_of(captured)
+    }
+
+    /// From when all of it counts.
+    pub fn finish(&self) -> Time {
+        self.timing().finish()
+    }
+
+    pub fn timing(&self) -> Timing {
+        Timing {
+            id: self.id,
+            is_dated: self.is_dated(),
+            end: self.end,
+        }
+    }
+}
+
+/// What a snapshot says of time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    id: SnapshotId,
+    is_dated: bool,
+    end: Time,
+}
+
+impl Timing {
+    /// From when a capture of this snapshot counts (rule T1).
+    pub fn time_of(self, captured: Time) -> Time {
+        match self.is_dated {
             true => self.id.time(),
             false => captured.max(self.id.time()),
         }
     }
 
     /// From when all of it counts, including what it concluded about URLs that its crawl lacked.
-    pub fn finish(&self) -> Time {
+    pub fn finish(self) -> Time {
         self.time_of(self.end)
     }
 }

@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 
 /// A period: a year, month, day, minute or second.
 ///
-/// To ask for a site at a period is to ask for its last snapshot at or before the period's end.
+/// To ask for a URL at a period is to ask for its last capture at or before the period's end. One
+/// second that is a snapshot's id means that whole snapshot.
 /// It is parsed from a snapshot id, `2021`, `2021-03`, `2021-03-08`, `2021-03-08 14:30`,
 /// `2021-03-08T14:30:00+01:00`, `20210308143000`, `8 March 2021` or `March 2021`, and is in UTC
 /// unless it has a zone.

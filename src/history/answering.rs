@@ -1,7 +1,7 @@
 //! Which site answers for a URL, since several may have captured it.
 
 use crate::error::Result;
-use crate::format::{Entry, SnapshotId, When};
+use crate::format::{Entry, SnapshotId, Time};
 use crate::store::Site;
 
 /// Chooses among what the sites know of one URL.
@@ -12,20 +12,25 @@ use crate::store::Site;
 pub(crate) fn answering<T>(
     own: Option<T>,
     all: impl FnOnce() -> Result<Vec<Option<T>>>,
-    seen: impl Fn(&T) -> Option<SnapshotId>,
+    seen: impl Fn(&T) -> Result<Option<Time>>,
 ) -> Result<Option<T>> {
-    if own.as_ref().and_then(&seen).is_some() {
+    if own.as_ref().map(&seen).transpose()?.flatten().is_some() {
         return Ok(own);
     }
     let candidates = own.into_iter().chain(all()?.into_iter().flatten());
-    Ok(candidates.min_by_key(|candidate| std::cmp::Reverse(seen(candidate))))
+    let dated = candidates.map(|candidate| Ok((seen(&candidate)?, candidate)));
+    let dated = dated.collect::<Result<Vec<_>>>()?.into_iter();
+    let latest = dated.min_by_key(|(seen, _)| std::cmp::Reverse(*seen));
+    Ok(latest.map(|(_, candidate)| candidate))
 }
 
-/// The last snapshot whose crawl got the answer in `entry`, which is the URL's entry at `when`.
-pub(crate) fn last_seen(site: &Site, entry: &Entry, when: When) -> Option<SnapshotId> {
-    match entry.unconfirmed {
-        // The crawl of that date captured it again, though it logged nothing.
-        None if entry.stands() => site.id_at(when),
-        _ => Some(entry.answer.snapshot),
-    }
+/// When a crawl last got the answer in `entry`, for which snapshot `answering` answers.
+pub(crate) fn last_seen(site: &Site, entry: &Entry, answering: SnapshotId) -> Result<Time> {
+    let answer = &entry.answer;
+    let captured = site.timing(answer.snapshot)?.time_of(answer.time);
+    Ok(match entry.unconfirmed {
+        // That crawl captured it again, though it logged nothing.
+        None if entry.stands() => captured.max(answering.time()),
+        _ => captured,
+    })
 }

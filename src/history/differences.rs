@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::Moment;
 use super::lives::{logs_around, reason};
 use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Entry, Event, SnapshotId, When};
+use crate::format::{Entry, Event, When};
 use crate::store::{Archive, Catalogue, Logs, Site};
 
 /// Longer texts are shown as wholly replaced, since comparing them could take hours.
@@ -106,14 +107,12 @@ impl Archive {
         let named = located.as_ref().map(|located| located.site.name().as_str());
         let mut differences = Vec::new();
         for (site, last) in self.select_at(named.or(site), to)? {
-            let first = match from {
-                Some(from) => site.id_at(from),
-                None => site.ids_up_to(last).iter().rev().nth(1).copied(),
-            };
+            let before = site.ids_up_to(last).iter().rev().nth(1);
+            let from = from.or(before.map(|&id| id.into()));
             let span = Span {
                 site: &site,
-                first,
-                last,
+                from: from.map(|from| Moment::of(&site, from)),
+                to: Moment::of(&site, to),
             };
             differences.extend(match &located {
                 Some(Located { key, .. }) => span.around(key)?,
@@ -125,38 +124,51 @@ impl Archive {
     }
 }
 
-/// The snapshots after `first`, up to and including `last`.
+/// The time between two moments. With no `from`, it begins before the site.
 struct Span<'a> {
     site: &'a Site,
-    first: Option<SnapshotId>,
-    last: SnapshotId,
+    from: Option<Moment>,
+    to: Moment,
 }
 
 impl Span<'_> {
-    fn contains(&self, id: SnapshotId) -> bool {
-        self.first < Some(id) && id <= self.last
+    fn whole(&self) -> Result<Vec<Difference>> {
+        let site = self.site;
+        let shared = match self.from {
+            Some(from) => (from.settled(site)?.0.len()).min(self.to.settled(site)?.0.len()),
+            None => 0,
+        };
+        let (settled, rest) = self.to.begun(site).split_at(shared);
+        let base = settled.last().map(|&id| site.catalogue_at(id));
+        self.after(base.transpose()?.unwrap_or_default(), site.logs(rest)?)
     }
 
-    fn whole(&self) -> Result<Vec<Difference>> {
-        let before = self
-            .first
-            .map(|id| self.site.catalogue_at(id))
-            .transpose()?;
-        let ids = self.site.ids_up_to(self.last);
-        let within = &ids[ids.partition_point(|&id| !self.contains(id))..];
-        Ok(self.compare(&before.unwrap_or_default(), &self.site.logs(within)?))
+    /// The differences, given a `state` that both moments come after and the `logs` since.
+    fn after(&self, mut state: Catalogue, mut logs: Logs) -> Result<Vec<Difference>> {
+        for (key, log) in &mut logs {
+            let first = self.from.map(|from| from.lines_of(self.site, log));
+            let first = first.transpose()?.unwrap_or_default();
+            let last = self.to.lines_of(self.site, log)?;
+            let base = (log[..first].last())
+                .and_then(|(_, line)| state.insert(key.clone(), line.clone().into()));
+            let id = log.first().map(|(id, _)| *id);
+            log.truncate(last);
+            if first <= last {
+                log.drain(..first);
+            } else {
+                // A whole snapshot can hold more than a later time within its crawl.
+                let base = id.zip(base.map(|entry| Entry::clone(&entry)));
+                *log = Vec::from_iter(log.pop().or(base));
+            }
+            if first == last {
+                state.remove(key);
+            }
+        }
+        Ok(self.compare(&state, &logs))
     }
 
     fn around(&self, key: &Key) -> Result<Vec<Difference>> {
-        let mut logs = logs_around(self.site, key)?;
-        let state_before = |(key, log): (&Key, &Vec<(SnapshotId, Entry)>)| {
-            let (_, line) = log.iter().rfind(|(id, _)| Some(*id) <= self.first)?;
-            Some((key.clone(), line.clone().into()))
-        };
-        let before: Catalogue = logs.iter().filter_map(state_before).collect();
-        logs.values_mut()
-            .for_each(|log| log.retain(|(id, _)| self.contains(*id)));
-        let mut differences = self.compare(&before, &logs);
+        let mut differences = self.after(Catalogue::new(), logs_around(self.site, key)?)?;
         differences.retain(|difference| {
             difference
                 .versions

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use url::Url;
 
+use super::Moment;
 use super::lookup::Located;
 use crate::address::{Hosts, Key, parse_typed_url};
 use crate::document::{self, Kind, LARGEST_PARSED};
@@ -37,7 +38,10 @@ impl Archive {
         };
         let mut links = Vec::new();
         for (site, id) in self.select_at(Some(name.as_str()), when)? {
-            let (catalogue, hosts) = (site.catalogue_at(id)?, site.snapshot(id)?.hosts);
+            let (catalogue, hosts) = (
+                Moment::of(&site, when).catalogue(&site)?,
+                site.snapshot(id)?.hosts,
+            );
             let target = landing(
                 &catalogue,
                 &hosts,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Caveat, Standing};
+use super::{Caveat, Moment, Standing};
 use crate::address::{Host, SiteName};
 use crate::error::{Error, Result};
 use crate::format::{Counts, Coverage, Digest, Entry, SnapshotId, Time, When};
@@ -104,8 +104,8 @@ impl Archive {
     /// The files that one site, or every site, had at a date.
     pub fn files(&self, site: Option<&str>, when: When) -> Result<Vec<FileInfo>> {
         let mut rows = Vec::new();
-        for (site, id) in self.select_at(site, when)? {
-            let catalogue = site.catalogue_at(id)?;
+        for (site, _) in self.select_at(site, when)? {
+            let catalogue = Moment::of(&site, when).catalogue(&site)?;
             rows.extend(
                 catalogue
                     .values()

@@ -9,13 +9,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::lookup::Located;
-use super::{Standing, Version, say};
+use super::{Moment, Standing, Version, say};
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
 use crate::format::{Digest, Entry, Event, SnapshotId, Time, When};
 use crate::store::{Archive, Logs, Site};
 
-/// The life of one version of one URL. Its times are the dates of crawls.
+/// The life of one version of one URL. Its times are those of captures.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Life {
@@ -23,11 +23,11 @@ pub struct Life {
     pub site: SiteName,
     /// The URL as it was captured.
     pub url: String,
-    /// The first crawl that found this version.
+    /// When this version was first captured.
     pub published: Time,
-    /// The last crawl that found it.
+    /// The start of the last crawl that found it again, or else `published`.
     pub last_seen: Time,
-    /// The first crawl that found it replaced or gone.
+    /// When it was first found replaced or gone. For a URL that a crawl lacked, that crawl's end.
     pub expired: Option<Time>,
     /// What that crawl found, such as "changed", "moved" or "answered 404".
     pub reason: Option<String>,
@@ -58,7 +58,7 @@ impl Archive {
                 let logs = site.logs(site.ids())?;
                 for log in logs.values() {
                     for stay in stays(log) {
-                        lives.extend(lives_in(&site, stay, &logs));
+                        lives.extend(lives_in(&site, stay, &logs)?);
                     }
                 }
             }
@@ -82,19 +82,23 @@ impl Archive {
         let Ok(Located { site, key, .. }) = self.locate(&parse_typed_url(url)?, when, site) else {
             return Err(not_there);
         };
-        let Some(id) = site.id_at(when) else {
-            return Err(not_there);
+        let (moment, logs) = (Moment::of(&site, when), logs_around(&site, &key)?);
+        // The snapshot that logged a URL's state at the date.
+        let logged = |key: &Key| -> Result<Option<SnapshotId>> {
+            let lines = &logs[key][..moment.lines_of(&site, &logs[key])?];
+            Ok(lines.last().map(|(id, _)| *id))
         };
-        let logs = logs_around(&site, &key)?;
-        let ended = stays_at(&logs, &key)
-            .take_while(|stay| stay[0].0 <= id)
-            .last();
-        let to_come = stays_at(&logs, &key).find(|stay| stay[0].0 > id);
+        let here = logged(&key)?;
+        let has_begun = |stay: &Log<'_>| Some(stay[0].0) <= here;
+        let ended = stays_at(&logs, &key).take_while(has_begun).last();
+        let to_come = stays_at(&logs, &key).find(|stay| !has_begun(stay));
         let later = stays_from(ended, &logs, site.ids().len());
         for stay in later.chain(stays_back_from(to_come, &logs)) {
-            // The stay's last line by then has a file only if the stay had begun and not ended.
-            if let Some((_, line)) = stay.iter().rfind(|(at, _)| *at <= id)
-                && let Some(version) = Version::of(site.clone(), id, line.clone(), true)
+            let key = &stay[0].1.key;
+            let there = logged(key)?;
+            if stay.iter().any(|(id, _)| Some(*id) == there)
+                && let Some(state) = moment.state(&site, key)?
+                && let Some(version) = Version::of(site.clone(), when, state, true)
             {
                 return Ok(version);
             }
@@ -177,21 +181,20 @@ fn trace(site: &Site, key: &Key) -> Result<Vec<Life>> {
                 .map(|stay| ((stay[0].0, &stay[0].1.key), stay)),
         );
     }
-    Ok(found
-        .into_values()
-        .flat_map(|stay| lives_in(site, stay, &logs))
-        .collect())
+    let lives = found.into_values().map(|stay| lives_in(site, stay, &logs));
+    Ok(lives.collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Vec<Life> {
+fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Result<Vec<Life>> {
     let mut lives: Vec<Life> = Vec::new();
     for (index, (id, line)) in stay.iter().enumerate() {
+        let time = site.counts_from(*id, line)?;
         let begins = matches!(line.event, Event::Added | Event::Changed);
         if let Some(life) = lives
             .last_mut()
             .filter(|_| begins || line.event == Event::Deleted)
         {
-            life.expired = Some(id.time());
+            life.expired = Some(time);
             life.reason = Some(reason(line));
             life.new_url = line
                 .moved_to
@@ -202,8 +205,8 @@ fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Vec<Life> {
             lives.push(Life {
                 site: site.name().clone(),
                 url: line.answer.url.to_string(),
-                published: id.time(),
-                last_seen: id.time(),
+                published: time,
+                last_seen: time,
                 expired: None,
                 reason: None,
                 new_url: None,
@@ -220,10 +223,10 @@ fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Vec<Life> {
             let held = &site.ids()[..site
                 .ids()
                 .partition_point(|id| until.is_none_or(|next| id < next))];
-            life.last_seen = held.last().unwrap_or(id).time();
+            life.last_seen = life.published.max(held.last().unwrap_or(id).time());
         }
     }
-    lives
+    Ok(lives)
 }
 
 /// The URL of `key` as it was captured by snapshot `id`.

@@ -7,10 +7,10 @@ use url::Url;
 
 use super::answering::{answering, last_seen};
 use super::listing::{nearest, too_early};
-use super::{FileInfo, Standing, say};
+use super::{FileInfo, InEffect, Moment, Standing, say};
 use crate::address::{Host, Key, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Entry, SnapshotId, State, When, follow_redirects};
+use crate::format::{Entry, MOST_REDIRECTS, SnapshotId, State, When, redirect_chain};
 use crate::store::{Archive, Site};
 
 /// A site with more URLs than this is not searched for one like a mistyped URL.
@@ -22,10 +22,12 @@ const MOST_URLS_TO_SUGGEST_FROM: u64 = 100_000;
 pub struct Version {
     /// The file, which is another URL's if the one asked for was a redirect.
     pub info: FileInfo,
-    /// The snapshot that answers for the date.
+    /// The snapshot that answers for the date: the last that had finished by then, or a running one
+    /// that had already captured this.
     pub snapshot: SnapshotId,
     /// Whether a redirect or a move led here from the URL asked for.
     pub redirected: bool,
+    pub(crate) when: When,
     pub(crate) site: Site,
     pub(crate) entry: Entry,
 }
@@ -34,8 +36,8 @@ impl Version {
     /// `None` unless the entry has a file.
     pub(crate) fn of(
         site: Site,
-        snapshot: SnapshotId,
-        entry: Entry,
+        when: When,
+        InEffect { snapshot, entry }: InEffect,
         redirected: bool,
     ) -> Option<Self> {
         let info = FileInfo::of(&site, &entry)?;
@@ -43,6 +45,7 @@ impl Version {
             info,
             snapshot,
             redirected,
+            when,
             site,
             entry,
         })
@@ -83,53 +86,71 @@ impl Version {
 pub(crate) struct Located {
     pub site: Site,
     pub key: Key,
-    /// Its entry at the date asked for, if it had one by then.
-    pub entry: Option<Entry>,
+    /// Its state at the date asked for, if it had one by then.
+    pub state: Option<InEffect>,
 }
 
 /// One URL on the way along redirects, with its entry in the site that answers for it.
 struct Hop {
     url: Url,
     site: Site,
-    snapshot: SnapshotId,
-    entry: Entry,
+    state: InEffect,
 }
 
 impl Hop {
-    fn new(url: Url, Located { site, key, entry }: Located, when: When) -> Result<Self> {
-        let id = site.id_at(when);
-        if let Some((snapshot, entry)) = id.zip(entry) {
-            return Ok(Self {
-                url,
-                site,
-                snapshot,
-                entry,
-            });
+    fn new(url: Url, Located { site, key, state }: Located, when: When) -> Result<Self> {
+        if let Some(state) = state {
+            return Ok(Self { url, site, state });
         }
-        let Some(&(first, _)) = site.log_of(&key)?.first() else {
+        let log = site.log_of(&key)?;
+        let Some((first, line)) = log.first() else {
             return Err(Error::NotFound(never_captured(&url)));
         };
-        if id.is_none() && site.ids().first() == Some(&first) {
-            return Err(too_early(when, first));
-        }
-        let values =
-            json!({ "url": url.as_str(), "date": when.to_string(), "first": first.time() });
-        Err(Error::NotFound(say("command.not-yet", &values)))
+        let why = if site.id_at(when).is_none() && site.ids().first() == Some(first) {
+            too_early(when, *first).to_string()
+        } else {
+            let (date, first) = (when.to_string(), site.counts_from(*first, line)?);
+            let values = json!({ "url": url.as_str(), "date": date, "first": first });
+            say("command.not-yet", &values)
+        };
+        Err(Error::NotFound(why + &offer(&site, &log, when)?))
     }
 
-    /// The file here, or else why there is none.
-    fn into_version(self, asked: &Url) -> Result<Version> {
-        let (standing, date) = (Standing::of(&self.entry), self.entry.since.time());
-        let (key, url) = match standing.gone {
-            _ if standing.redirect().is_some() => ("command.circle", asked),
-            true => ("command.gone", &self.url),
-            false => ("command.no-copy", &self.url),
+    /// The file here, or else why there is none. `is_circle` tells why redirects did not end.
+    fn into_version(self, asked: &Url, when: When, is_circle: bool) -> Result<Version> {
+        let Self { url, site, state } = self;
+        let (standing, key) = (Standing::of(&state.entry), state.entry.key.clone());
+        if standing.redirect().is_some() {
+            let message = match is_circle {
+                true => "command.circle",
+                false => "command.long-chain",
+            };
+            let values = json!({ "url": asked.as_str(), "most": MOST_REDIRECTS });
+            return Err(Error::NotFound(say(message, &values)));
+        }
+        let date = site.counts_from(state.entry.since, &state.entry)?;
+        if let Some(version) = Version::of(site.clone(), when, state, url != *asked) {
+            return Ok(version);
+        }
+        let message = match standing.gone {
+            true => "command.gone",
+            false => "command.no-copy",
         };
         let finding = standing.absence.map(|reason| reason.finding());
         let values = json!({ "url": url.as_str(), "date": date, "finding": finding });
-        Version::of(self.site, self.snapshot, self.entry, self.url != *asked)
-            .ok_or_else(|| Error::NotFound(say(key, &values)))
+        let offer = offer(&site, &site.log_of(&key)?, when)?;
+        Err(Error::NotFound(say(message, &values) + &offer))
     }
+}
+
+/// A sentence that offers the first copy in `log` after `when`, or nothing if there is none.
+fn offer(site: &Site, log: &[(SnapshotId, Entry)], when: When) -> Result<String> {
+    let later = &log[Moment::of(site, when).lines_of(site, log)?..];
+    let Some((id, line)) = later.iter().find(|(_, line)| line.stands()) else {
+        return Ok(String::new());
+    };
+    let values = json!({ "time": site.counts_from(*id, line)? });
+    Ok(format!(". {}", say("command.later", &values)))
 }
 
 impl Archive {
@@ -140,19 +161,22 @@ impl Archive {
     pub fn version(&self, url: &str, when: When, site: Option<&str>) -> Result<Version> {
         let asked = parse_typed_url(url)?;
         let start = Hop::new(asked.clone(), self.locate(&asked, when, site)?, when);
-        let end = follow_redirects(start, |hop| {
+        let chain = redirect_chain(start, |hop| {
             let hop = hop.as_ref().ok()?;
-            Some(self.follow(&asked, hop, hop.entry.redirect()?, when))
+            Some(self.follow(&asked, hop, hop.state.entry.redirect()?, when))
         });
-        end?.into_version(&asked)
+        let mut hops = chain.collect::<Result<Vec<Hop>>>()?;
+        let end = hops.pop().expect("a chain has its start");
+        let is_circle = hops.iter().any(|hop| hop.url == end.url);
+        end.into_version(&asked, when, is_circle)
     }
 
     /// Takes one redirect, staying in the same site if that had the target.
     fn follow(&self, asked: &Url, from: &Hop, target: &str, when: When) -> Result<Hop> {
         let (url, site) = (parse_typed_url(target)?, from.site.clone());
         let key = key_at(&site, &url, when)?;
-        let located = match site.entry_at(&key, from.snapshot)? {
-            entry @ Some(_) => Located { site, key, entry },
+        let located = match Moment::of(&site, when).state(&site, &key)? {
+            state @ Some(_) => Located { site, key, state },
             None => self.locate(&url, when, None).map_err(|error| match error {
                 Error::NotFound(why) => {
                     Error::NotFound(format!("{asked} led to {target}, but {why}"))
@@ -175,7 +199,10 @@ impl Archive {
             Some(_) => Ok(Vec::new()),
             None => (self.sites()?.iter().map(|site| locate_in(site, url, when))).collect(),
         };
-        let seen = |found: &Located| last_seen(&found.site, found.entry.as_ref()?, when);
+        let seen = |found: &Located| {
+            let seen = |own: &InEffect| last_seen(&found.site, &own.entry, own.snapshot);
+            found.state.as_ref().map(seen).transpose()
+        };
         match answering(in_own.transpose()?.flatten(), in_all, seen)? {
             Some(located) => Ok(located),
             None => Err(self.unknown_url(url, own.as_ref())?),
@@ -227,30 +254,28 @@ fn key_at(site: &Site, url: &Url, when: When) -> Result<Key> {
 
 /// `url` in a site that has had it at any date. A POST stands in where there is no GET.
 fn locate_in(site: &Site, url: &Url, when: When) -> Result<Option<Located>> {
-    let found = |key: &Key, entry| {
+    let found = |key: &Key, state| {
         let (site, key) = (site.clone(), key.clone());
-        Ok(Some(Located { site, key, entry }))
+        Ok(Some(Located { site, key, state }))
     };
     let mut keys = vec![key_at(site, url, when)?, key_at(site, url, When::LATEST)?];
     keys.dedup();
-    let past = site.ids_up_to(SnapshotId::at(when.end()));
+    let moment = Moment::of(site, when);
     for key in &keys {
-        if let Some(&id) = past.last()
-            && let Some(entry) = site.entry_at(key, id)?
-        {
-            return found(key, Some(entry));
+        if let Some(state) = moment.state(site, key)? {
+            return found(key, Some(state));
         }
     }
-    for &id in past.iter().rev() {
-        let posts = site.changes_under(id, &keys[0].posted(""))?;
-        let latest = posts
-            .into_iter()
-            .max_by_key(|post| (post.stands(), post.answer.time));
-        if let Some(post) = latest {
-            return found(&post.key.clone(), Some(post));
+    for &id in moment.begun(site).iter().rev() {
+        let mut posts = site.changes_under(id, &keys[0].posted(""))?;
+        posts.sort_by_key(|post| (post.stands(), post.answer.time));
+        for post in posts.iter().rev() {
+            if moment.has(site, id, post)? {
+                return found(&post.key, moment.state(site, &post.key)?);
+            }
         }
     }
-    for &id in &site.ids()[past.len()..] {
+    for &id in site.ids() {
         for key in &keys {
             if site.change(id, key)?.is_some() {
                 return found(key, None);

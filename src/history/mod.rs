@@ -1,4 +1,4 @@
-//! Questions about an archive's past. Nothing here writes, and no answer comes from a snapshot
+//! Questions about an archive's past. Nothing here writes, and no answer comes from a capture
 //! later than the date that was asked for.
 
 mod addresses;
@@ -9,8 +9,11 @@ mod listing;
 mod lives;
 mod lookup;
 mod messages;
+mod moment;
 mod standing;
 
+#[cfg(feature = "serve")]
+pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};
@@ -21,4 +24,5 @@ pub use lookup::Version;
 #[cfg(feature = "serve")]
 pub(crate) use lookup::never_captured;
 pub(crate) use messages::{MESSAGES, say};
+pub(crate) use moment::{InEffect, Moment};
 pub(crate) use standing::{Caveat, Reason, Standing};

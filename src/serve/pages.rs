@@ -41,7 +41,7 @@ impl Listed {
     pub fn of(line: &Line) -> Self {
         Self {
             id: line.id,
-            date: in_words(line.id.time()),
+            date: in_words(line.datetime),
             note: match Standing::of(&line.entry).absence {
                 Some(reason) => reason.phrase(),
                 None => line.entry.title().unwrap_or_default().to_owned(),
@@ -77,9 +77,11 @@ fn why_missing(resource: Option<&Resource>, when: When) -> String {
     match resource.map(|resource| resource.at(when)) {
         None => say("missing.never", &json!({})),
         Some(None) => say("missing.not-yet", &json!({})),
-        Some(Some(Line { entry, .. })) => {
+        Some(Some(Line {
+            entry, datetime, ..
+        })) => {
             let finding = Standing::of(entry).absence.map(|reason| reason.finding());
-            let date = in_words(entry.since.time());
+            let date = in_words(*datetime);
             say(
                 "missing.in-crawl",
                 &json!({ "date": date, "finding": finding }),

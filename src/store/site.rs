@@ -1,16 +1,17 @@
 //! One site's snapshots.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
 use super::archive::{exists, if_found, names_in};
 use crate::address::{Host, SiteName};
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Digest, FORMAT_VERSION, Snapshot, SnapshotId, When, layout};
+use crate::format::{Digest, FORMAT_VERSION, Snapshot, SnapshotId, Timing, When, layout};
+use crate::mutex::locked;
 
 /// A site as it was when opened. Snapshots committed later are not seen. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub(crate) struct Site {
     newest: Option<Arc<Snapshot>>,
     /// The newest snapshot is still in the staging folder.
     staged: bool,
+    /// Of the older snapshots that a look-up has needed so far.
+    timings: Arc<Mutex<BTreeMap<SnapshotId, Timing>>>,
 }
 
 impl Site {
@@ -37,6 +40,7 @@ impl Site {
                 .transpose()?
                 .map(Arc::new),
             staged: false,
+            timings: Arc::default(),
         })
     }
 
@@ -104,6 +108,18 @@ impl Site {
             Some(newest) if newest.id == id => Ok(newest.clone()),
             _ => read_snapshot(&self.folder.join(layout::snapshot(id))),
         }
+    }
+
+    pub fn timing(&self, id: SnapshotId) -> Result<Timing> {
+        if let Some(newest) = self.newest().filter(|newest| newest.id == id) {
+            return Ok(newest.timing());
+        }
+        if let Some(known) = locked(&self.timings).get(&id) {
+            return Ok(*known);
+        }
+        let timing = self.snapshot(id)?.timing();
+        locked(&self.timings).insert(id, timing);
+        Ok(timing)
     }
 
     /// Oldest first.

@@ -15,7 +15,7 @@ use super::{Line, Recent, Resource};
 use crate::address::{ArchivePath, Host, Hosts, Key, SiteName};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Digest, SnapshotId, When};
-use crate::history::{answering, last_seen};
+use crate::history::answering;
 use crate::mutex::locked;
 use crate::serve::http::{Outcome, Refusal};
 use crate::store::{Archive, Site};
@@ -86,7 +86,7 @@ impl Index {
         let find_in = |edition| self.find_in(edition, url, post, when);
         let in_own = view.site_of(&host).map(find_in).transpose()?.flatten();
         let in_all = || view.sites.values().map(find_in).collect();
-        let seen = |found: &Resource| last_seen(&found.site, &found.at(when)?.entry, when);
+        let seen = |found: &Resource| found.last_seen(when);
         Ok(answering(in_own, in_all, seen)?)
     }
 
@@ -115,7 +115,7 @@ impl Index {
 
     fn resource(&self, edition: &Edition, key: Key) -> Result<Option<Resource>> {
         let lines = self.logs.get_or((edition.number, key.clone()), || {
-            let lines = edition.site.log_of(&key).map(Line::of_log);
+            let lines = Line::of_log(&edition.site, &key);
             lines.map(|lines| (Arc::clone(&lines), lines.len() + 1))
         })?;
         let site = edition.site.clone();

@@ -1,6 +1,6 @@
 //! Memento (RFC 7089): the TimeGate, the TimeMap, and the headers that mark a memento.
 //!
-//! A memento's datetime is that of the snapshot in which it began, so that asking for that date
+//! A memento's datetime is that of its first capture, so that asking for that date
 //! gives it again. Section 4.5.3 wants the first memento for a date before it. That would be later
 //! content under an earlier date, so the answer here is a 404 that links to the first memento.
 
@@ -62,7 +62,7 @@ pub(super) fn timemap(asked: Asked, url: &str) -> Outcome {
     else {
         return Err(Refusal::not_found(never_captured(&url)));
     };
-    let (from, until) = (http_date(first.id.time()), http_date(last.id.time()));
+    let (from, until) = (http_date(first.datetime), http_date(last.datetime));
     let own = format!(r#"rel="self"; type="{LINK_FORMAT}"; from="{from}"; until="{until}""#);
     let mut links = Links::new(asked.base, url.as_str(), &own);
     for line in &mementos {
@@ -89,7 +89,7 @@ pub fn mark_negotiated(mut reply: Reply, url: &str, line: &Line) -> Reply {
 
 fn dated(reply: Reply, line: &Line) -> Reply {
     reply
-        .with("memento-datetime", http_date(line.memento.time()))
+        .with("memento-datetime", http_date(line.datetime))
         .with("simarc-captured", http_date(line.entry.answer.time))
 }
 
@@ -154,14 +154,14 @@ impl<'a> Links<'a> {
         let is_it = |holder: &Line| holder.memento == line.memento;
         let held = roles.iter().filter(|(_, holder)| holder.is_some_and(is_it));
         let relations: Vec<&str> = held.map(|(role, _)| *role).chain(["memento"]).collect();
-        let (relations, date) = (relations.join(" "), http_date(line.memento.time()));
+        let (relations, date) = (relations.join(" "), http_date(line.datetime));
         let parameters = format!(r#"rel="{relations}"; datetime="{date}""#);
         self.values
             .push(link(&self.address_of(resource, line), &parameters));
     }
 
     fn address_of(&self, resource: &Resource, line: &Line) -> String {
-        let path = Form::Original.path(line.memento.time(), resource.url_of(line));
+        let path = Form::Original.path(resource.time_for(line), resource.url_of(line));
         format!("{}{path}", self.base)
     }
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::format::{Entry, SnapshotId, State, When};
+use crate::address::Key;
+use crate::error::Result;
+use crate::format::{Entry, SnapshotId, State, Time, When};
+use crate::history::{Moment, last_seen};
 use crate::store::Site;
 
 /// The log of one URL in one site. It is never empty.
@@ -17,12 +20,17 @@ pub struct Line {
     pub id: SnapshotId,
     /// With its answer's headers, even if an earlier line logged those.
     pub entry: Entry,
-    /// The snapshot since which the URL has given this answer: the memento's date.
+    /// When it came into effect.
+    pub from: Time,
+    /// The snapshot since which the URL has given this answer.
     pub memento: SnapshotId,
+    /// When it was first captured giving it: the memento's date.
+    pub datetime: Time,
 }
 
 impl Line {
-    pub fn of_log(log: Vec<(SnapshotId, Entry)>) -> Arc<[Self]> {
+    pub fn of_log(site: &Site, key: &Key) -> Result<Arc<[Self]>> {
+        let log = site.log_of(key)?;
         let mut lines: Vec<Self> = Vec::with_capacity(log.len());
         for (id, mut entry) in log {
             entry.others = Vec::new();
@@ -32,10 +40,17 @@ impl Line {
             let run = lines
                 .last()
                 .filter(|last| is_same_answer(&last.entry, &entry));
-            let memento = run.map_or(id, |last| last.memento);
-            lines.push(Self { id, entry, memento });
+            let from = site.counts_from(id, &entry)?;
+            let (memento, datetime) = run.map_or((id, from), |last| (last.memento, last.datetime));
+            lines.push(Self {
+                id,
+                entry,
+                from,
+                memento,
+                datetime,
+            });
         }
-        lines.into()
+        Ok(lines.into())
     }
 }
 
@@ -48,10 +63,32 @@ fn is_same_answer(earlier: &Entry, later: &Entry) -> bool {
 }
 
 impl Resource {
-    /// The URL's state in the last snapshot at or before `when`.
+    /// The URL's state at `when`.
     pub fn at(&self, when: When) -> Option<&Line> {
-        let count = (self.lines).partition_point(|line| line.id.time() <= when.end());
-        self.lines[..count].last()
+        self.in_effect(Moment::of(&self.site, when))
+    }
+
+    pub fn in_effect(&self, moment: Moment) -> Option<&Line> {
+        (self.lines.iter()).rfind(|line| moment.includes(line.id, line.from))
+    }
+
+    /// When a crawl last got the answer that is in effect at `when`, if one is.
+    pub fn last_seen(&self, when: When) -> Result<Option<Time>> {
+        let Some(line) = self.at(when) else {
+            return Ok(None);
+        };
+        let next = (self.lines.iter().map(|own| own.id)).find(|id| *id > line.id);
+        let answering = Moment::of(&self.site, when).answering(&self.site, line.id, next)?;
+        last_seen(&self.site, &line.entry, answering).map(Some)
+    }
+
+    /// A time to ask for that gives the memento of `line`. That is its date, unless an overlapping
+    /// crawl with another answer began in that very second.
+    pub fn time_for(&self, line: &Line) -> Time {
+        match self.at(line.datetime.into()) {
+            Some(shown) if shown.memento == line.memento => line.datetime,
+            _ => line.memento.time(),
+        }
     }
 
     /// As [`Self::at`], if the URL then had a file or a redirect.

@@ -10,6 +10,7 @@ use super::memento::Links;
 use super::{Asked, CONFINED, Line, Resource, original, redirect_status};
 use crate::error::Error;
 use crate::format::{State, When};
+use crate::history::pin;
 use crate::serve::http::{Outcome, Refusal, WithHeader, redirect};
 use crate::serve::pages;
 
@@ -39,7 +40,7 @@ pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
             Ok(to_stored_file(asked, &url, resource, line, when)?.with(LINK, links.header()))
         }
         (_, Form::Original) => {
-            let lasting = form.path(line.memento.time(), resource.url_of(line));
+            let lasting = form.path(resource.time_for(line), resource.url_of(line));
             let reply = original(asked.index, asked.request, &resource.site, answer)?
                 .with(CONTENT_LOCATION, lasting)
                 .with(CONTENT_SECURITY_POLICY, CONFINED)
@@ -62,7 +63,7 @@ fn to_stored_file(
         false => format!("/{}", resource.site.name()),
     };
     let file = line.entry.file().map(|file| file.location());
-    let pin = resource.site.id_at(when).unwrap_or(line.id);
+    let pin = pin(&resource.site, when);
     let mut location = format!("{site}/{}?sim={pin}", file.unwrap_or_default());
     if has_shared_its_file(asked, url, line)? {
         location.push_str("&sim-url=");

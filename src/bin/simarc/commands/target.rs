@@ -35,14 +35,16 @@ impl Target {
 
     /// Says whatever keeps a version from being plainly what the URL showed at the date.
     fn warn_of_caveats(&self, version: &Version, console: &Console) {
-        let (file, crawl) = (&version.info, version.snapshot.time());
+        let file = &version.info;
         if version.redirected {
             console.warn(format!("{} led to {}", self.url, file.url));
         }
         if file.captured > self.at.end() {
             console.warn(format!(
-                "the crawl began on {crawl}, but captured this file on {}, after {}",
-                file.captured, self.at
+                "the snapshot of {} captured this file on {}, after {}",
+                version.snapshot.time(),
+                file.captured,
+                self.at
             ));
         }
         for warning in version.warnings() {
