@@ -167,3 +167,108 @@ fn a_site_copied_alone_can_be_read() {
         "Home"
     );
 }
+
+fn paths_in(fixture: &Fixture, site: &str) -> Vec<String> {
+    let files = fixture.json(&["list", "--at", "latest", "--site", site]);
+    let paths = files.iter().map(|file| file["path"].as_str().unwrap());
+    paths.map(|path| path[11..].to_owned()).collect()
+}
+
+/// A page that the crawler reached from `referrer`.
+fn referred(crawl: Warc, url: &str, referrer: &str, html: &str) -> Warc {
+    let request = format!("GET / HTTP/1.1\r\nReferer: {referrer}\r\n\r\n");
+    (crawl.record("request", &[("WARC-Target-URI", url)], request.as_bytes())).page(url, html)
+}
+
+#[test]
+fn linked_hosts_are_sites_of_their_own_in_whatever_order() {
+    let all_counts = [[0, 1, 2], [2, 0, 1]].map(|order| {
+        let fixture = Fixture::new();
+        let crawl = order.iter().fold(Warc::new("2020-01-15"), |crawl, n| {
+            let links = format!("<a href=/a></a><a href=//h{}.example/a></a>", (n + 1) % 3);
+            (crawl.page(&format!("http://h{n}.example/a"), "A"))
+                .page(&format!("http://h{n}.example/"), &links)
+        });
+        let rows = fixture.json(&["import", &fixture.save(&crawl)]);
+        assert_eq!(sites(&rows), ["h0.example", "h1.example", "h2.example"]);
+        Vec::from_iter(rows.iter().map(counts))
+    });
+    assert_eq!(all_counts, [[[2, 0, 0, 0]; 3]; 2]);
+}
+
+#[test]
+fn a_hop_or_a_frame_is_no_site_and_links_are_followed_one_step() {
+    let fixture = Fixture::new();
+    let crawl = Warc::new("2020-01-15")
+        .page("http://a.example/", "<a href=/1></a><a href=/2></a>")
+        .page("http://a.example/1", "One")
+        .page("http://a.example/2", "Two")
+        .page("http://b.example/", "<a href=//hop.example/></a>");
+    let hop = "<img src=/i.png><a href=//far.example/x></a>";
+    let crawl = referred(crawl, "http://hop.example/", "http://b.example/", hop);
+    let crawl = referred(crawl, "http://frame.example/", "http://b.example/", "Frame")
+        .file("http://hop.example/i.png", "image/png", "i")
+        .page("http://far.example/x", "Two steps away");
+    let rows = fixture.json(&["import", &fixture.save(&crawl)]);
+    assert_eq!(sites(&rows), ["a.example", "b.example"]);
+    let of_b = [
+        "frame.example/index.html",
+        "hop.example/index.html",
+        "hop.example/i.png",
+    ];
+    assert_eq!(
+        paths_in(&fixture, "b.example")[1..],
+        of_b.map(|path| format!("_hosts/{path}"))
+    );
+    assert!(paths_in(&fixture, "a.example").contains(&"_hosts/far.example/x.html".to_owned()));
+}
+
+#[test]
+fn a_host_with_many_pages_or_a_redirected_home_page_is_a_site() {
+    let fixture = Fixture::new();
+    let crawl = Warc::new("2020-01-15")
+        .page("http://a.example/", "Home")
+        .redirect("http://b.example/", 302, "/en/")
+        .page("http://b.example/en/", "Home");
+    let crawl = (0..20).fold(crawl, |crawl, n| {
+        crawl.page(&format!("http://c.example/{n}"), "Page")
+    });
+    let rows = fixture.json(&["import", &fixture.save(&crawl)]);
+    assert_eq!(sites(&rows), ["a.example", "b.example", "c.example"]);
+}
+
+#[test]
+fn a_site_of_the_archive_gets_its_own_captures_from_another_sites_crawl() {
+    let fixture = Fixture::new();
+    let own = Warc::new("2020-01-15").page("http://b.example/", "<a href=/x></a>");
+    fixture.import(&own.page("http://b.example/x", "Old"), &[]);
+    let straying = |date, text| {
+        let crawl = Warc::new(date).page("http://a.example/", "<a href=//b.example/x></a>");
+        let rows = fixture.json(&[
+            "import",
+            &fixture.save(&crawl.page("http://b.example/x", text)),
+        ]);
+        sites(&rows).join(" ")
+    };
+    assert_eq!(straying("2020-02-15", "Old"), "a.example");
+    assert_eq!(straying("2020-03-15", "New"), "a.example b.example");
+    assert_eq!(fixture.cat("http://b.example/x", "2020-03").unwrap(), "New");
+    assert!(fixture.cat("http://b.example/", "2020-03").is_some());
+    assert_eq!(paths_in(&fixture, "a.example"), ["index.html"]);
+}
+
+#[test]
+fn another_hosts_page_is_not_deleted_when_the_link_to_it_goes() {
+    let fixture = Fixture::new();
+    let crawl = Warc::new("2020-01-15").page("/", "<a href=//other.example/x></a>");
+    fixture.import(&crawl.page("http://other.example/x", "Live"), &[]);
+    let report = fixture.import(
+        &Warc::new("2020-02-15").page("/", "No link"),
+        &["--complete"],
+    );
+    assert_eq!(report["deleted"], 0);
+    assert_eq!(
+        fixture.cat("http://other.example/x", "2020").unwrap(),
+        "Live"
+    );
+}
