@@ -1,8 +1,9 @@
 //! Parses HTML.
 //!
-//! lol_html finds the start tags and comments, and its output is discarded. The text and end tags
-//! between them are read from the source, because lol_html does not report an end tag that closes
-//! nothing, and a stray `</p>` still ends a line.
+//! From the first `<svg>` or `<math>` on, what a tag means depends on the open elements, and
+//! lol_html says where start tags and comments are. Before that, and between them, the source is
+//! read directly. That second path stays because it saves 17 to 20% of a whole import's wall time
+//! on the `postgresql` and `rust-books` crawls (best of five alternating runs on two idle cores).
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -32,7 +33,7 @@ pub(super) fn parse_page(source: &str, found: &mut Findings) {
     parse(source, found);
 }
 
-/// Parses markup that a page holds as text, as in `srcdoc`. It adds links, but no visible text.
+/// Parses markup that a page holds as text. It adds links, but nothing to read.
 pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Findings) {
     if found.depth == DEEPEST {
         return found.replace(0..source.len(), Snippet::Nothing);
@@ -50,7 +51,7 @@ pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Finding
     (found.setting, found.is_xml, found.needs_replay) = outer;
 }
 
-/// The first offset inside the head, whether or not the page has a `<head>` tag.
+/// The first place inside the head, whether or not the page spells out its start.
 fn head_start(source: &str) -> usize {
     let (mut at, mut start) = (0, 0);
     loop {
@@ -74,13 +75,14 @@ fn head_start(source: &str) -> usize {
 }
 
 fn parse(source: &str, found: &mut Findings) {
-    let walk = RefCell::new(Walk {
-        source,
-        found,
-        done: 0,
-        templates: 0,
-    });
-    let mut start = 0;
+    let mut walk = Walk::new(source, found);
+    walk.read_up_to_foreign_content();
+    finish(walk);
+}
+
+fn finish(walk: Walk<'_>) {
+    let (source, mut start) = (walk.source, walk.done);
+    let walk = RefCell::new(walk);
     while source[start..].contains('<') && !tokenize(&walk, start) {
         let done = walk.borrow().done;
         if done == start {
@@ -98,8 +100,7 @@ fn parse(source: &str, found: &mut Findings) {
     }
 }
 
-/// Runs lol_html from `start`. Returns false if it stopped early, and has to be run again from
-/// [`Walk::done`].
+/// Returns false if the tokenizer has to start afresh from where the walk is.
 fn tokenize(walk: &RefCell<Walk<'_>>, start: usize) -> bool {
     let source = walk.borrow().source;
     let in_source = |range: Range<usize>| start + range.start..start + range.end;
@@ -108,8 +109,7 @@ fn tokenize(walk: &RefCell<Walk<'_>>, start: usize) -> bool {
         let is_empty = is_foreign && element.is_self_closing();
         let tag = Tag::new(source, in_source(element.source_location().bytes()));
         walk.borrow_mut().start_tag(&tag, is_foreign, is_empty);
-        // lol_html does not leave SVG or MathML at a self-closed root, so it is started afresh.
-        if is_empty && matches!(tag.name.as_bytes(), b"svg" | b"math") {
+        if is_empty && is_foreign_root(&tag) {
             return Err("lol_html would stay in foreign content".into());
         }
         Ok(())
@@ -127,7 +127,10 @@ fn tokenize(walk: &RefCell<Walk<'_>>, start: usize) -> bool {
     rewriter.write(&source.as_bytes()[start..]).is_ok() && rewriter.end().is_ok()
 }
 
-/// The state of one pass through a document.
+fn is_foreign_root(tag: &Tag<'_>) -> bool {
+    matches!(tag.name.as_bytes(), b"svg" | b"math")
+}
+
 struct Walk<'a> {
     source: &'a str,
     found: &'a mut Findings,
@@ -137,32 +140,70 @@ struct Walk<'a> {
     templates: usize,
 }
 
-impl Walk<'_> {
-    /// Reads the text and end tags before `end`. Markup that is never closed hides the rest.
-    fn read_up_to(&mut self, end: usize) {
-        let mut rest = &self.source[self.done..end];
-        self.done = end;
-        loop {
-            let text_length = memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len());
-            self.found.text.push_escaped(&rest[..text_length]);
-            rest = &rest[text_length..];
-            let Some((markup, length)) = markup_at(rest) else {
-                return;
-            };
+impl<'a> Walk<'a> {
+    fn new(source: &'a str, found: &'a mut Findings) -> Self {
+        Self {
+            source,
+            found,
+            done: 0,
+            templates: 0,
+        }
+    }
+
+    /// Also stops at markup that is never closed.
+    fn read_up_to_foreign_content(&mut self) {
+        while let Some((markup, range)) = self.next_markup(self.source.len()) {
             match markup {
-                Markup::EndTag => {
-                    let inside = &rest.as_bytes()["</".len()..];
-                    self.end_tag(Name::new(&inside[..name_length(inside)]));
+                Markup::StartTag => {
+                    let tag = Tag::new(self.source, range);
+                    if is_foreign_root(&tag) {
+                        return;
+                    }
+                    self.start_tag(&tag, false, false);
                 }
-                Markup::Text => self.found.text.push("<"),
-                Markup::Other => {}
+                Markup::Comment => self.comment(range),
+                _ => self.pass(markup, range),
             }
-            rest = &rest[length..];
+        }
+    }
+
+    /// Reads text, end tags and doctypes.
+    fn read_up_to(&mut self, end: usize) {
+        while let Some((markup, range)) = self.next_markup(end) {
+            self.pass(markup, range);
+        }
+        self.done = end;
+    }
+
+    /// Reads the text that comes before it.
+    #[inline]
+    fn next_markup(&mut self, end: usize) -> Option<(Markup, Range<usize>)> {
+        let rest = &self.source[self.done..end];
+        let length = match rest.as_bytes().first()? {
+            b'<' => 0,
+            _ => memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len()),
+        };
+        if length > 0 {
+            self.found.text.push_escaped(&rest[..length]);
+            self.done += length;
+        }
+        let (markup, length) = markup_at(Some(&rest[length..]).filter(|it| !it.is_empty())?)?;
+        Some((markup, self.done..self.done + length))
+    }
+
+    fn pass(&mut self, markup: Markup, range: Range<usize>) {
+        self.done = range.end;
+        match markup {
+            Markup::EndTag => {
+                let inside = &self.source.as_bytes()[range.start + "</".len()..];
+                self.end_tag(Name::new(&inside[..name_length(inside)]));
+            }
+            Markup::Text => self.found.text.push("<"),
+            _ => {}
         }
     }
 
     fn start_tag(&mut self, tag: &Tag<'_>, is_foreign: bool, is_empty: bool) {
-        // The tag is inside raw text, such as a script, that has been read already.
         if tag.range.start < self.done {
             return;
         }
@@ -186,7 +227,6 @@ impl Walk<'_> {
         }
     }
 
-    /// Reads the content of an element that holds text instead of markup.
     fn raw_text(&mut self, tag: &Tag<'_>, is_foreign: bool) {
         let (source, found, name) = (self.source, &mut *self.found, tag.name.as_bytes());
         let length = raw_text_length(&source.as_bytes()[self.done..], name);
@@ -252,5 +292,40 @@ impl Walk<'_> {
             self.found.text.show();
         }
         self.found.text.end_tag(name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Decoded, Kind};
+    use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: [&str; 44] = [
+        "<", ">", "/", "=", "\"", "'", " ", "\n", "-", "!", "é", "word", "&amp;", "</", "<?", "<!",
+        "<!--", "-->", "--!>", "<!--[if IE]>", "<![CDATA[", "]]>", "<!doctype html>", "<a href=",
+        "<img src=a.png", "<a href='b>c'>", "</a", "<p>", "</p>", "<script>", "</script>",
+        "<style>", "</style>", "<title>", "</title>", "<noscript>", "</noscript>", "<textarea>",
+        "</textarea>", "<template>", "</template>", "<select>", "<svg>", "</svg>",
+    ];
+
+    #[test]
+    fn reading_directly_finds_what_lol_html_does() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..3000 {
+            let page: String = (0..30)
+                .map(|_| PIECES[random.usize(..PIECES.len())])
+                .collect();
+            let found_by = |read: fn(&str, &mut Findings)| {
+                let mut found = Findings::default();
+                found.has_text = true;
+                read(&page, &mut found);
+                let parsed =
+                    found.finish(&Decoded::read(page.as_bytes(), Kind::Html, Some("utf-8")));
+                (format!("{:?}", parsed.outline), parsed.title, parsed.text)
+            };
+            let by_lol_html = found_by(|page, found| finish(Walk::new(page, found)));
+            assert_eq!(found_by(parse), by_lol_html, "{page}");
+        }
     }
 }

@@ -1,24 +1,25 @@
-//! Where a piece of HTML markup ends, for what lol_html does not report.
+//! Where a piece of HTML markup ends.
 
 use super::tag::{ends_name, tag_length};
 
 #[derive(Clone, Copy)]
 pub(super) enum Markup {
+    StartTag,
     EndTag,
+    Comment,
+    /// A doctype, or anything else that a browser passes over.
+    Ignored,
     /// A `<` that opens nothing.
     Text,
-    /// A start tag, a comment, a doctype, or anything else that a browser does not show.
-    Other,
 }
 
-/// The kind and length of the markup that `source` begins with. `None` if there is none, or if it
-/// is never closed.
+/// What the `<` that `source` begins with opens, and the length of that, if it is closed.
 pub(super) fn markup_at(source: &str) -> Option<(Markup, usize)> {
-    Some(match source.strip_prefix('<')?.as_bytes() {
-        [letter, ..] if letter.is_ascii_alphabetic() => (Markup::Other, tag_length(source)?),
+    Some(match source.as_bytes()[1..] {
+        [letter, ..] if letter.is_ascii_alphabetic() => (Markup::StartTag, tag_length(source)?),
         [b'/', letter, ..] if letter.is_ascii_alphabetic() => (Markup::EndTag, tag_length(source)?),
-        [b'!', b'-', b'-', ..] => (Markup::Other, comment_length(source)?),
-        [b'!' | b'?' | b'/', ..] => (Markup::Other, source.find('>')? + 1),
+        [b'!', b'-', b'-', ..] => (Markup::Comment, comment_length(source)?),
+        [b'!' | b'?' | b'/', ..] => (Markup::Ignored, source.find('>')? + 1),
         _ => (Markup::Text, 1),
     })
 }
@@ -32,8 +33,7 @@ fn comment_length(comment: &str) -> Option<usize> {
         })
 }
 
-/// The distance to the end tag of `name`. Inside a script's `<!--`, a nested `<script>` takes the
-/// next `</script>` for itself, as the HTML standard says.
+/// The distance to the end tag. Inside a script's `<!--`, a `<script>` claims the next one.
 pub(super) fn raw_text_length(bytes: &[u8], name: &[u8]) -> usize {
     let is_named = |at: usize| {
         let candidate = bytes.get(at..=at + name.len()).and_then(<[u8]>::split_last);
