@@ -12,6 +12,7 @@ PARTS = {
     "import": importing.measure,
     "peers": peers.measure,
     "urls": scaling.measure_urls,
+    "hosts": scaling.measure_hosts,
     "days": scaling.measure_days,
     "cluster": migrating.measure,
     "search": searching.measure,

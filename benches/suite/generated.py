@@ -1,8 +1,9 @@
 """Crawls of a made-up site of any size. The same arguments give the same bytes."""
 
 import gzip
+import itertools
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -32,10 +33,26 @@ def page(number: int, pages: int, edit: int = 0) -> bytes:
     ).encode()
 
 
+def linked_hosts(hosts: int) -> Iterator[tuple[str, bytes]]:
+    """Three pages of each host, with its URL. Each links to two other hosts."""
+    for host in range(hosts):
+        chance = random.Random(host)
+        others = [f"https://h{chance.randrange(hosts)}.example/" for _ in range(2)]
+        links = "".join(f'<a href="{link}">More</a>' for link in ["/a", "/b", *others])
+        for path in ("", "a", "b"):
+            text = " ".join(chance.choices(WORDS, k=150))
+            yield f"https://h{host}.example/{path}", f"<title>{path}</title>{text}{links}".encode()
+
+
 def write_crawl(path: Path, day: int, bodies: Iterable[bytes]) -> None:
+    urls = (f"https://{HOST}{path_of(number)}" for number in itertools.count())
+    write_pages(path, day, zip(urls, bodies, strict=False))
+
+
+def write_pages(path: Path, day: int, pages: Iterable[tuple[str, bytes]]) -> None:
     date = FIRST_DAY + timedelta(days=day)
     with path.open("wb") as file:
-        for number, body in enumerate(bodies):
+        for number, (url, body) in enumerate(pages):
             block = (
                 "HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n"
                 f"Date: {date:%a, %d %b %Y %T} GMT\r\nContent-Length: {len(body)}\r\n\r\n"
@@ -43,7 +60,7 @@ def write_crawl(path: Path, day: int, bodies: Iterable[bytes]) -> None:
             head = (
                 "WARC/1.1\r\nWARC-Type: response\r\n"
                 f"WARC-Record-ID: <urn:generated:{day}:{number}>\r\n"
-                f"WARC-Target-URI: https://{HOST}{path_of(number)}\r\nWARC-Date: {date:%FT%T}Z\r\n"
+                f"WARC-Target-URI: {url}\r\nWARC-Date: {date:%FT%T}Z\r\n"
                 "Content-Type: application/http; msgtype=response\r\n"
                 f"Content-Length: {len(block)}\r\n\r\n"
             )

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from .bench import Bench, median, report, size_of
-from .generated import HOST, page, path_of, write_crawl
+from .generated import HOST, linked_hosts, page, path_of, write_crawl, write_pages
 
 DAYS, PAGES, EDITS_A_DAY = 1000, 1000, 5
 COMPARED_DAYS = 10
@@ -28,6 +28,21 @@ def measure_urls(bench: Bench) -> None:
     measured = f"{large.seconds / small.seconds:.1f} times the time ({large})"
     report("500,000 generated URLs against 50,000", measured, "11, 1 GB")
     bench.report_lookups("500,000 URLs", bench.work / "archive", HOST + path_of(345_678))
+
+
+def measure_hosts(bench: Bench) -> None:
+    crawls = {hosts: bench.work / f"{hosts}.warc.gz" for hosts in (300, 3000)}
+    for hosts, warc in crawls.items():
+        write_pages(warc, 0, linked_hosts(hosts))
+    rounds = [
+        [bench.time_simarc(bench.empty("archive"), "import", warc) for warc in crawls.values()]
+        for _ in range(bench.rounds)
+    ]
+    small, large = (median(timings) for timings in zip(*rounds, strict=True))
+    size = size_of(bench.work / "archive") / 1e6
+    ratio = large.cpu_seconds / small.cpu_seconds
+    measured = f"{ratio:.1f} times the CPU time ({large}; {size:.0f} MB written)"
+    report("3,000 linked hosts with no seeds, against 300", measured, "13, 1 GB")
 
 
 def measure_days(bench: Bench) -> None:
