@@ -140,7 +140,7 @@ impl<'a> Batch<'a> {
                 Some(Waiting::Crawl(crawl)) => {
                     let (hosts, start) = (Vec::from_iter(lead_host(&crawl)), crawl.start);
                     match self.share_out(*crawl) {
-                        Ok(shares) => shares.into_iter().for_each(|share| self.begin(share)),
+                        Ok(shares) => shares.into_iter().for_each(|share| self.begin(share, start)),
                         Err(error) => self.refuse(error, hosts, start),
                     }
                 }
@@ -178,10 +178,13 @@ impl<'a> Batch<'a> {
         Ok(share)
     }
 
-    fn begin(&mut self, share: Share) {
+    /// Takes on one share of a crawl that began at `start`.
+    fn begin(&mut self, share: Share, start: Time) {
         let (hosts, time) = (Vec::from_iter(share.hosts.iter().cloned()), share.time());
         match self.remainder_of(share) {
-            Ok(rest) => rest.into_iter().for_each(|rest| self.add_next_piece(rest)),
+            Ok(None) => {}
+            Ok(Some(rest)) if rest.share.start > start => self.queue.push_share(rest),
+            Ok(Some(rest)) => self.add_next_piece(rest),
             Err(error) => self.refuse(error, hosts, time),
         }
     }
