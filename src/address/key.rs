@@ -10,10 +10,12 @@ use url::Url;
 use super::Host;
 use crate::error::{Error, Result};
 
+const FOR_SCRIPTS: &str = "script";
+
 /// The identity of a URL within a site.
 ///
 /// It is `/path?query` on the site's own hosts and `//host/path?query` elsewhere. A POST adds
-/// `#` and the SHA-256 of the request's body.
+/// `#` and the SHA-256 of the request's body. What a page's address gave scripts adds `#script`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Key(Arc<str>);
 
@@ -55,6 +57,16 @@ impl Key {
         Self(format!("{self}#{body_digest}").into())
     }
 
+    /// The identity of what this URL gives a script, where it gives a browser a page.
+    pub fn for_scripts(&self) -> Self {
+        Self(format!("{self}#{FOR_SCRIPTS}").into())
+    }
+
+    /// Whether a browser gets it by opening its URL.
+    pub fn is_opened(&self) -> bool {
+        !self.0.contains('#')
+    }
+
     /// The prefix of the keys that have this one's path, and any query.
     #[cfg(feature = "serve")]
     pub fn with_any_query(&self) -> Self {
@@ -81,7 +93,7 @@ impl Key {
             other_host,
             path,
             query,
-            post,
+            post: post.filter(|post| *post != FOR_SCRIPTS),
         }
     }
 

@@ -81,7 +81,7 @@ impl Names {
     pub fn is_natural(key: &Key, extension: Extension) -> bool {
         let parts = key.parts();
         let name = parts.path.rsplit('/').next().unwrap_or_default();
-        (parts.query.is_none() && parts.post.is_none())
+        (parts.query.is_none() && key.is_opened())
             && (name.is_empty() || (is_portable(name) && extension.split(name).is_some()))
     }
 
@@ -132,7 +132,7 @@ impl Names {
         let (stem, ending) = extension.split(last).unwrap_or((last, extension.usual));
         let room = (self.limit - folder.len() - 1 - OVERFLOW_FOLDER_LENGTH).min(LONGEST_NAME);
         let plain = format!("{stem}.{ending}");
-        let ordinary = (parts.query.is_none() && parts.post.is_none())
+        let ordinary = (parts.query.is_none() && key.is_opened())
             && (plain.len() <= room && is_portable(&plain));
         let described = format!("{stem}-{}", parts.query.unwrap_or_default());
         first_success(|attempt| {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::source::CrawlSource;
+use super::warc::OwnRecord;
 use crate::address::{Host, Hosts};
 use crate::error::Result;
 use crate::format::{Coverage, Digest, Hashing, Headers, MediaType, Notes, RecordedDigest, Time};
@@ -26,6 +27,7 @@ pub(crate) struct Crawl {
     /// What the source itself implies: a salvaged crawl is partial, a plain folder complete.
     pub coverage: Coverage,
     pub notes: Notes,
+    pub own_records: Vec<OwnRecord>,
     pub exported: Option<Exported>,
 }
 
@@ -58,6 +60,7 @@ impl Crawl {
             _ => Coverage::Linked,
         };
         self.notes.merge(other.notes);
+        self.own_records.append(&mut other.own_records);
         self.exported = None;
         self.put_in_order();
     }

@@ -140,6 +140,7 @@ fn read(tree: &Tree, layout: &Layout, date: Time, cx: Context<'_>) -> Result<Cra
         captures,
         coverage: Coverage::Complete,
         notes,
+        own_records: Vec::new(),
         exported: None,
     })
 }

@@ -22,7 +22,7 @@ use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, MediaType, Snapshot, SnapshotId, When, layout};
 use crate::monitor::{Monitor, Stage};
-use crate::snapshot::{self, Overrides, Retold, Share, root};
+use crate::snapshot::{self, Evidence, Overrides, Retold, Share, root};
 use crate::spool::Spool;
 use crate::store::{Archive, Bytes, Catalogue, Head, Site, SiteLock, remove_file, remove_tree};
 
@@ -55,7 +55,14 @@ pub(super) fn write(
             )?;
         }
         if !catalogue.is_empty() {
-            let exhibit = add_site(&bundle, site, &snapshot, catalogue, &starts, monitor)?;
+            // A crawler's log and pictures would tell of the pages that were not chosen.
+            let evidence = match options.only.is_empty() {
+                true => Evidence::kept_with(&snapshot, site)?,
+                false => Vec::new(),
+            };
+            let exhibit = add_site(
+                &bundle, site, &snapshot, catalogue, evidence, &starts, monitor,
+            )?;
             exported.push(ExportedSite::new(site, *id, exhibit.items.len())?);
             exhibits.push(exhibit);
         }
@@ -112,13 +119,17 @@ fn add_site(
     site: &Site,
     snapshot: &Snapshot,
     entries: Catalogue,
+    evidence: Vec<Evidence>,
     starts: &[Key],
     monitor: &dyn Monitor,
 ) -> Result<Exhibit> {
     let (id, seal) = (snapshot.id, site.seal(snapshot.id)?);
     let lock = SiteLock::take(bundle, site.name())?;
     let (share, mut head) = (
-        share_of(site, snapshot, seal, &entries),
+        Share {
+            evidence,
+            ..share_of(site, snapshot, seal, &entries)
+        },
         Head::empty(lock.site()?),
     );
     snapshot::add(share, &mut head, &lock, &Spool::default(), monitor)?;

@@ -18,7 +18,7 @@ use super::warc_captures::{ExportedCapture, Outcome, captures};
 use super::warc_record::push_field;
 use super::{ExportedSite, http, write_warc_record};
 use crate::error::{AtPath, Result};
-use crate::format::{Body, Coverage, Digest, Snapshot, SnapshotId, Time};
+use crate::format::{Body, Coverage, CrawlerRecord, Digest, Snapshot, SnapshotId, Time};
 use crate::monitor::{Monitor, Stage};
 use crate::store::{Catalogue, FullCatalogue, Site};
 
@@ -81,6 +81,9 @@ pub(super) fn write(
                     std::iter::once(capture(exported, ids, &mut originals)).chain(request)
                 });
                 writer.write_chunk(&records.collect::<Vec<_>>(), &mut out)?;
+            }
+            for (number, own) in site.crawler_records(&snapshot)?.iter().enumerate() {
+                writer.write(&resource(own, seal, number), &mut out)?;
             }
             monitor.advance(1);
         }
@@ -260,6 +263,25 @@ fn capture<'a>(
         fields,
         text,
         body: Some(body),
+    }
+}
+
+fn resource(own: &CrawlerRecord, seal: Digest, number: usize) -> Record<'_> {
+    Record {
+        kind: "resource",
+        fields: vec![
+            (
+                "WARC-Record-ID",
+                record_id(seal, format!("{number} crawler")),
+            ),
+            ("WARC-Warcinfo-ID", record_id(seal, 0)),
+            ("WARC-Date", own.time.to_string()),
+            ("WARC-Target-URI", own.uri.clone()),
+            ("WARC-Payload-Digest", format!("sha256:{}", own.body.sha256)),
+            ("Content-Type", own.media_type.to_string()),
+        ],
+        text: String::new(),
+        body: Some(&own.body),
     }
 }
 

@@ -115,6 +115,9 @@ pub(crate) struct StoredFile {
     /// The earlier body that the file was made from, if the answer differs from it in ignored text.
     #[serde(default, skip_serializing_if = "is_default")]
     pub made_from: Option<Digest>,
+    /// The path belongs to another URL, which has or had the same large body.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shared: bool,
 }
 
 impl StoredFile {

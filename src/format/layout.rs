@@ -41,6 +41,10 @@ pub fn deletions(id: SnapshotId) -> String {
     format!("{METADATA}/{id}-deletions.txt")
 }
 
+pub fn crawler_records(id: SnapshotId) -> String {
+    format!("{METADATA}/{id}-crawler.jsonl")
+}
+
 pub fn originals(id: SnapshotId, volume: u32) -> String {
     format!("{METADATA}/{id}-originals-{volume}.zip")
 }

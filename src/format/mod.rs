@@ -1,5 +1,6 @@
 //! The format of `spec/` as types. What these serialise to is permanent.
 
+mod crawler_record;
 mod digest;
 mod entry;
 mod headers;
@@ -11,6 +12,7 @@ mod snapshot;
 mod time;
 mod when;
 
+pub(crate) use crawler_record::CrawlerRecord;
 pub use digest::Digest;
 pub(crate) use digest::{Hasher, Hashing, RecordedDigest};
 pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State, StoredFile};

@@ -37,6 +37,9 @@ pub(crate) struct Snapshot {
     pub counts: Counts,
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Notes,
+    /// The digest of the list of the crawler's own records, if it left any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crawler_records: Option<Digest>,
     /// The seals that this snapshot had in the archives that it was rebuilt from, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub carried_seals: Vec<CarriedSeal>,

@@ -140,7 +140,9 @@ impl<'a> Batch<'a> {
                 Some(Waiting::Crawl(crawl)) => {
                     let (hosts, start) = (Vec::from_iter(lead_host(&crawl)), crawl.start);
                     match self.share_out(*crawl) {
-                        Ok(shares) => shares.into_iter().for_each(|share| self.begin(share, start)),
+                        Ok(shares) => shares
+                            .into_iter()
+                            .for_each(|share| self.begin(share, start)),
                         Err(error) => self.refuse(error, hosts, start),
                     }
                 }

@@ -16,9 +16,9 @@ use crate::address::Host;
 use crate::crawl::Crawl;
 use crate::error::Result;
 use crate::format::Coverage;
-use crate::snapshot::{Fetched, Seeds, Share, Twin};
+use crate::snapshot::{Evidence, Fetched, Seeds, Share, Twin};
 
-/// The crawl's notes go with the largest share.
+/// The crawl's notes go with the largest share, and so do the crawler's records of no one site's page.
 pub(super) fn share_out(
     mut crawl: Crawl,
     fetched: Vec<Fetched>,
@@ -94,6 +94,16 @@ pub(super) fn share_out(
         ..share_of(&crawl, site, answers, seeds)
     }));
     give_sources(&crawl, &mut shares, largest);
+    for evidence in crawl.own_records.drain(..).map(Evidence::from) {
+        let page = evidence
+            .record
+            .subject()
+            .1
+            .and_then(|page| page.parse().ok());
+        let owner = page.and_then(|page| sites.owners.get(&Host::of(&page)).copied());
+        let site = owner.filter(|&site| site < crawled).unwrap_or(largest);
+        shares[site].evidence.push(evidence);
+    }
     shares[largest].notes = std::mem::take(&mut crawl.notes);
     Ok(shares)
 }

@@ -100,6 +100,7 @@ impl Remainder {
             let count = rest.answers.partition_point(|own| own.time() < time);
             let done = Vec::from_iter(rest.answers.drain(..count));
             rest.leave_behind(&done);
+            rest.share.evidence.retain(|own| own.record.time >= time);
         }
         rest
     }
@@ -174,7 +175,10 @@ impl Remainder {
         let (start, date) = (self.share.start, self.share.date);
         let carried_seals = self.share.carried_seals.clone();
         self.leave_behind(&taken);
+        let all = std::mem::take(&mut self.share.evidence).into_iter();
+        let (evidence, later) = all.partition(|own| own.record.time < next);
         let piece = Share {
+            evidence,
             start,
             end,
             date,
@@ -186,6 +190,7 @@ impl Remainder {
             verdicts: BTreeMap::new(),
             ..self.share.clone()
         };
+        self.share.evidence = later;
         Ok((Some(piece), Some(self)))
     }
 

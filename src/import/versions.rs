@@ -13,7 +13,7 @@ use crate::document;
 use crate::error::Result;
 use crate::format::Digest;
 use crate::reconcile::{Grade, parsable_kind};
-use crate::snapshot::{Fetched, SAME_MOMENT};
+use crate::snapshot::{Audience, Fetched, SAME_MOMENT};
 
 /// Scripts' data often differs at every request, so it begins a new snapshot only once a day.
 const PATIENCE_WITH_DATA: i64 = 24 * 60 * 60;
@@ -63,7 +63,12 @@ impl<'a> Versions<'a> {
         let Some(now) = showing(next) else {
             return Ok(Recapture::Competes);
         };
-        let key = next.key(&Default::default());
+        let mut key = next.key(&Default::default());
+        let earlier = (self.seen.get(&key)).and_then(|[_, counted]| taken.get(*counted));
+        if earlier.is_some_and(|earlier| are_for_different_audiences(earlier, next)) {
+            // Whichever of the two came second has its versions apart.
+            key = key.for_scripts();
+        }
         let [first, counted] = *self.seen.entry(key.clone()).or_insert([taken.len(); 2]);
         let (Some(first), Some(counted)) = (taken.get(first), taken.get(counted)) else {
             return Ok(Recapture::Competes);
@@ -76,7 +81,7 @@ impl<'a> Versions<'a> {
         let is_later = may_cut && next.time() > first.time().plus(patience);
         let types = [counted, next].map(|own| own.received.answer.media_type.is_page());
         let is_same = match (showing(counted), &now) {
-            // One address may give a browser a page, and its script something else.
+            // A server may answer for a file with a page that says it is missing.
             (Some(Showing::Body(_)), Showing::Body(_)) if types[0] != types[1] => {
                 return Ok(Recapture::Competes);
             }
@@ -125,6 +130,14 @@ impl<'a> Versions<'a> {
         self.texts.insert(sha256, text);
         Ok(text)
     }
+}
+
+/// One address may give a browser a page, and its script something else.
+fn are_for_different_audiences(a: &Fetched, b: &Fetched) -> bool {
+    let audiences = || Audience::of(&a.received).zip(Audience::of(&b.received));
+    a.post.is_none()
+        && a.received.answer.body.sha256 != b.received.answer.body.sha256
+        && audiences().is_some_and(|(a, b)| a != b)
 }
 
 fn showing(capture: &Fetched) -> Option<Showing> {

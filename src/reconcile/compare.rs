@@ -60,6 +60,7 @@ pub(crate) fn compare<'a>(
             orphan: false,
             file: None,
             guest_of: None,
+            is_shared: false,
         });
     }
 }

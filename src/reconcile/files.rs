@@ -2,26 +2,30 @@
 
 use std::collections::BTreeSet;
 
+use super::sharing::{Lender, find_lenders};
 use super::{Fate, Row, rewritable_kind};
 use crate::address::{ArchivePath, Extension, Names};
 use crate::document::Kind;
 use crate::format::{Answer, MediaType, SnapshotId};
 use crate::store::{Link, LinkGraph};
 
-/// Fills in each row's `file` and `guest_of`. A file stays in its old folder if it can.
+/// Fills in each row's `file`, `guest_of` and `is_shared`. A file stays in its old folder if it can.
 pub(crate) fn assign_files(
     rows: &mut [Row<'_>],
     names: &mut Names,
     graph: &LinkGraph,
     id: SnapshotId,
 ) {
+    let lenders = find_lenders(rows, names);
     // `/about.html` must not find that `/about` has taken its name.
     for natural in [true, false] {
         for index in 0..rows.len() {
             let Some(extension) = rows[index].shown().map(extension_of) else {
                 continue;
             };
-            if Names::is_natural(&rows[index].key, extension) == natural {
+            if !lenders.contains_key(&index)
+                && Names::is_natural(&rows[index].key, extension) == natural
+            {
                 let twin = directory_twin(rows, index);
                 let (path, guest_of) = path_of(rows, index, twin, extension, names);
                 let folder = old_folder(rows, index, twin, &path, graph).unwrap_or(id);
@@ -29,9 +33,19 @@ pub(crate) fn assign_files(
             }
         }
     }
+    for (index, lender) in lenders {
+        let (file, guest_of) = match lender {
+            Lender::Stored(folder, path) => (Some((folder, path)), None),
+            Lender::Row(writer) => (rows[writer].file.clone(), Some(writer)),
+        };
+        let row = &mut rows[index];
+        let own = (row.shown()).and_then(|answer| names.get(&row.key, extension_of(answer)));
+        row.is_shared = own != file.as_ref().map(|(_, path)| path);
+        (row.file, row.guest_of) = (file, guest_of);
+    }
 }
 
-fn extension_of(answer: &Answer) -> Extension {
+pub(super) fn extension_of(answer: &Answer) -> Extension {
     let has_links = Kind::of(&answer.media_type).is_some_and(Kind::may_be_rewritten);
     if has_links && rewritable_kind(answer).is_none() {
         // Too large to rewrite. As text, it cannot load anything from the live web.

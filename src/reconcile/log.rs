@@ -43,7 +43,7 @@ fn deleted_paths(rows: &[Row<'_>]) -> BTreeSet<ArchivePath> {
         (row.file.as_ref().is_none_or(|(_, path)| path != old)).then(|| old.clone())
     });
     let mut paths: BTreeSet<ArchivePath> = given_up.collect();
-    // A shared file stays while either URL has it.
+    // A shared file stays while any URL has it.
     for (_, path) in rows.iter().filter_map(|row| row.file.as_ref()) {
         paths.remove(path);
     }
@@ -119,14 +119,17 @@ fn stored_file(row: &Row<'_>, id: SnapshotId) -> Option<StoredFile> {
             title: parsed.and_then(|parsed| parsed.title.clone()),
             text: parsed.and_then(|parsed| Some(parsed.text.as_ref()?.0)),
             made_from: None,
+            shared: row.is_shared,
         });
     };
     let newest = row.answer()?.body.sha256;
     let made_from = old.made_from.unwrap_or(before.answer.body.sha256);
+    let is_old_file = folder != id && path == old.path;
     Some(StoredFile {
         folder,
         path,
-        made_from: (folder != id && made_from != newest).then_some(made_from),
+        shared: row.is_shared,
+        made_from: (is_old_file && made_from != newest).then_some(made_from),
         ..old.clone()
     })
 }

@@ -18,6 +18,7 @@ mod log;
 mod moves;
 mod routes;
 mod row;
+mod sharing;
 
 pub(crate) use choice::{Grade, Received};
 pub(crate) use compare::{compare, ignore_stamps};

@@ -23,7 +23,7 @@ pub(super) fn find_moves(rows: &[Row<'_>], routes: &Routes) -> Moves {
         rows[row]
             .before
             .and_then(|entry| entry.file())
-            .map(|file| &file.path)
+            .map(|file| (&file.path, file.shared.then_some(row)))
     };
     let is_one_document = |leavers: &[usize]| {
         leavers
@@ -60,7 +60,7 @@ pub(super) fn find_moves(rows: &[Row<'_>], routes: &Routes) -> Moves {
     for (index, row) in rows.iter().enumerate() {
         if let Some(answer) = row.shown()
             && is_arrival(row)
-            && row.guest_of.is_none()
+            && (row.guest_of.is_none() || row.is_shared)
             && leavers_by_content.contains_key(&answer.body.sha256)
         {
             arrivals_by_content

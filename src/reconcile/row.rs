@@ -24,8 +24,10 @@ pub(crate) struct Row<'a> {
     pub orphan: bool,
     /// The folder and path of its file after this snapshot.
     pub file: Option<(SnapshotId, ArchivePath)>,
-    /// For a `dir/index.html` that shares the file of `dir/`, the row of `dir/`.
+    /// The row that stores its file for it: that of `dir/`, or one with the same large body.
     pub guest_of: Option<usize>,
+    /// Its file's path belongs to another URL (rule N10).
+    pub is_shared: bool,
 }
 
 /// What the crawl means for a URL.

@@ -45,6 +45,7 @@ impl Link<'_> {
                 folder,
                 path,
                 via,
+                is_shared,
                 fragment,
                 ..
             } => {
@@ -65,7 +66,8 @@ impl Link<'_> {
                     }
                     let leads_on =
                         matches!(self.usage, Usage::Anchor | Usage::Navigation | Usage::Frame);
-                    if let Some(via) = via.filter(|_| leads_on && !page.plain) {
+                    let names_url = leads_on || (is_shared && self.usage != Usage::Script);
+                    if let Some(via) = via.filter(|_| names_url && !page.plain) {
                         out.push_str("?sim-url=");
                         out.extend(utf8_percent_encode(via, IN_PARAMETER));
                     }

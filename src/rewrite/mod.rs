@@ -34,6 +34,8 @@ pub(crate) enum Target<'a> {
         charset: Option<&'a str>,
         /// The link's own URL, when it was redirected or shares another URL's file.
         via: Option<&'a str>,
+        /// The file is a large one of another URL, so its path tells nothing of the link's own.
+        is_shared: bool,
         /// From a redirect's `Location`. It replaces the link's own.
         fragment: Option<&'a str>,
     },

@@ -27,6 +27,7 @@ fn store(bytes: &[u8], kind: Kind, charset: Option<&str>, plain: bool) -> Vec<u8
         path,
         charset: None,
         via,
+        is_shared: false,
         fragment,
     };
     let targets: Vec<_> = (urls.iter())

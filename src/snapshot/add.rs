@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::derived;
 use super::draft::Draft;
 use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
 use super::share::{Share, compile};
 use super::write::Writer;
+use super::{derived, evidence};
 use crate::address::Key;
 use crate::document::Kind;
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::format::{Notes, Snapshot};
 use crate::monitor::Monitor;
 use crate::reconcile::{self, Fate, Log, Routes, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
-use crate::store::{Head, RecordWriter, SiteLock, Transaction};
+use crate::store::{Head, Originals, RecordWriter, SiteLock, Transaction};
 
 const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite its links";
 
@@ -37,13 +37,15 @@ pub(crate) fn add(
     spool: &Spool,
     monitor: &dyn Monitor,
 ) -> Result<Option<SnapshotReport>> {
-    let Some(draft) = Draft::of(share, head)? else {
+    let Some(mut draft) = Draft::of(share, head)? else {
         return Ok(None);
     };
     let (id, sources) = (draft.snapshot.id, draft.sources.clone());
     derived::remake_if_stale(lock, monitor)?;
     let files = Transaction::begin(lock)?;
     let mut record = RecordWriter::new(&files, id);
+    let mut originals = Originals::new(&files, id);
+    let evidence = std::mem::take(&mut draft.evidence);
 
     let made = reconcile(
         draft,
@@ -66,10 +68,16 @@ pub(crate) fn add(
                 plain: snapshot.settings.plain,
                 monitor,
             };
-            writer.write(rows, &mut record)
+            writer.write(rows, &mut record, &mut originals)
         },
     )?;
-    let snapshot = made.snapshot;
+    let mut snapshot = made.snapshot;
+    let exclude = compile(&snapshot.settings.exclude)?;
+    let evidence = evidence::store(evidence, &exclude, &mut originals, spool)?;
+    for volume in originals.finish()? {
+        record.add_volume(volume);
+    }
+    snapshot.crawler_records = record.write_crawler_records(&evidence)?;
     record.write_changes(&made.log.entries)?;
     record.write_deletions(&made.log.deletions)?;
     let seal = record.seal(&snapshot)?;

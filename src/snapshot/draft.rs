@@ -7,6 +7,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order, yield_to_newer};
+use super::evidence::Evidence;
+use super::negotiated;
 use super::share::{Seeds, Share, Twin, compile};
 use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
@@ -25,6 +27,7 @@ pub(crate) struct Draft {
     pub answers: Answers,
     pub verdicts: BTreeMap<Key, Option<Deletion>>,
     pub sources: Vec<PathBuf>,
+    pub evidence: Vec<Evidence>,
 }
 
 impl Draft {
@@ -42,6 +45,7 @@ impl Draft {
         let has_whole_page = share.has_whole_page();
         let answers = std::mem::take(&mut share.answers).into_par_iter();
         let mut answers: Vec<_> = answers.map(|own| (own.key(&hosts), own.received)).collect();
+        negotiated::set_apart(&mut answers, &mut share, head);
 
         if share.date.is_none() && is_copy(&share, &answers, head)? {
             return Ok(None);
@@ -85,6 +89,7 @@ impl Draft {
             sources: Vec::from_iter(share.sources.into_iter().map(|source| source.record)),
             counts: Counts::default(),
             notes: share.notes,
+            crawler_records: None,
             carried_seals: share.carried_seals,
             previous_seal: head.seal,
         };
@@ -92,6 +97,7 @@ impl Draft {
             snapshot,
             answers,
             verdicts: share.verdicts,
+            evidence: share.evidence,
             sources,
         }))
     }
@@ -148,9 +154,16 @@ fn is_news(key: &Key, received: &Received<()>, head: &Head) -> bool {
 fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
     let patterns = compile(patterns)?;
     let is_excluded = |url: &str| patterns.iter().any(|pattern| pattern.is_match(url));
+    let mut has_lost_page = false;
     for dropped in (share.answers).extract_if(.., |own| is_excluded(own.url.as_str())) {
         share.notes.add(EXCLUDED, &dropped.url);
+        has_lost_page |= dropped.is_page();
     }
+    share.evidence.retain(|own| match own.record.subject() {
+        (_, Some(page)) => !is_excluded(page),
+        // Scoop does not say which page its pictures and copies are of.
+        (_, None) => !(has_lost_page && own.record.uri.starts_with("file:")),
+    });
     share.notes.withhold(is_excluded);
     if let Seeds::Named(urls) | Seeds::Recorded(urls) = &mut share.seeds {
         urls.retain(|url| !is_excluded(url.as_str()));

@@ -13,7 +13,7 @@ use crate::format::{Answer, Body, Digest, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
 
-const SNIFFED_BYTES: u64 = 1024;
+pub(super) const SNIFFED_BYTES: u64 = 1024;
 
 /// A capture whose body is at hand.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,12 +7,14 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::evidence::Evidence;
 use super::fetched::Fetched;
 use crate::address::{Host, Hosts, Key, SiteName};
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
-use crate::format::{CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Time};
+use crate::format::{Body, CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Time};
 use crate::reconcile::Grade;
+use crate::store::Bytes;
 
 /// One site's share of one crawl: all that its snapshot needs, apart from the site's own past.
 ///
@@ -49,6 +51,7 @@ pub(crate) struct Share {
     pub verdicts: BTreeMap<Key, Option<Deletion>>,
     /// In the order of their capture.
     pub answers: Vec<Fetched>,
+    pub evidence: Vec<Evidence>,
 }
 
 /// What a share shows of the `www` twin of its first host.
@@ -117,6 +120,7 @@ impl Share {
             carried_seals: Vec::new(),
             verdicts: BTreeMap::new(),
             answers,
+            evidence: Vec::new(),
         }
     }
 
@@ -149,6 +153,17 @@ impl Share {
                 && own.received.answer.media_type.is_page()
                 && self.is_own(&own.url)
         })
+    }
+
+    /// Every body that it brings, with its bytes.
+    pub fn bodies(&self) -> impl Iterator<Item = (&Body, &Bytes)> {
+        let answers =
+            (self.answers.iter()).map(|own| (&own.received.answer.body, &own.received.bytes));
+        answers.chain(
+            self.evidence
+                .iter()
+                .map(|own| (&own.record.body, &own.bytes)),
+        )
     }
 
     /// The files and folders that it came from.

@@ -52,14 +52,15 @@ struct Written {
 
 impl Writer<'_> {
     /// Stages the files and originals, gives each new answer its place, and returns the files' size.
-    pub fn write(&self, rows: &mut [Row<'_>], record: &mut RecordWriter<'_>) -> Result<u64> {
-        let mut originals = Originals::new(self.transaction, self.id);
+    pub fn write(
+        &self,
+        rows: &mut [Row<'_>],
+        record: &mut RecordWriter<'_>,
+        originals: &mut Originals<'_>,
+    ) -> Result<u64> {
         let mut places = HashMap::default();
-        let size = self.write_files(rows, record, &mut originals, &mut places)?;
-        self.keep_unshown(rows, &mut originals, &mut places)?;
-        for volume in originals.finish()? {
-            record.add_volume(volume);
-        }
+        let size = self.write_files(rows, record, originals, &mut places)?;
+        self.keep_unshown(rows, originals, &mut places)?;
         for row in rows {
             for received in row
                 .adopted
@@ -203,7 +204,8 @@ impl Writer<'_> {
         let found = self.routes.row_of(link).and_then(|start| {
             let landing = &rows[self.routes.chain(start).last()?];
             let ((folder, path), answer) = (landing.file.as_ref()?, landing.shown()?);
-            let is_indirect = rows[start].redirect().is_some() || landing.guest_of.is_some();
+            let is_indirect =
+                rows[start].redirect().is_some() || landing.guest_of.is_some() || landing.is_shared;
             let redirects = self
                 .routes
                 .chain(start)
@@ -213,6 +215,7 @@ impl Writer<'_> {
                 path,
                 charset: answer.charset.as_deref(),
                 via: is_indirect.then_some(url),
+                is_shared: landing.is_shared,
                 fragment: redirects
                     .filter_map(|target| Some(target.split_once('#')?.1))
                     .last(),

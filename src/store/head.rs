@@ -123,7 +123,7 @@ impl Head {
                 (self.past.recorded).insert(recorded.clone(), answer.body.sha256.0);
             }
         }
-        if let Some(file) = entry.file() {
+        if let Some(file) = entry.file().filter(|file| !file.shared) {
             let own = entry.answer.media_type.extension();
             // A document that was too large to rewrite is stored as text.
             let is_own = own.suits_path(&file.path);

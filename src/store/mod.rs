@@ -8,6 +8,7 @@ mod bodies;
 mod cache;
 mod changes;
 mod checksums;
+mod crawler_records;
 mod drive;
 mod flush;
 mod head;

@@ -9,7 +9,14 @@ use rayon::prelude::*;
 use super::Transaction;
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
-use crate::format::{Digest, Entry, Hashing, Snapshot, SnapshotId, layout};
+use crate::format::{CrawlerRecord, Digest, Entry, Hashing, Snapshot, SnapshotId, layout};
+
+fn write_lines(file: &mut impl Write, lines: &[impl serde::Serialize]) -> io::Result<()> {
+    lines.iter().try_for_each(|line| {
+        serde_json::to_writer(&mut *file, line)?;
+        file.write_all(b"\n")
+    })
+}
 
 /// Gathers the checksums of one snapshot's record.
 pub(crate) struct RecordWriter<'a> {
@@ -44,14 +51,7 @@ impl<'a> RecordWriter<'a> {
     /// Writes the change log, and meanwhile hashes the volumes, which must all be listed by now.
     pub fn write_changes(&mut self, lines: &[Box<Entry>]) -> Result<()> {
         let location = layout::changes(self.id);
-        let write_log = || {
-            self.write(&location, |file| {
-                lines.iter().try_for_each(|line| {
-                    serde_json::to_writer(&mut *file, line)?;
-                    file.write_all(b"\n")
-                })
-            })
-        };
+        let write_log = || self.write(&location, |file| write_lines(file, lines));
         let hash_volumes = || -> Result<Vec<_>> {
             let hashed = self.volumes.par_iter().map(|location| {
                 let path = self.transaction.staging().join(location);
@@ -64,6 +64,17 @@ impl<'a> RecordWriter<'a> {
         self.metadata.push((location, log?));
         self.metadata.extend(volumes?);
         Ok(())
+    }
+
+    /// Returns the list's digest, if there is anything to list.
+    pub fn write_crawler_records(&mut self, lines: &[CrawlerRecord]) -> Result<Option<Digest>> {
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        self.write_listed(layout::crawler_records(self.id), |file| {
+            write_lines(file, lines)
+        })?;
+        Ok(self.metadata.last().map(|(_, digest)| *digest))
     }
 
     pub fn write_deletions(&mut self, paths: &BTreeSet<ArchivePath>) -> Result<()> {

@@ -101,7 +101,7 @@ impl Chain {
         Some(self.snapshots().next_back()?.site.as_str())
     }
 
-    fn snapshots(&self) -> impl DoubleEndedIterator<Item = &Snapshot> {
+    pub fn snapshots(&self) -> impl DoubleEndedIterator<Item = &Snapshot> {
         self.0.values().filter_map(|link| link.snapshot.as_ref())
     }
 

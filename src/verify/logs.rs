@@ -4,7 +4,7 @@
 //! list and forgot the log.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::chain::Chain;
 use super::survey::{Survey, snapshot_of};
 use super::{Finding, Problem};
-use crate::format::{Body, Digest, Entry, Place, SnapshotId, layout};
+use crate::format::{Body, CrawlerRecord, Digest, Entry, Place, Snapshot, SnapshotId, layout};
 
 /// Gives the first fault of each log.
 pub(super) fn check(survey: &Survey<'_>, chain: &Chain) -> Vec<Finding> {
@@ -26,7 +26,38 @@ pub(super) fn check(survey: &Survey<'_>, chain: &Chain) -> Vec<Finding> {
         let (rule, detail) = check_log(log, chain).err()?;
         Some(Finding::new(location, Problem::Malformed, detail).citing(rule))
     });
-    faults.collect()
+    let of_crawlers = chain.snapshots().filter_map(|snapshot| {
+        let detail = check_crawler_records(snapshot, survey, chain).err()?;
+        let location = layout::crawler_records(snapshot.id);
+        Some(Finding::new(location, Problem::Malformed, detail).citing("R1"))
+    });
+    let mut faults: Vec<Finding> = faults.collect();
+    faults.extend(of_crawlers);
+    faults
+}
+
+fn check_crawler_records(
+    snapshot: &Snapshot,
+    survey: &Survey<'_>,
+    chain: &Chain,
+) -> Result<(), String> {
+    let location = layout::crawler_records(snapshot.id);
+    let listed = chain.digest_of(&location);
+    if chain.list(snapshot.id).is_some() && listed != snapshot.crawler_records {
+        return Err("the snapshot and its checksum list disagree about it".to_owned());
+    }
+    // A file that is missing or altered has been reported.
+    let list = (survey.has_file(&location)).then(|| fs::read(survey.folder.join(&location)));
+    let list = list
+        .and_then(Result::ok)
+        .filter(|list| Some(Digest::of(list)) == listed);
+    for record in serde_json::Deserializer::from_slice(&list.unwrap_or_default()).into_iter() {
+        let record: CrawlerRecord = record.map_err(|cause| cause.to_string())?;
+        if let Some(place) = record.body.place {
+            check_place(&place.location(), None, chain)?;
+        }
+    }
+    Ok(())
 }
 
 /// A fault is the rule that is broken, and how.
@@ -47,7 +78,8 @@ fn check_log(log: impl BufRead, chain: &Chain) -> Result<(), (&'static str, Stri
 
 fn check_entry(entry: &Entry, chain: &Chain) -> Result<(), String> {
     if let Some(file) = entry.file() {
-        check_place(&file.location(), None, chain)?;
+        let body = file.made_from.unwrap_or(entry.answer.body.sha256);
+        check_place(&file.location(), file.shared.then_some(body), chain)?;
     }
     for Body { place, sha256, .. } in entry.answers().map(|answer| &answer.body) {
         let Some(place) = place else { continue };

@@ -176,7 +176,8 @@ fn additions<'a>(update: &Update<'a>, shards: &Shards) -> Vec<Vec<Addition<'a>>>
     for change in update.changes {
         let key = change.entry.key.as_str();
         additions[shards.position(key)].push(Addition::Step(change));
-        if let Some(path) = change.entry.file().map(|file| file.path.as_str())
+        if let Some(path) =
+            (change.entry.file().filter(|file| !file.shared)).map(|file| file.path.as_str())
             && !change.entry.answer.media_type.is_page()
             && key.strip_prefix('/') != Some(path)
         {

@@ -57,6 +57,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         "contents.html",
         "cover.html",
         "go.html",
+        "crawler.html",
         "history.html",
         "listing.html",
         "parts.html",

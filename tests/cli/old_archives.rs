@@ -136,6 +136,33 @@ fn version_1_takes_a_new_crawl_under_its_old_names_and_settings() {
 }
 
 #[test]
+fn version_1_takes_all_that_format_2_adds_with_its_record_untouched() {
+    let fixture = version_1();
+    let at = |path: &str| format!("https://www.example.org{path}");
+    let film = "film".repeat(1 << 18);
+    let crawl = Warc::new("2021-01-15")
+        .page(&at("/"), "<!doctype html><p>Home")
+        .file(&at("/"), "application/json", "{}")
+        .file(&at("/a.mp4"), "video/mp4", &film)
+        .file(&at("/b.mp4"), "video/mp4", &film)
+        .record(
+            "resource",
+            &[("WARC-Target-URI", "urn:text:https://www.example.org/")],
+            b"Home",
+        );
+    fixture.import(&crawl, &[]);
+    let read =
+        |name| fs::read_to_string(fixture.in_site(&format!(".sim/1610704800-{name}"))).unwrap();
+    assert!(read("snapshot.json").contains(r#""format": 2"#));
+    assert!(read("changes.jsonl").contains(r#""shared":true"#));
+    assert!(read("changes.jsonl").contains(r#""key":"/#script""#));
+    assert!(read("crawler.jsonl").contains("urn:text:"));
+    assert_sound(&fixture);
+    fixture.ok(&["reindex"]);
+    assert_sound(&fixture);
+}
+
+#[test]
 fn version_1_can_be_exported_and_rebuilt() {
     let fixture = version_1();
     fixture.ok(&["export", "--to", "history.warc.gz"]);

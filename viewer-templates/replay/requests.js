@@ -2,6 +2,8 @@
 /* exported hookedCode, answerTo, digestOf, patchFetch, patchXmlHttpRequest */
 
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
+/** By these a script asks for something other than the page. */
+const SCRIPT_HEADERS = ["hx-request", "rsc", "turbo-frame", "x-inertia", "x-pjax", "x-requested-with", "x-up-target"];
 /** Each script that has been fetched as text, with its hooks. @type {Map<string, string>} */
 const hookedCode = new Map();
 
@@ -11,14 +13,31 @@ function refusal(url, status = 404, remark = "") {
   return { url: withoutFragment(url), status, redirected: false, blob: new Blob([], { type: "text/plain" }) };
 }
 
+/** Whether a script asks for the page itself, as one does that swaps pages. @type {(headers: Headers) => boolean} */
+const wantsPage = (headers) =>
+  Boolean(headers.get("accept")?.startsWith("text/html")) && !SCRIPT_HEADERS.some((name) => headers.has(name));
+
+/**
+ * What an address gave scripts, where it gave browsers a page.
+ * @type {(url: URL, page: Capture | null) => Task<Capture | null>}
+ */
+function* captureForScripts(url, page) {
+  const address = page?.href ? page.url : withoutFragment(url);
+  const capture = yield* findExactly(address, `${SIM.keyOf(address)}#script`);
+  return capture?.href ? { ...capture, redirected: Boolean(page?.href && page.redirected) } : null;
+}
+
 /**
  * An answer whose body is in a pack, or else its capture.
  * @param {URL} url
+ * @param {Headers} headers
  * @param {string} [posted]
  * @returns {Task<Answer | Capture>}
  */
-function* packedAnswer(url, posted) {
-  const capture = yield* findCapture(url, posted);
+function* packedAnswer(url, headers, posted) {
+  const found = yield* findCapture(url, posted);
+  const mayDiffer = !posted && !wantsPage(headers) && (!found?.href || isPage(found.href));
+  const capture = (mayDiffer ? yield* captureForScripts(url, found) : null) ?? found;
   if (!capture) return refusal(url);
   const body = yield* packedBody(capture.place);
   if (!body) return capture.href ? capture : refusal(url, capture.status);
@@ -31,12 +50,13 @@ function* packedAnswer(url, posted) {
  * @param {URL} url
  * @param {string} method
  * @param {BodyInit | null} [body]
+ * @param {Headers} [headers]
  * @returns {Promise<Answer>}
  */
-async function answerTo(url, method, body) {
+async function answerTo(url, method, body, headers = new Headers()) {
   const isPost = method === "POST";
   if (!(isPost ? crypto.subtle : ["GET", "HEAD"].includes(method))) return refusal(url);
-  const found = await later(packedAnswer(url, isPost ? await digestOf(body) : ""));
+  const found = await later(packedAnswer(url, headers, isPost ? await digestOf(body) : ""));
   if ("blob" in found) return found;
   let blob = null;
   if (method === "HEAD") blob = new Blob([], { type: found.type });
@@ -72,7 +92,7 @@ function patchFetch() {
     const request = new Request(input, options);
     const url = new URL(request.url);
     if (!isWeb(url)) return nativeFetch(request);
-    const answer = await answerTo(url, request.method, await request.arrayBuffer());
+    const answer = await answerTo(url, request.method, await request.arrayBuffer(), request.headers);
     request.signal.throwIfAborted();
     return responseOf(answer, request.method === "HEAD");
   });
@@ -83,15 +103,19 @@ function patchFetch() {
 function patchXmlHttpRequest() {
   const prototype = XMLHttpRequest.prototype;
   const nativeOpen = prototype.open;
-  /** @type {WeakMap<XMLHttpRequest, {url: URL, method: string, isAsync: boolean, answer?: Answer}>} */
+  /** @type {WeakMap<XMLHttpRequest, {url: URL, method: string, isAsync: boolean, headers: Headers, answer?: Answer}>} */
   const requests = new WeakMap();
   patchMethod(prototype, "open", (request, native, args) => {
     const url = meantBy(String(args[1]));
     requests.delete(request);
     if (!url || !isWeb(url)) return native(...args);
     const isAsync = args.length < 3 || Boolean(args[2]);
-    requests.set(request, { url, method: String(args[0]).toUpperCase(), isAsync });
+    requests.set(request, { url, method: String(args[0]).toUpperCase(), isAsync, headers: new Headers() });
     native("GET", NOWHERE, isAsync);
+  });
+  patchMethod(prototype, "setRequestHeader", (request, native, args) => {
+    native(...args);
+    requests.get(request)?.headers.append(args[0], args[1]);
   });
   patchMethod(prototype, "send", (request, native, [body]) => {
     const asked = requests.get(request);
@@ -105,10 +129,10 @@ function patchXmlHttpRequest() {
       nativeOpen.call(request, "GET", address, asked.isAsync);
       native();
     };
-    if (asked.isAsync) return void answerTo(asked.url, asked.method, body).then(deliver);
-    const found = asked.method === "GET" ? now(packedAnswer(asked.url)) : refusal(asked.url);
+    if (asked.isAsync) return void answerTo(asked.url, asked.method, body, asked.headers).then(deliver);
+    const found = asked.method === "GET" ? now(packedAnswer(asked.url, asked.headers)) : refusal(asked.url);
     if (!found && document.readyState !== "complete") reloadWith(asked.url.href);
-    if (!found) soon(packedAnswer(asked.url), () => {});
+    if (!found) soon(packedAnswer(asked.url, asked.headers), () => {});
     deliver(found && "blob" in found ? found : refusal(asked.url));
   });
   patchMethod(prototype, "abort", (request, native) => {

@@ -94,6 +94,7 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
         captures: Vec::new(),
         coverage: Coverage::Linked,
         notes: Notes::default(),
+        own_records: Vec::new(),
         exported: None,
     };
     let mut part_counts: HashMap<*const Origin, u32> = HashMap::new();
@@ -134,6 +135,7 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
         contents.seeds.retain(|seed| seeds.insert(seed.clone()));
         crawl.seeds.append(&mut contents.seeds);
         crawl.notes.merge(contents.notes);
+        crawl.own_records.append(&mut contents.own_records);
         if let Some(exported) = contents.exported {
             let date = exported.date;
             (crawl.start, crawl.end) = (crawl.start.min(date), crawl.end.max(date));

@@ -124,6 +124,7 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
         captures: visit.captures,
         coverage: Coverage::Partial,
         notes: visit.notes,
+        own_records: Vec::new(),
         exported: None,
     };
     crawl.put_in_order();

@@ -209,6 +209,7 @@ impl Launch {
             seeds: Vec::new(),
             coverage: Coverage::Linked,
             notes,
+            own_records: Vec::new(),
             exported: None,
         };
         crawl.put_in_order();

@@ -220,6 +220,7 @@ impl Run {
                 Coverage::Linked
             },
             notes: found.notes,
+            own_records: Vec::new(),
             exported: None,
         };
         crawl.put_in_order();

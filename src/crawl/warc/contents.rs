@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::own_records::OwnRecord;
 use super::reader::Record;
 use super::reread::Layout;
 use crate::address::Tag;
@@ -32,6 +33,10 @@ impl FileContents {
                 && part.continuations.is_empty()
                 && (part.entries.iter()).all(|entry| entry.first_segment.is_none())
         })
+    }
+
+    pub fn own_records_mut(&mut self) -> impl Iterator<Item = &mut OwnRecord> {
+        self.parts.iter_mut().flat_map(|part| &mut part.own_records)
     }
 
     pub fn captures_mut(&mut self) -> impl Iterator<Item = &mut Capture> {
@@ -86,6 +91,7 @@ pub(crate) struct Contents {
     pub follows_gap: bool,
     pub serial: Option<Serial>,
     pub notes: Notes,
+    pub own_records: Vec<OwnRecord>,
     #[serde(skip)]
     pub exported: Option<Exported>,
 }

@@ -6,9 +6,10 @@ use url::Url;
 
 use super::contents::{Segment, WarcCapture};
 use super::info::Info;
+use super::own_records::OwnRecord;
 use super::reader::Record;
 use super::response::Response;
-use super::values::{parse_date, parse_url, subject};
+use super::values::{parse_date, parse_url, subject, unbracketed};
 use crate::address::Tag;
 use crate::crawl::Capture;
 use crate::crawl::block::Block;
@@ -49,6 +50,7 @@ pub(super) enum Meaning {
     Capture(Box<WarcCapture>, Ties, Option<&'static str>),
     Continuation(Box<Segment>),
     Seed(Url),
+    Own(Box<OwnRecord>),
     /// Why, and which.
     LeftOut(String, String),
     Nothing,
@@ -88,6 +90,14 @@ impl Item {
                 _ if block_fields(&record)?.get("seed").is_some() => Meaning::Seed(url),
                 _ => Meaning::Nothing,
             },
+            ("response" | "resource" | "metadata", None)
+                if OwnRecord::is_named(unbracketed(target)) =>
+            {
+                match OwnRecord::of(spool, &record, unbracketed(target), time)? {
+                    Some(own) => Meaning::Own(Box::new(own)),
+                    None => left_out("a crawler's own text over the limit of 256 MiB"),
+                }
+            }
             ("request" | "metadata", None) => Meaning::Nothing,
             ("response" | "resource" | "revisit", None) => left_out("not a web address"),
             ("response" | "resource", Some(url)) if is_segment(fields) => {

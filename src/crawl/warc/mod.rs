@@ -11,11 +11,13 @@ mod item;
 #[cfg(feature = "serve")]
 mod listing;
 mod metered;
+mod own_records;
 mod pairing;
 mod peek;
 mod reader;
 mod reread;
 mod response;
+mod secrets;
 mod sections;
 mod stream;
 #[cfg(test)]
@@ -32,6 +34,7 @@ pub(crate) use contents::FileContents;
 pub(super) use contents::{Contents, PAUSE, Segment, Serial, WarcCapture};
 #[cfg(feature = "serve")]
 pub(crate) use listing::list_records;
+pub(crate) use own_records::OwnRecord;
 pub(super) use reader::Record;
 pub(crate) use reread::Layout;
 pub(super) use response::Response;

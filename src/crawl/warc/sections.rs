@@ -10,6 +10,7 @@ use url::Url;
 use super::contents::{Contents, PAUSE, Segment, WarcCapture};
 use super::info::Info;
 use super::item::{Item, Meaning, Request};
+use super::own_records::OwnRecord;
 use super::pairing::Pairing;
 use crate::address::{Key, web_url};
 use crate::error::{Error, Result};
@@ -28,6 +29,7 @@ struct Section {
     entries: Vec<Option<WarcCapture>>,
     undated: Vec<usize>,
     continuations: Vec<Segment>,
+    own_records: Vec<OwnRecord>,
     /// When, what and which.
     notes: Vec<(Option<Time>, String, String)>,
 }
@@ -68,6 +70,9 @@ impl Sections {
             // Nothing can be told from it alone, so it goes with what follows.
             (self.current.time, self.current.notes) = (ended.time, ended.notes);
             self.current.info.seeds.append(&mut ended.info.seeds);
+            // But a crawler writes its logs last.
+            let last = self.finished.last_mut().unwrap_or(&mut self.current);
+            last.own_records.append(&mut ended.own_records);
         } else {
             self.finished.push(ended);
         }
@@ -92,6 +97,7 @@ impl Sections {
             Meaning::Continuation(segment) => section.continuations.push(*segment),
             Meaning::Seed(url) => section.info.seeds.push(url),
             Meaning::LeftOut(why, which) => section.notes.push((time, why, which)),
+            Meaning::Own(record) => section.own_records.push(*record),
             Meaning::Nothing => {}
         }
         self.current.time = self.current.time.or(time);
@@ -181,9 +187,18 @@ impl Section {
                 serial: self.info.serial,
                 continuations: Vec::new(),
                 notes: Notes::default(),
+                own_records: Vec::new(),
                 exported: None,
             })
             .collect();
+        for mut record in self.own_records {
+            let begun = parts.partition_point(|part| part.start <= Some(record.time));
+            let part = &mut parts[begun.saturating_sub(1)];
+            if record.time == Time::MIN {
+                record.time = part.start.unwrap_or(Time::MIN);
+            }
+            part.own_records.push(record);
+        }
         for (time, what, which) in self.notes {
             // A look-up of the host's name comes just before a crawl's first capture.
             let soon = time.map(|time| time.plus(PAUSE / 2));

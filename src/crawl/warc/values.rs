@@ -6,7 +6,7 @@ use crate::address::web_url;
 use crate::format::{Time, When};
 
 /// Wget writes angle brackets around a URL, as the grammar of WARC 1.0 seemed to ask.
-fn unbracketed(text: &str) -> &str {
+pub(super) fn unbracketed(text: &str) -> &str {
     let inner = text
         .strip_prefix('<')
         .and_then(|rest| rest.strip_suffix('>'));

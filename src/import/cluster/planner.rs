@@ -23,7 +23,6 @@ use crate::import::destination::Destination;
 use crate::import::heads::Heads;
 use crate::import::options::ImportOptions;
 use crate::import::run::Run;
-use crate::reconcile::Received;
 use crate::snapshot::{Draft, Share, SnapshotReport};
 use crate::store::{Bytes, Head};
 
@@ -143,12 +142,12 @@ impl<'a> Planner<'a> {
         };
         let unit = self.units.entry(share.site.clone()).or_default();
         let (mut files, mut places) = (IndexSet::new(), Vec::new());
-        for received in share.answers.iter().map(|own| &own.received) {
-            let place = match (&received.bytes, self.scans.origin_of(&received.bytes)) {
-                _ if received.answer.body.size == 0 => None,
+        for (body, bytes) in share.bodies() {
+            let place = match (bytes, self.scans.origin_of(bytes)) {
+                _ if body.size == 0 => None,
                 (_, Some((scan, offset))) => Some((scan.bodies.clone(), offset)),
                 (Bytes::Archived(from), _) if from.0.folder() == head.site.folder() => None,
-                _ => Some((copies.clone(), unit.copy(received, &copies.path)?)),
+                _ => Some((copies.clone(), unit.copy(body.sha256, bytes, &copies.path)?)),
             };
             places.push(place.map(|(file, offset)| (files.insert_full(file).0, offset)));
         }
@@ -186,14 +185,13 @@ impl<'a> Planner<'a> {
 
 impl OpenUnit {
     /// The offset of a body in the unit's file of bodies, to which it is added if need be.
-    fn copy(&mut self, received: &Received<()>, path: &Path) -> Result<u64> {
-        let sha256 = received.answer.body.sha256;
+    fn copy(&mut self, sha256: Digest, bytes: &Bytes, path: &Path) -> Result<u64> {
         if let Some(&offset) = self.copied.get(&sha256) {
             return Ok(offset);
         }
         let mut file = append_to(path)?;
         let offset = file.seek(SeekFrom::End(0)).writing(path)?;
-        (received.bytes).for_each_piece(COPY_PIECE, |piece| file.write_all(piece).writing(path))?;
+        bytes.for_each_piece(COPY_PIECE, |piece| file.write_all(piece).writing(path))?;
         self.copied.insert(sha256, offset);
         Ok(offset)
     }

@@ -53,8 +53,9 @@ pub(super) struct Survey {
     has_others: bool,
 }
 
-/// A file's contents, and an excerpt of each body in them, in order.
-type Summary = (FileContents, Vec<Excerpt>);
+/// A file's contents, and an excerpt of each capture's body, and where the scan has each of the
+/// crawler's own records, whose secrets are withheld and which therefore differ from the source.
+type Summary = (FileContents, Vec<Excerpt>, Vec<Range<u64>>);
 
 /// What a scan's file has of a body.
 #[derive(Serialize, Deserialize)]
@@ -140,7 +141,11 @@ impl Scans {
                 excerpts.push(Excerpt { size, start, leads });
             }
         }
-        let summary = is_serialisable.then_some((contents, excerpts));
+        let own = contents
+            .own_records_mut()
+            .map(|own| out.copy(own.payload.bytes.reader()));
+        let own = own.collect::<io::Result<_>>().writing(path)?;
+        let summary = is_serialisable.then_some((contents, excerpts, own));
         out.finish(&summary, &tags).writing(path)?;
         temporary.persist(path).map(drop).writing(path)
     }
@@ -157,9 +162,33 @@ impl Scans {
             return Ok(None);
         }
         let [summary, _] = sections(&path)?;
-        let Some((mut contents, excerpts)) = decode::<Option<Summary>>(&path, summary)? else {
+        let Some((mut contents, excerpts, own)) = decode::<Option<Summary>>(&path, summary)? else {
             return Ok(None);
         };
+        let whole = Arc::new(LoadedScan {
+            path: path.clone(),
+            bodies: BodyFile {
+                path: path.clone(),
+                layout: None,
+            },
+            leads: Default::default(),
+        });
+        for (record, start) in contents.own_records_mut().zip(own) {
+            let (scan, size) = (Arc::clone(&whole), record.size);
+            let location = Location {
+                offset: start.start,
+                size,
+                sha256: record.payload.sha256,
+            };
+            record.payload.bytes = Spooled::deferred(
+                ScannedBody {
+                    scan,
+                    location,
+                    start,
+                },
+                size,
+            );
+        }
         let layout = contents.layout;
         let bodies = BodyFile {
             path: layout.map_or(&path, |_| &file.path).clone(),

@@ -51,7 +51,7 @@ pub(super) struct Manifest {
 #[derive(Serialize, Deserialize)]
 pub(super) struct BodyPlaces {
     pub files: Vec<BodyFile>,
-    /// By answer, an index into `files` and an offset. `None` if the body is empty or in the site.
+    /// By body, an index into `files` and an offset. `None` if the body is empty or in the site.
     pub places: Vec<Option<(usize, u64)>>,
 }
 
@@ -213,8 +213,7 @@ fn fetch_bodies(
 ) -> Result<()> {
     let mut bodies: HashMap<Digest, Bytes> = HashMap::default();
     let mut wanted = vec![BTreeSet::new(); at.files.len()];
-    for (index, own) in share.answers.iter().enumerate() {
-        let Body { sha256, size, .. } = own.received.answer.body;
+    for (index, (&Body { sha256, size, .. }, _)) in share.bodies().enumerate() {
         let Vacant(vacancy) = bodies.entry(sha256) else {
             continue;
         };
@@ -250,6 +249,9 @@ fn fetch_bodies(
     bodies.extend(fetched.collect::<Result<Vec<_>>>()?.into_iter().flatten());
     for received in share.answers.iter_mut().map(|own| &mut own.received) {
         received.bytes = bodies[&received.answer.body.sha256].clone();
+    }
+    for own in &mut share.evidence {
+        own.bytes = bodies[&own.record.body.sha256].clone();
     }
     Ok(())
 }

@@ -36,6 +36,7 @@ pub(super) fn share_of_export(exported: Exported, crawl: Crawl, answers: Vec<Fet
         coverage: crawl.coverage,
         settings: Settings::default().into(),
         notes: crawl.notes,
+        evidence: crawl.own_records.into_iter().map(Into::into).collect(),
         ..Share::new(site, exported.hosts, [crawl.start, crawl.end], answers)
     }
 }

@@ -10,7 +10,7 @@ use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Snapshot, State, Time};
 use crate::import::options::ImportOptions;
-use crate::snapshot::{Seeds, Share, retell, url_of_key};
+use crate::snapshot::{Evidence, Seeds, Share, retell, url_of_key};
 use crate::spool::Spool;
 use crate::store::{FullCatalogue, Site};
 
@@ -80,6 +80,7 @@ impl Timeline for OurSite {
             .filter_map(|entry| Some((entry.key.clone(), self.verdict(entry, &snapshot)?)))
             .collect();
         let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
+        let evidence = Evidence::kept_with(&snapshot, &self.site)?;
         let dated = snapshot.is_dated();
         let source = |record| CrawlSource {
             path: path.to_owned(),
@@ -100,6 +101,7 @@ impl Timeline for OurSite {
             notes: snapshot.notes,
             carried_seals,
             verdicts,
+            evidence,
             ..Share::new(
                 snapshot.site,
                 snapshot.hosts,

@@ -17,8 +17,8 @@ pub(super) struct Text {
 
 /// A digest that changes when the entry's text does. `None` means that it has no text.
 pub(super) fn signature(entry: &Entry) -> Option<Digest> {
-    // The answer to a POST has no address that a result could lead to.
-    let file = entry.file().filter(|_| entry.key.parts().post.is_none())?;
+    // The answer to a POST or to a script has no address that a result could lead to.
+    let file = entry.file().filter(|_| entry.key.is_opened())?;
     if is_pdf(entry) {
         Some(file.made_from.unwrap_or(entry.answer.body.sha256))
     } else {

@@ -76,6 +76,23 @@ impl Index {
 
     /// The log of `url`, or of a POST to it, in the site that answers for it at `when`.
     pub fn find(&self, url: &Url, post: Option<Digest>, when: When) -> Outcome<Option<Resource>> {
+        self.find_as(url, when, &|key| match post {
+            Some(digest) => key.posted(digest),
+            None => key,
+        })
+    }
+
+    /// The log of what `url` gave scripts, where it also gave browsers a page.
+    pub fn find_for_scripts(&self, url: &Url, when: When) -> Outcome<Option<Resource>> {
+        self.find_as(url, when, &|key| key.for_scripts())
+    }
+
+    fn find_as(
+        &self,
+        url: &Url,
+        when: When,
+        asked: &dyn Fn(Key) -> Key,
+    ) -> Outcome<Option<Resource>> {
         let host = Host::of(url);
         let view = self
             .lookout
@@ -83,7 +100,7 @@ impl Index {
         if let Some(why) = view.unreadable.get(&SiteName::of(&host)) {
             return Err(Refusal::failure(why));
         }
-        let find_in = |edition| self.find_in(edition, url, post, when);
+        let find_in = |edition| self.find_in(edition, url, asked, when);
         let in_own = view.site_of(&host).map(find_in).transpose()?.flatten();
         let in_all = || view.sites.values().map(find_in).collect();
         let seen = |found: &Resource| found.last_seen(when);
@@ -95,7 +112,7 @@ impl Index {
         &self,
         edition: &Edition,
         url: &Url,
-        post: Option<Digest>,
+        asked: &dyn Fn(Key) -> Key,
         when: When,
     ) -> Result<Option<Resource>> {
         let (site, mut best) = (&edition.site, None);
@@ -103,8 +120,7 @@ impl Index {
             .into_iter()
             .filter_map(|when| site.id_at(when))
         {
-            let key = self.hosts_of(edition, id)?.key(url);
-            let key = post.map_or_else(|| key.clone(), |digest| key.posted(digest));
+            let key = asked(self.hosts_of(edition, id)?.key(url));
             match self.resource(edition, key)? {
                 Some(found) if found.at(when).is_some() => return Ok(Some(found)),
                 found => best = best.or(found),
@@ -189,7 +205,10 @@ impl Index {
             let mut keys = HashMap::new();
             for entry in edition.site.changes(id)? {
                 let entry = entry?;
-                if let Some(file) = entry.file().filter(|file| file.folder == id) {
+                if let Some(file) = entry
+                    .file()
+                    .filter(|file| file.folder == id && !file.shared)
+                {
                     keys.entry(file.path.clone()).or_insert(entry.key);
                 }
             }

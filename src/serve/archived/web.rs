@@ -65,7 +65,7 @@ fn to_stored_file(
     let file = line.entry.file().map(|file| file.location());
     let pin = pin(&resource.site, when);
     let mut location = format!("{site}/{}?sim={pin}", file.unwrap_or_default());
-    if has_shared_its_file(asked, url, line)? {
+    if line.entry.file().is_some_and(|file| file.shared) || has_shared_its_file(asked, url, line)? {
         location.push_str("&sim-url=");
         location.extend(utf8_percent_encode(url.as_str(), NON_ALPHANUMERIC));
     }

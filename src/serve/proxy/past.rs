@@ -14,6 +14,7 @@ use crate::serve::http::{
     Outcome, Refusal, Reply, WithHeader, header, redirect, strip_hop_by_hop, typed,
 };
 use crate::serve::pages;
+use crate::snapshot::SCRIPT_HEADERS;
 
 /// Headers that describe the transfer of that day, or that would leave a lasting mark on a browser.
 const NOT_REPLAYED: [&str; 19] = [
@@ -54,7 +55,14 @@ pub(super) fn answer(
             return Ok(refusal.with(header::ALLOW, "GET, HEAD, POST, OPTIONS"));
         }
     }
-    let mut resource = index.find(url, post, when)?;
+    let for_scripts = match post.is_none() && is_for_data(&request.headers) {
+        true => index.find_for_scripts(url, when)?,
+        false => None,
+    };
+    let mut resource = match for_scripts.filter(|own| own.memento_at(when).is_some()) {
+        None => index.find(url, post, when)?,
+        found => found,
+    };
     if resource.as_ref().is_none_or(|own| own.at(when).is_none()) {
         resource = captured_variant(index, url, post, when)?.or(resource);
     }
@@ -78,6 +86,14 @@ pub(super) fn answer(
     // The next request for this address may be for another date.
     let reply = reply.with(header::CACHE_CONTROL, "no-store");
     Ok(mark_negotiated(reply, url.as_str(), line))
+}
+
+/// Whether a script asks, and not for the page. `*/*` alone is also what a tool such as curl sends.
+fn is_for_data(request: &HeaderMap) -> bool {
+    let accepted = header(request, header::ACCEPT).unwrap_or("*/*");
+    (SCRIPT_HEADERS.iter()).any(|name| request.contains_key(*name))
+        || (!accepted.starts_with("text/html")
+            && (accepted != "*/*" || request.contains_key(header::REFERER)))
 }
 
 fn captured_headers(answer: &Answer) -> HeaderMap {

@@ -129,6 +129,7 @@ impl Findings<'_> {
             end => snapshot.end.unix(),
             sources => Serde(&snapshot.sources[..snapshot.sources.len().min(ROWS_AT_ONCE)]),
             source_count => snapshot.sources.len(),
+            crawler_records => Serde(super::crawler::write(update, pages)?),
             meta => Serde(&snapshot.meta),
             notes => Serde(notes.collect::<Vec<_>>()),
             ignore => Serde(&snapshot.settings.ignore),

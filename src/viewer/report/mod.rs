@@ -3,6 +3,7 @@
 //!
 //! Every URL that was added, changed or deleted is in exactly one section.
 
+mod crawler;
 mod edits;
 mod layout;
 mod stamps;

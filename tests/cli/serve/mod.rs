@@ -5,6 +5,7 @@ mod origin;
 
 mod guards;
 mod memento;
+mod negotiated;
 mod proxy;
 mod recording;
 mod replay;

@@ -1,0 +1,125 @@
+//! A crawler's own records on their way into a snapshot.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::crawl::OwnRecord;
+use crate::error::Result;
+use crate::format::{CrawlerRecord, Digest, Place, Snapshot};
+use crate::spool::Spool;
+use crate::store::{Bytes, Originals, Site};
+
+const EXCLUDED: &str = "[excluded]";
+
+static URL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"https?://[^\s"<>]+"#).expect("the pattern is valid"));
+
+/// A crawler's record, with its bytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub record: CrawlerRecord,
+    #[serde(skip)]
+    pub bytes: Bytes,
+}
+
+impl From<OwnRecord> for Evidence {
+    fn from(own: OwnRecord) -> Self {
+        let (record, bytes) = own.into_parts();
+        let bytes = Bytes::Spooled(bytes);
+        Self { record, bytes }
+    }
+}
+
+impl Evidence {
+    /// What a snapshot has kept. The bodies stay in `site` until they are read.
+    pub fn kept_with(snapshot: &Snapshot, site: &Site) -> Result<Vec<Self>> {
+        let of = |mut record: CrawlerRecord| {
+            let bytes = Bytes::Archived(Box::new((site.clone(), record.body.clone())));
+            record.body.place = None;
+            Self { record, bytes }
+        };
+        Ok(site
+            .crawler_records(snapshot)?
+            .into_iter()
+            .map(of)
+            .collect())
+    }
+}
+
+/// Adds the bodies to a snapshot's volumes, and returns the lines that name them.
+pub(super) fn store(
+    mut all: Vec<Evidence>,
+    exclude: &[Regex],
+    originals: &mut Originals<'_>,
+    spool: &Spool,
+) -> Result<Vec<CrawlerRecord>> {
+    let order = |own: &Evidence| {
+        let record = &own.record;
+        (record.time, record.uri.clone(), record.body.sha256)
+    };
+    all.sort_by_cached_key(order);
+    all.dedup_by_key(|own| order(own));
+    let mut places: HashMap<Digest, Option<Place>> = HashMap::default();
+    let mut lines = Vec::new();
+    for Evidence { mut record, bytes } in all {
+        let mut cleared = None;
+        if !exclude.is_empty() && CrawlerRecord::picture_extension(&record.media_type).is_none() {
+            let bytes = bytes.to_vec()?;
+            let text = String::from_utf8_lossy(&bytes);
+            cleared = Some(without_excluded(&text, exclude)).filter(|own| *own != text);
+        }
+        let body = &mut record.body;
+        if let Some(text) = &cleared {
+            (body.sha256, body.size) = (Digest::of(text), text.len() as u64);
+        }
+        body.place = match (places.get(&body.sha256), cleared) {
+            (Some(place), _) => place.clone(),
+            (None, Some(text)) => {
+                originals.add_stream(body, &Bytes::Spooled(spool.put(text.as_bytes())?))?
+            }
+            (None, None) => originals.add_stream(body, &bytes)?,
+        };
+        places.insert(body.sha256, body.place.clone());
+        lines.push(record);
+    }
+    Ok(lines)
+}
+
+/// The text without what it says of excluded URLs.
+fn without_excluded(text: &str, patterns: &[Regex]) -> String {
+    let matches = |text: &str| patterns.iter().any(|pattern| pattern.is_match(text));
+    let is_excluded =
+        |url: &str| matches(url) || Url::parse(url).is_ok_and(|url| matches(url.as_str()));
+    let mut kept = String::new();
+    // In wget's log, a line with the time and a URL opens all that concerns that URL.
+    let mut fetching: Option<Url> = None;
+    for line in text.split_inclusive('\n') {
+        let opens = line.starts_with("--") && line.contains("--  http");
+        if opens {
+            fetching = URL.find(line).and_then(|url| url.as_str().parse().ok());
+        } else if line.starts_with("FINISHED --") {
+            fetching = None;
+        } else if fetching.as_ref().is_some_and(|url| matches(url.as_str())) {
+            continue;
+        }
+        let location = (line.trim_start().strip_prefix("Location: ")).and_then(|rest| {
+            fetching
+                .as_ref()?
+                .join(rest.split_whitespace().next()?)
+                .ok()
+        });
+        let line = URL.replace_all(line, |url: &Captures<'_>| match is_excluded(&url[0]) {
+            true => EXCLUDED.to_owned(),
+            false => url[0].to_owned(),
+        });
+        match matches(line.trim_end()) || location.is_some_and(|url| matches(url.as_str())) {
+            true => kept.extend([EXCLUDED, "\n"]),
+            false => kept.push_str(&line),
+        }
+    }
+    kept
+}
