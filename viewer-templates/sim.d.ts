@@ -4,6 +4,8 @@
 /** What simarc hands to the runtime. */
 interface Site {
   snapshots: number[];
+  /** For each snapshot, the seconds until all of it counts. */
+  durations: number[];
   /** The site's hosts from each snapshot on which they changed. */
   hosts: [number, string[]][];
   /** The first key and the number of each shard. */
@@ -36,9 +38,14 @@ interface Standing {
   caveats?: string[];
 }
 
-/** The state of a URL from one snapshot until its next step. */
-interface Step {
+/** Something that snapshot `at` found, and that is in effect `from` then. */
+interface Timed {
   at: number;
+  from: number;
+}
+
+/** The state of a URL until its next step. */
+interface Step extends Timed {
   is: Happening;
   key: string;
   url: string;
@@ -59,7 +66,7 @@ interface Step {
 
 /** A shard. Its steps leave out what follows from the key or the step before. */
 interface Table {
-  lives: Record<string, (Partial<Step> & Pick<Step, "at" | "is">)[]>;
+  lives: Record<string, (Partial<Step> & Pick<Step, "at" | "is"> & { delay?: number })[]>;
   /** The key of each file that is no page, unless that is `/` and its path. */
   keys: Record<string, string>;
 }
@@ -72,8 +79,10 @@ interface Trace {
   /** The fragment that a redirect gave, with its `#`, or nothing. */
   hash: string;
   redirected: boolean;
+  /** The redirects came back to a URL that they had passed. */
+  isCircle: boolean;
   life: Step[];
-  /** None if the URL had not been seen by then. A redirect only if they ran in a circle. */
+  /** None if the URL had not been seen by then. A redirect only if there were too many to follow. */
   step?: Step;
 }
 
@@ -97,8 +106,10 @@ interface Sim {
   tag: HTMLScriptElement;
   /** The stored page that is showing. None on the viewer's own pages. */
   page: { url: string; key: string; folder: number; path: string } | null;
-  /** The reader's date: any time. The last snapshot up to it answers. */
+  /** The reader's date: any time, or a snapshot's id for its whole crawl. */
   date: number;
+  /** The page's snapshot, if it was not complete at that date. It counts whole for what the page embeds. */
+  brought: number | undefined;
   snapshots: number[];
   plain: boolean;
   scriptsOff: boolean;
@@ -109,7 +120,17 @@ interface Sim {
   hostOf(url: string): string;
   hostsAt(time: number): string[];
   snapshotAt(time: number): number | undefined;
-  /** `1 March 2021`, with the time if it is a snapshot that has the day of the one before. */
+  /** The snapshot that a date names, or else -1. */
+  wholeAt(time: number, snapshots?: number[]): number;
+  /** The last step in effect. Those up to snapshot `whole` are, whenever they were captured. */
+  stepAt<T extends Timed>(life: T[], time: number, whole?: number): T | undefined;
+  /** Whether a crawl that began by `upTo` had yet to finish. */
+  isRunning(time: number, upTo?: number): boolean;
+  /** The end of a day written as `2021-03-01`, as a date that names no snapshot. NaN for other text. */
+  endOfDay(day: string, snapshots?: number[]): number;
+  /** The dates to choose from, newest first, and the reader's among them. */
+  dateOptions(): { current: number | undefined; options: HTMLOptionElement[] };
+  /** `1 March 2021`, with the time if the snapshot before its own began on that day too. */
   formatDate(time: number): string;
   formatMoment(time: number): string;
   /** A message of the catalogue, with its placeholders filled. */
@@ -127,7 +148,7 @@ interface Sim {
   otherSites(): Promise<Neighbour[]>;
   /** Look-ups that throw when they lack a shard. `awaitedBy` gives the address of its script. */
   sync: {
-    traceOf(url: string, time: number, key?: string): Trace;
+    traceOf(url: string, time: number, key?: string, brought?: number): Trace;
     keyOfPath(path: string): string;
     keysUnder(prefix: string): string[];
     awaitedBy(error: unknown): string;
@@ -135,6 +156,8 @@ interface Sim {
 
   /** A link into the site's folder, made to keep the reader's date. Any other comes back as it is. */
   pinned(href: string): string;
+  /** The same for a frame, which its page brings with it. */
+  framed(href: string): string;
   /** A link that leads to whatever an original URL showed at a date. */
   resolver(url: string, time?: number): string;
   /** A link to a step's file, for a reader on a date. */

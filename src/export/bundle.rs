@@ -13,6 +13,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::cover::{self, Exhibit, Item};
+use super::dated::Dated;
 use super::destination::files_in;
 use super::table::{Row, Table, snapshots_up_to};
 use super::{ExportOptions, ExportedSite, selection};
@@ -21,6 +22,7 @@ use crate::crawl::CrawlSource;
 use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, MediaType, Snapshot, SnapshotId, When, layout};
+use crate::history::Moment;
 use crate::monitor::{Monitor, Stage};
 use crate::snapshot::{self, Evidence, Overrides, Retold, Share, root};
 use crate::spool::Spool;
@@ -42,27 +44,23 @@ pub(super) fn write(
     let mut unmatched: Vec<&String> = options.only.iter().collect();
     let (mut exhibits, mut exported) = (Vec::new(), Vec::new());
     for (site, id) in dated {
-        let (snapshot, mut catalogue) = (site.snapshot(*id)?, site.sealed_catalogue(*id)?);
+        let (snapshot, mut dated) = (site.snapshot(*id)?, Dated::read(site, *id, options.at)?);
+        dated.bring_embeds(&snapshot.hosts)?;
+        let catalogue = &mut dated.catalogue;
         let mut starts = snapshot.seeds.clone();
         catalogue.retain(|_, entry| entry.stands());
         if !options.only.is_empty() {
-            starts = narrow(
-                site,
-                &snapshot,
-                &mut catalogue,
-                &options.only,
-                &mut unmatched,
-            )?;
+            starts = narrow(site, &snapshot, catalogue, &options.only, &mut unmatched)?;
         }
         if !catalogue.is_empty() {
-            // A crawler's log and pictures would tell of the pages that were not chosen.
-            let evidence = match options.only.is_empty() {
+            // A crawler's log and pictures would tell of the pages that were not chosen, or
+            // that its crawl had yet to reach.
+            let has_finished = Moment::of(site, options.at).has_finished(site, *id)?;
+            let evidence = match options.only.is_empty() && has_finished {
                 true => Evidence::kept_with(&snapshot, site)?,
                 false => Vec::new(),
             };
-            let exhibit = add_site(
-                &bundle, site, &snapshot, catalogue, evidence, &starts, monitor,
-            )?;
+            let exhibit = add_site(&bundle, site, &snapshot, &dated, evidence, &starts, monitor)?;
             exported.push(ExportedSite::new(site, *id, exhibit.items.len())?);
             exhibits.push(exhibit);
         }
@@ -118,22 +116,23 @@ fn add_site(
     bundle: &Archive,
     site: &Site,
     snapshot: &Snapshot,
-    entries: Catalogue,
+    dated: &Dated<'_>,
     evidence: Vec<Evidence>,
     starts: &[Key],
     monitor: &dyn Monitor,
 ) -> Result<Exhibit> {
     let (id, seal) = (snapshot.id, site.seal(snapshot.id)?);
+    let entries = &dated.catalogue;
     let lock = SiteLock::take(bundle, site.name())?;
     let (share, mut head) = (
         Share {
             evidence,
-            ..share_of(site, snapshot, seal, &entries)
+            ..share_of(site, snapshot, seal, entries)
         },
         Head::empty(lock.site()?),
     );
     snapshot::add(share, &mut head, &lock, &Spool::default(), monitor)?;
-    let originals = write_originals(bundle.root(), site, &entries, monitor)?;
+    let originals = write_originals(bundle.root(), site, entries, monitor)?;
 
     let shown = |key: &Key| {
         Some(format!(
@@ -143,16 +142,14 @@ fn add_site(
         ))
     };
     let snapshots = snapshots_up_to(site, id)?;
-    let items = originals.into_iter().filter_map(|(key, path)| {
-        let row = Row {
-            path,
-            ..Row::of(&entries[key], &snapshots)?
-        };
-        Some(Item {
-            row,
+    let mut items = Vec::new();
+    for (key, path) in originals {
+        let row = Row::of(&entries[key], dated.answering(&entries[key])?, &snapshots);
+        items.extend(row.map(|row| Item {
+            row: Row { path, ..row },
             shown: shown(key),
-        })
-    });
+        }));
+    }
     let landing = |key: &Key| {
         let version = bundle.version(
             &entries.get(key)?.answer.url,
@@ -166,7 +163,7 @@ fn add_site(
         snapshot: snapshot.clone(),
         seal,
         home: home.and_then(|entry| shown(&entry.key)),
-        items: items.collect(),
+        items,
     })
 }
 
@@ -180,7 +177,7 @@ fn share_of(site: &Site, snapshot: &Snapshot, seal: Digest, entries: &Catalogue)
     let span = [snapshot.start, snapshot.end];
     Share {
         date: Some(snapshot.id.time()),
-        dated: true,
+        dated: snapshot.is_dated(),
         label: Some("Exported copy of this date alone".to_owned()),
         sources: vec![source],
         coverage: Coverage::Complete,

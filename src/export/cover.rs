@@ -96,6 +96,7 @@ fn describe(exhibit: &Exhibit, folder: &Path, at: When) -> minijinja::Value {
         search => Serde(folder.join(&search).exists().then_some(search)),
         files => exhibit.items.len(),
         noted => rows().filter(|row| !row.note.is_empty()).count(),
+        earlier => rows().filter(|row| row.snapshot < snapshot.id.time()).count(),
         late => rows().filter(|row| row.captured > at.end()).count(),
     }
 }

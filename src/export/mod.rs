@@ -1,10 +1,11 @@
 //! Ways out of an archive: one date as a bundle or a table, and the whole history as WARC.
 //!
-//! Every body is checked against its digest on the way out, nothing comes from a snapshot later
-//! than the date asked for, and the same archive always gives the same bytes.
+//! Every body is checked against its digest on the way out, nothing but what a page embeds is
+//! later than the date asked for, and the same archive always gives the same bytes.
 
 mod bundle;
 mod cover;
+mod dated;
 mod destination;
 mod http;
 mod selection;
@@ -64,7 +65,7 @@ pub struct ExportReport {
 pub struct ExportedSite {
     /// The site's folder.
     pub site: SiteName,
-    /// The snapshot that answers for the date.
+    /// The last snapshot that had begun by the date.
     pub id: SnapshotId,
     /// That snapshot's seal.
     pub seal: Digest,
@@ -107,9 +108,13 @@ impl Archive {
                 let why = "holds whole sites. --only narrows a folder or a .zip";
                 return Err(Error::unusable_destination(to, why));
             }
-            Form::Warc { is_compressed } => {
-                warc::write(&dated, &destination.draft(), is_compressed, monitor)?
-            }
+            Form::Warc { is_compressed } => warc::write(
+                &dated,
+                options.at,
+                &destination.draft(),
+                is_compressed,
+                monitor,
+            )?,
             Form::Folder | Form::Zip => {
                 bundle::write(&dated, options, &destination.draft(), monitor)?
             }

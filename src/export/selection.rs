@@ -49,27 +49,44 @@ pub(super) fn with_embedded(
             .into_par_iter()
             .map(|entry| needs_of(site, entry))
             .collect::<Result<_>>()?;
-        let keys = needs.iter().flatten().map(|url| hosts.key(url));
-        // A link to `dir/index.html` is served by `dir/` when only that was captured.
+        let keys = needs
+            .iter()
+            .flat_map(|needs| &needs.urls)
+            .map(|url| hosts.key(url));
         reached = keys
-            .flat_map(|key| {
-                key.directory_twin()
-                    .filter(|_| !catalogue.contains_key(&key))
-                    .into_iter()
-                    .chain([key])
-            })
+            .flat_map(|key| keys_for(key, |key| catalogue.contains_key(key)))
             .collect();
     }
     Ok(kept)
 }
 
-/// What an entry redirects to or embeds.
-fn needs_of(site: &Site, entry: &Entry) -> Result<Vec<Url>> {
+/// The keys that may serve a link. `dir/` serves `dir/index.html` when only that is known.
+pub(super) fn keys_for(key: Key, is_known: impl Fn(&Key) -> bool) -> impl Iterator<Item = Key> {
+    let twin = key.directory_twin().filter(|_| !is_known(&key));
+    twin.into_iter().chain([key])
+}
+
+#[derive(Default)]
+pub(super) struct Needs {
+    /// What an entry redirects to or embeds.
+    pub urls: Vec<Url>,
+    /// Its scripts may load more.
+    pub has_scripts: bool,
+}
+
+pub(super) fn needs_of(site: &Site, entry: &Entry) -> Result<Needs> {
     if let Some(target) = entry.redirect() {
-        return Ok(Vec::from_iter(Url::parse(target).ok().and_then(web_url)));
+        let urls = Vec::from_iter(Url::parse(target).ok().and_then(web_url));
+        return Ok(Needs {
+            urls,
+            has_scripts: false,
+        });
     }
     let page = site
         .parse_body(&entry.answer)?
         .zip(Url::parse(&entry.answer.url).ok());
-    Ok(page.map_or_else(Vec::new, |(parsed, url)| parsed.outline.embeds(&url)))
+    Ok(page.map_or_else(Needs::default, |(parsed, url)| Needs {
+        urls: parsed.outline.embeds(&url),
+        has_scripts: parsed.outline.needs_replay,
+    }))
 }

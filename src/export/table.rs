@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::dated::Dated;
 use crate::error::Result;
 use crate::format::{Digest, Entry, Snapshot, SnapshotId, Time, When};
 use crate::history::{Caveat, Standing, say};
@@ -35,7 +36,7 @@ pub struct Table(pub(super) Vec<Row>);
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Row {
     pub site: String,
-    /// The date of the snapshot that the row is of.
+    /// The date of the snapshot that answers for the file.
     pub snapshot: Time,
     pub url: String,
     pub title: String,
@@ -53,8 +54,8 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// `snapshots` are the site's, oldest first, up to the one that the row is of.
-    pub fn of(entry: &Entry, snapshots: &[Snapshot]) -> Option<Self> {
+    /// `snapshots` are the site's, oldest first, up to the one that is `answering`.
+    pub fn of(entry: &Entry, answering: SnapshotId, snapshots: &[Snapshot]) -> Option<Self> {
         let (file, answer, last) = (entry.file()?, &entry.answer, snapshots.last()?);
         let logged = snapshots.binary_search_by_key(&answer.snapshot, |snapshot| snapshot.id);
         let source = logged
@@ -62,7 +63,7 @@ impl Row {
             .and_then(|index| snapshots[index].sources.get(answer.source as usize));
         Some(Self {
             site: last.site.to_string(),
-            snapshot: last.id.time(),
+            snapshot: answering.time(),
             url: answer.url.to_string(),
             title: entry.title().unwrap_or_default().to_owned(),
             captured: answer.time,
@@ -116,12 +117,10 @@ impl Archive {
     pub fn table(&self, site: Option<&str>, when: When) -> Result<Table> {
         let mut rows = Vec::new();
         for (site, id) in self.select_at(site, when)? {
-            let (snapshots, catalogue) = (snapshots_up_to(&site, id)?, site.sealed_catalogue(id)?);
-            rows.extend(
-                catalogue
-                    .values()
-                    .filter_map(|entry| Row::of(entry, &snapshots)),
-            );
+            let (snapshots, dated) = (snapshots_up_to(&site, id)?, Dated::read(&site, id, when)?);
+            for entry in dated.catalogue.values() {
+                rows.extend(Row::of(entry, dated.answering(entry)?, &snapshots));
+            }
         }
         Ok(Table(rows))
     }

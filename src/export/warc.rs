@@ -18,7 +18,8 @@ use super::warc_captures::{ExportedCapture, Outcome, captures};
 use super::warc_record::push_field;
 use super::{ExportedSite, http, write_warc_record};
 use crate::error::{AtPath, Result};
-use crate::format::{Body, Coverage, CrawlerRecord, Digest, Snapshot, SnapshotId, Time};
+use crate::format::{Body, Coverage, CrawlerRecord, Digest, Snapshot, SnapshotId, Time, When};
+use crate::history::Moment;
 use crate::monitor::{Monitor, Stage};
 use crate::store::{Catalogue, FullCatalogue, Site};
 
@@ -50,6 +51,7 @@ struct Writer<'a> {
 
 pub(super) fn write(
     dated: &[(Site, SnapshotId)],
+    when: When,
     path: &Path,
     is_compressed: bool,
     monitor: &dyn Monitor,
@@ -62,6 +64,7 @@ pub(super) fn write(
     let mut exported = Vec::new();
     for (site, last) in dated {
         site.check_chain(*last)?;
+        let moment = Moment::of(site, when);
         let writer = Writer {
             site,
             path,
@@ -70,10 +73,15 @@ pub(super) fn write(
         let (mut catalogue, mut originals, mut count) =
             (FullCatalogue::default(), HashMap::default(), 0);
         for &id in site.ids_up_to(*last) {
-            let (snapshot, seal) = (site.snapshot(id)?, site.seal(id)?);
+            let (mut snapshot, seal) = (site.snapshot(id)?, site.seal(id)?);
+            let has_finished = moment.has_finished(site, id)?;
+            if !has_finished {
+                // What its crawl had yet to reach must not pass for deleted.
+                snapshot.coverage = Coverage::Partial;
+            }
             catalogue.advance(site, &[id])?;
             writer.write(&warcinfo(&snapshot, seal, &catalogue.entries)?, &mut out)?;
-            for chunk in captures(&catalogue.entries, &snapshot).chunks(CHUNK) {
+            for chunk in captures(site, &catalogue.entries, &snapshot, moment)?.chunks(CHUNK) {
                 let records = chunk.iter().flat_map(|exported| {
                     count += 1;
                     let ids = [0, count].map(|number| record_id(seal, number));
@@ -82,7 +90,9 @@ pub(super) fn write(
                 });
                 writer.write_chunk(&records.collect::<Vec<_>>(), &mut out)?;
             }
-            for (number, own) in site.crawler_records(&snapshot)?.iter().enumerate() {
+            // A crawler's own records tell of its whole crawl.
+            let records = has_finished.then(|| site.crawler_records(&snapshot));
+            for (number, own) in records.transpose()?.iter().flatten().enumerate() {
                 writer.write(&resource(own, seal, number), &mut out)?;
             }
             monitor.advance(1);

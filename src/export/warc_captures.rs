@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use crate::address::{Host, Key};
+use crate::error::Result;
 use crate::format::{Answer, Doubt, Snapshot, State, Time};
+use crate::history::Moment;
 use crate::snapshot::{Retold, Role, retell};
-use crate::store::Catalogue;
+use crate::store::{Catalogue, Site};
 
 pub(super) struct ExportedCapture<'a> {
     pub key: &'a Key,
@@ -26,17 +28,24 @@ pub(super) enum Outcome<'a> {
     Failed(u16),
 }
 
-/// In order of time. Within a second, a URL's answers that lost come before the one that counts.
+/// Those that had been made by `moment`, in order of time. Within a second, a URL's answers that
+/// lost come before the one that counts.
 pub(super) fn captures<'a>(
+    site: &Site,
     entries: &'a Catalogue,
     snapshot: &Snapshot,
-) -> Vec<ExportedCapture<'a>> {
-    let answers = entries
-        .values()
-        .flat_map(|entry| retell(entry, snapshot.id));
-    let mut captures = Vec::from_iter(answers.filter_map(|retold| capture(retold, snapshot)));
+    moment: Moment,
+) -> Result<Vec<ExportedCapture<'a>>> {
+    let mut captures = Vec::new();
+    for entry in entries.values() {
+        if moment.has(site, snapshot.id, entry)? {
+            captures
+                .extend(retell(entry, snapshot.id).filter_map(|retold| capture(retold, snapshot)));
+        }
+    }
+    captures.retain(|capture| moment.includes(snapshot.id, snapshot.time_of(capture.time)));
     captures.sort_by_key(|capture| capture.time);
-    captures
+    Ok(captures)
 }
 
 fn capture<'a>(retold: Retold<'a>, snapshot: &Snapshot) -> Option<ExportedCapture<'a>> {

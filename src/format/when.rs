@@ -30,6 +30,13 @@ impl When {
         end: Time::MAX,
     };
 
+    /// A period that ends with `end`, and so names no snapshot.
+    #[cfg(feature = "serve")]
+    pub(crate) fn up_to(end: Time) -> Self {
+        let start = end.plus(-1);
+        Self { start, end }
+    }
+
     /// The period's first second.
     pub fn start(self) -> Time {
         self.start

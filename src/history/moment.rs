@@ -32,6 +32,10 @@ impl Moment {
         }
     }
 
+    pub fn end(self) -> Time {
+        self.end
+    }
+
     /// Whether it means the whole of snapshot `id`.
     pub fn names(self, id: SnapshotId) -> bool {
         self.whole == Some(id)

@@ -45,6 +45,8 @@ const PAGE_SCRIPT: &str = embedded![
 #[serde(rename_all = "camelCase")]
 struct SiteData<'a> {
     snapshots: &'a [SnapshotId],
+    /// For each snapshot, the seconds until all of it counts.
+    durations: Vec<i64>,
     /// The site's hosts from each snapshot on which they changed.
     hosts: Vec<(SnapshotId, &'a Hosts)>,
     /// The start and number of each shard.
@@ -69,6 +71,9 @@ pub(super) fn write(
     let ranges = shards.ranges.iter();
     let site = json(&SiteData {
         snapshots: update.site.ids(),
+        durations: (update.snapshots.iter())
+            .map(|own| own.finish().unix() - own.id.time().unix())
+            .collect(),
         hosts,
         shards: ranges.map(|range| (&*range.start, range.number)).collect(),
         plain: update.snapshot.settings.plain,

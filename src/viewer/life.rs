@@ -1,13 +1,13 @@
 //! A URL's life as the viewer knows it: one step for each snapshot that found something new.
 //!
-//! The state at a date is the last step up to it. `sim.d.ts` describes the same shapes to the
+//! The state at a date is the last step in effect by then. `sim.d.ts` describes the same shapes to the
 //! scripts.
 
 use serde::{Deserialize, Serialize};
 
 use super::templates::parameter;
 use crate::address::Key;
-use crate::format::{Entry, Event, MediaType, SnapshotId, State, is_default};
+use crate::format::{Entry, Event, MediaType, SnapshotId, State, Time, is_default};
 use crate::history::Standing;
 use crate::store::{Catalogue, Change};
 
@@ -58,6 +58,9 @@ impl Happening {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Step {
     pub at: i64,
+    /// How many seconds after `at` it came into effect: 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delay: i64,
     pub is: Happening,
     /// As in the step before. A URL that ends in its key is cut down to its origin.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +68,7 @@ pub(super) struct Step {
     /// As in the step before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// When the answer behind a new state was captured: `at`.
+    /// When the answer behind a new state was captured: when the step came into effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub captured: Option<i64>,
     /// The folder that holds the file: none, if there is no file.
@@ -93,30 +96,33 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// The step that `change` adds to `life`, unless a reader could not tell it from the last.
+    /// The step that `change` adds to `life`, in effect `from` then, unless a reader could not
+    /// tell it from the last.
     pub fn after(
         life: &[Self],
         change: &Change,
         at: SnapshotId,
+        from: Time,
         catalogue: &Catalogue,
     ) -> Option<Self> {
         let Change { entry, .. } = change;
         let (key, answer, file) = (entry.key.as_str(), &entry.answer, entry.file());
         let is = Happening::of(change);
-        let at = at.time().unix();
+        let (at, from) = (at.time().unix(), from.unix());
         let url = answer.url.strip_suffix(key).filter(|url| is_origin(url));
         let title = file.map(|_| title_of(entry).unwrap_or_default());
         let last_url = life.iter().rev().find_map(|step| step.url.as_deref());
         let last_title = life.iter().rev().find_map(|step| step.title.as_deref());
         let step = Self {
             at,
+            delay: from - at,
             is,
             url: (Some(url.unwrap_or(&answer.url)))
                 .filter(|url| last_url != Some(url))
                 .map(str::to_owned),
             title: title.filter(|title| last_title.unwrap_or_default() != title),
             captured: Some(answer.time.unix())
-                .filter(|time| *time != at && is != Happening::Continued),
+                .filter(|time| *time != from && is != Happening::Continued),
             folder: file.map(|file| file.folder.time().unix()),
             path: (file.map(|file| file.path.as_str()))
                 .filter(|path| key.strip_prefix('/') != Some(path))
@@ -131,18 +137,32 @@ impl Step {
         };
         let repeats = |last: &Self| {
             let (url, title, captured, moved_to, moved_from) = Default::default();
-            step == Self {
-                at,
-                is: Happening::Continued,
-                url,
-                title,
-                captured,
-                moved_to,
-                moved_from,
-                ..last.clone()
-            }
+            last.at + last.delay <= from
+                && step
+                    == Self {
+                        at,
+                        delay: step.delay,
+                        is: Happening::Continued,
+                        url,
+                        title,
+                        captured,
+                        moved_to,
+                        moved_from,
+                        ..last.clone()
+                    }
         };
         (!life.last().is_some_and(repeats)).then_some(step)
+    }
+
+    /// The time that dates it in a list: its snapshot's, unless it came into effect on a later day.
+    pub fn listed_time(&self) -> i64 {
+        const DAY: i64 = 24 * 60 * 60;
+        let from = self.at + self.delay;
+        if from / DAY == self.at / DAY {
+            self.at
+        } else {
+            from
+        }
     }
 
     /// The URL that [`Self::url`] stands for.

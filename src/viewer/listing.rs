@@ -92,7 +92,7 @@ fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String
             url = Step::whole_url(new, key);
         }
         lines.push(Line {
-            date: name(step.at),
+            date: name(step.listed_time()),
             what: describe(step, was_doubted),
             link: step.link(key, &url),
         });

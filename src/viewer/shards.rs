@@ -163,7 +163,7 @@ impl Outcome {
             _ => Table::read(update, range)?,
         };
         let limit = (update.catalogue.len() * WEIGHT_PER_URL).clamp(LEAST_LIMIT, GREATEST_LIMIT);
-        Ok(match table.add(update, additions) || is_first {
+        Ok(match table.add(update, additions)? || is_first {
             true => Self::Tables(table.divide(&range.start, limit)),
             false => Self::Same,
         })
@@ -201,13 +201,15 @@ impl Table {
     }
 
     /// Returns whether the table is any different.
-    fn add(&mut self, update: &Update<'_>, additions: &[Addition<'_>]) -> bool {
+    fn add(&mut self, update: &Update<'_>, additions: &[Addition<'_>]) -> Result<bool> {
         let mut is_different = false;
         for addition in additions {
             match *addition {
                 Addition::Step(change) => {
                     let life = self.lives.entry(change.entry.key.to_string()).or_default();
-                    let step = Step::after(life, change, update.snapshot.id, update.catalogue);
+                    let id = update.snapshot.id;
+                    let from = update.site.counts_from(id, &change.entry)?;
+                    let step = Step::after(life, change, id, from, update.catalogue);
                     is_different |= step.is_some();
                     life.reserve_exact(1);
                     life.extend(step);
@@ -218,7 +220,7 @@ impl Table {
                 }
             }
         }
-        is_different
+        Ok(is_different)
     }
 
     /// The table, or if it outweighs `limit` its parts of about half that, each with its start.

@@ -14,7 +14,9 @@ use super::life::link_to;
 use super::report::{Findings, Tally};
 use super::templates::{Pages, snapshot_name};
 use crate::error::Result;
-use crate::format::{Coverage, Digest, Entry, LinkMode, SnapshotId, layout, redirect_chain};
+use crate::format::{
+    Coverage, Digest, Entry, LinkMode, Snapshot, SnapshotId, layout, redirect_chain,
+};
 use crate::store::Update;
 
 const RUN: usize = 100;
@@ -85,12 +87,14 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
     }
     let runs = all.chunks_exact(RUN).filter(|_| all.len() > RUN);
     let runs: Vec<_> = (runs.map(|run| (&run[0].name, &run[RUN - 1].name))).collect();
+    let finishes = update.snapshots.iter().map(Snapshot::finish);
+    let finish = finishes.max().unwrap_or(update.snapshot.finish());
     let context = context! {
         snapshots => Serde(recent),
         count => all.len(),
         home => home_url(update),
         first => all.first().map(|first| first.id.time().unix()),
-        today => update.snapshot.id.time().to_utc().date_naive().to_string(),
+        today => finish.to_utc().date_naive().to_string(),
         runs => Serde(runs),
         chart => Serde(Chart::of(all)),
         plain => update.snapshot.settings.plain,

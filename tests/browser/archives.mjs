@@ -7,8 +7,8 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /**
- * What a URL answered. A string is a page.
- * @typedef {string | {status?: number, type?: string, headers?: Record<string, string>, body?: string | Buffer}} Answer
+ * What a URL answered. A string is a page. With no date, it has its crawl's.
+ * @typedef {string | {date?: string, status?: number, type?: string, headers?: Record<string, string>, body?: string | Buffer}} Answer
  */
 /** @typedef {{date: string, answers: Record<string, Answer>, options?: string[]}} Crawl */
 
@@ -37,7 +37,7 @@ export function timeOf(date) {
 /** @param {Crawl} crawl */
 export function warcOf({ date, answers }) {
   const records = Object.entries(answers).flatMap(([url, answer]) => {
-    const { status = 200, type = "text/html; charset=utf-8", headers = {}, body = "" } =
+    const { date: captured = date, status = 200, type = "text/html; charset=utf-8", headers = {}, body = "" } =
       typeof answer === "string" ? { body: answer } : answer;
     const fields = Object.entries({ "Content-Type": type, "Content-Length": Buffer.byteLength(body), ...headers });
     const head = `HTTP/1.1 ${status} -\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n`;
@@ -47,7 +47,7 @@ export function warcOf({ date, answers }) {
       "WARC-Type: response",
       `WARC-Record-ID: <urn:uuid:${crypto.randomUUID()}>`,
       `WARC-Target-URI: ${url}`,
-      `WARC-Date: ${new Date(date).toISOString().replace(".000", "")}`,
+      `WARC-Date: ${new Date(captured).toISOString().replace(".000", "")}`,
       "Content-Type: application/http; msgtype=response",
       `Content-Length: ${block.length}`,
     ];

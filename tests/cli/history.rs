@@ -243,7 +243,7 @@ fn open_prints_an_address_pinned_to_the_date() {
     let address = fixture.ok(&["open", "www.example.com/P4", "--at", "2020-03", "--print"]);
     assert!(address.starts_with("file:///"), "{address}");
     assert!(
-        address.ends_with("/www.example.com/1581760800/P4.html?sim=1584266400\n"),
+        address.ends_with("/www.example.com/1581760800/P4.html?sim=1585699199\n"),
         "{address}"
     );
     assert!(
@@ -254,7 +254,7 @@ fn open_prints_an_address_pinned_to_the_date() {
     assert!(
         fixture
             .ok(&["open", "--at", "2020-01", "--print"])
-            .ends_with("/1579082400/P1.html?sim=1579082400\n")
+            .ends_with("/1579082400/P1.html?sim=1580515199\n")
     );
 }
 
@@ -264,5 +264,5 @@ fn open_follows_the_redirect_of_a_home_page() {
     let crawl = Warc::new(DATES[0]).redirect("/", 302, "/en");
     fixture.import(&crawl.page("/en", "Welcome"), &[]);
     let address = fixture.ok(&["open", "--at", "2020", "--print"]);
-    assert!(address.ends_with("/en.html?sim=1579082400\n"), "{address}");
+    assert!(address.ends_with("/en.html?sim=1609459199\n"), "{address}");
 }

@@ -5,6 +5,7 @@ mod warc;
 
 mod bad_input;
 mod batches;
+mod capture_time;
 mod concurrency;
 mod crawler_records;
 mod cutting;

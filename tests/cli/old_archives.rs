@@ -181,7 +181,9 @@ fn version_1_has_every_member_and_value_that_the_format_names() {
     let json: String = json.collect();
     let spec = include_str!("../../spec/format.md");
     let tables = &spec[spec.find("## M.").unwrap()..spec.find("## D.").unwrap()];
-    let rows = tables.lines().filter(|line| line.starts_with("| `"));
+    let rows = tables
+        .lines()
+        .filter(|line| line.starts_with("| `") && !line.contains("format 2"));
     let words = rows.flat_map(|row| row.split('`').skip(1).step_by(2));
     let is_word = |word: &&str| {
         word.bytes()

@@ -41,7 +41,7 @@ async function askForText(href) {
 
 /** @param {Step} step */
 function exhibit(step) {
-  const [href, date] = [SIM.linkTo(step, step.at), SIM.formatDate(step.at)];
+  const [href, date] = [SIM.linkTo(step, step.at), SIM.formatDate(step.from)];
   return element(
     "figure",
     {},
@@ -64,8 +64,8 @@ async function differences(from, to) {
   const sideBySide = element("details", { class: "aside" }, element("summary", {}, "See the two pages side by side"));
   sideBySide.addEventListener("toggle", () => sideBySide.append(pair()), { once: true });
   const legend = [
-    element("del", {}, `only on ${SIM.formatDate(from.at)}`),
-    element("ins", {}, `only on ${SIM.formatDate(to.at)}`),
+    element("del", {}, `only on ${SIM.formatDate(from.from)}`),
+    element("ins", {}, `only on ${SIM.formatDate(to.from)}`),
   ];
   return [
     element("p", { class: "legend" }, element("b", { id: "verdict" }, verdict), ...(count ? legend : [])),
@@ -97,7 +97,7 @@ async function showComparison() {
   const earlier = askedVersion("from", steps, own) ?? askedVersion("from", steps, here) ?? own[own.indexOf(later) - 1] ?? later;
   /** @type {(id: string, chosen: Step) => HTMLSelectElement} */
   const picker = (id, chosen) => {
-    const options = steps.map((step) => element("option", {}, SIM.formatDate(step.at), step.key !== key && ` at ${step.key}`));
+    const options = steps.map((step) => element("option", {}, SIM.formatDate(step.from), step.key !== key && ` at ${step.key}`));
     return Object.assign(element("select", { id }, ...options), { selectedIndex: steps.indexOf(chosen) });
   };
   const [from, to] = [picker("from", earlier), picker("to", later)];

@@ -6,8 +6,8 @@ const MOST_SITES = 8;
 
 /** The start page's form gives a day, which means its end. */
 function askedTime() {
-  const day = Date.parse(`${QUERY.get("date")}T23:59:59Z`);
-  return Number.isNaN(day) ? SIM.date : Math.max(0, day / 1000);
+  const day = SIM.endOfDay(QUERY.get("date") ?? "");
+  return Number.isNaN(day) ? SIM.date : day;
 }
 
 /** @param {string} host */
@@ -55,25 +55,24 @@ async function inOtherSite({ url, key, hash }, time) {
 /**
  * A heading, and a sentence that says only what the crawls show.
  * @param {Trace} trace
- * @param {number} time
  * @returns {[string, string]}
  */
-function explanation({ life, step }, time) {
+function explanation({ life, step, isCircle }) {
   const versions = versionsOf(life);
-  const earlier = versions.findLast((version) => version.step.at <= time);
+  const earlier = versions.findLast((version) => version.step.at <= (step?.at ?? -1));
   /** @type {(step: Step, reason: Reason) => string} */
-  const found = ({ at }, reason) => say("missing.on-date", { date: SIM.formatDate(at), finding: SIM.findingOf(reason) });
-  if (step?.standing.absence?.to) return [say("heading.circle"), say("missing.circle")];
+  const found = ({ from }, reason) => say("missing.on-date", { date: SIM.formatDate(from), finding: SIM.findingOf(reason) });
+  if (step?.standing.absence?.to) return [say(isCircle ? "heading.circle" : "heading.long-chain"), say("missing.circle")];
   if (earlier?.end?.standing.absence) {
     const { end, confirmed } = earlier;
     const reason = earlier.end.standing.absence;
-    if (end.movedTo) return [say("heading.moved"), say("missing.moved", { to: end.movedTo, between: between(confirmed, end.at) })];
+    if (end.movedTo) return [say("heading.moved"), say("missing.moved", { to: end.movedTo, between: between(confirmed, end.from) })];
     // A page that nothing links to may still have answered at its address.
     const heading = say(reason.code === "unlinked" ? "heading.unlinked" : "heading.gone");
     return [heading, `${say("missing.last-found", { date: SIM.formatDate(confirmed) })} ${found(end, reason)}`];
   }
   if (step?.standing.absence) return [say("heading.no-copy"), found(step, step.standing.absence)];
-  if (life.length) return [say("heading.not-yet"), say("missing.first-found", { date: SIM.formatDate(life[0].at) })];
+  if (life.length) return [say("heading.not-yet"), say("missing.first-found", { date: SIM.formatDate(life[0].from) })];
   return [say("heading.never"), say("missing.never")];
 }
 
@@ -83,16 +82,17 @@ function explanation({ life, step }, time) {
  */
 async function explain(trace, time) {
   const versions = (await documentsAt(trace.key)).flat().sort((one, other) => one.step.at - other.step.at);
-  const [heading, sentence] = explanation(trace, time);
+  const [heading, sentence] = explanation(trace);
   const snapshot = SIM.snapshotAt(time);
+  const running = SIM.isRunning(time) && say("missing.running", { time: SIM.formatMoment(time) });
   const date = snapshot === undefined
     ? `You asked for ${SIM.formatDate(time)}, which is before the first snapshot.`
-    : `You are in the snapshot of ${SIM.formatDate(snapshot)}.`;
+    : running || `You are in the snapshot of ${SIM.formatDate(snapshot)}.`;
   document.title = byId("heading").textContent = heading;
   const offers = versions.map(({ step, confirmed, end }) => {
-    const dates = confirmed > step.at ? period(step.at, confirmed, "to") : SIM.formatDate(step.at);
+    const dates = confirmed > step.from ? period(step.from, confirmed, "to") : SIM.formatDate(step.from);
     // A page that stood at another address on the reader's date opens on that date.
-    const wasCurrent = step.at <= time && time < (end?.at ?? Infinity);
+    const wasCurrent = isCurrent({ step, end }, time);
     const href = wasCurrent ? SIM.resolver(step.url, time) : SIM.linkTo(step, step.at);
     const link = element("a", { href: href + trace.hash }, dates);
     return element("li", {}, link, " ", element("span", { class: "muted" }, step.title, step.key !== trace.key && ` at ${step.key}`));

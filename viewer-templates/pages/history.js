@@ -10,7 +10,7 @@ const previews = [];
 
 /** @param {Version} version */
 function beginning({ step, after }) {
-  const when = after === undefined ? `by ${SIM.formatDate(step.at)}` : between(after, step.at);
+  const when = after === undefined ? `by ${SIM.formatDate(step.from)}` : between(after, step.from);
   if (step.movedFrom) return ["moved", "Moved", `Moved here from ${step.movedFrom} ${when}.`];
   if (step.is === "changed") return ["edited", "Changed", `Changed ${when}.`];
   if (step.is === "restyled") return ["routine", "Markup only", `Its markup changed ${when}. The text is the same.`];
@@ -26,14 +26,14 @@ function beginning({ step, after }) {
 function versionItem(version, previous, key) {
   const { step, confirmed, last, end } = version;
   const [kind, label, sentence] = beginning(version);
-  const isViewed = QUERY.has("sim") && step.at <= SIM.date && SIM.date < (end?.at ?? Infinity);
+  const isViewed = QUERY.has("sim") && isCurrent(version, SIM.date);
   const { doubt } = last.standing;
   const facts = [
     say("history.captured", { time: SIM.formatMoment(step.captured) }),
-    confirmed > step.at && say("history.last-confirmed", { date: SIM.formatDate(confirmed) }),
+    confirmed > step.from && say("history.last-confirmed", { date: SIM.formatDate(confirmed) }),
     doubt && say("history.unconfirmed", { reason: SIM.phraseOf(doubt) }),
     step.standing.caveats?.includes("cut-off") && say("note.cut-off"),
-    end && say("history.expired", { date: SIM.formatDate(end.at) }),
+    end && say("history.expired", { date: SIM.formatDate(end.from) }),
   ];
   const marks = [
     element("span", { class: `tag ${kind}` }, label),
@@ -45,7 +45,7 @@ function versionItem(version, previous, key) {
   return element(
     "li",
     { class: `version ${kind}` },
-    element("h3", {}, SIM.formatDate(step.at), ...marks.flatMap((mark) => (mark ? [" ", mark] : []))),
+    element("h3", {}, SIM.formatDate(step.from), ...marks.flatMap((mark) => (mark ? [" ", mark] : []))),
     step.key !== key && element("p", { class: "url" }, element("a", { href: historyLink(step.key) }, step.url)),
     element("p", { class: "finding" }, sentence),
     preview,
@@ -79,7 +79,7 @@ async function fillPreview(preview, from, to) {
 /**
  * A step that has no file.
  * @param {Step} step
- * @param {number} [confirmed] The last snapshot that had a file.
+ * @param {number} [confirmed] When it last had a file.
  */
 function absenceItem(step, confirmed) {
   const { absence } = step.standing;
@@ -91,7 +91,7 @@ function absenceItem(step, confirmed) {
   return element(
     "li",
     { class: "version deleted" },
-    element("h3", {}, SIM.formatDate(step.at), " ", element("span", { class: "tag deleted" }, label)),
+    element("h3", {}, SIM.formatDate(step.from), " ", element("span", { class: "tag deleted" }, label)),
     element("p", { class: "finding" }, sentences.filter(Boolean).join(" ")),
     absence?.to && element("p", { class: "links" }, element("a", { href: SIM.resolver(absence.to, step.at) }, "Follow it")),
   );

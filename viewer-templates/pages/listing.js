@@ -5,11 +5,8 @@ const DOCUMENT_TYPE = /html|pdf|msword|officedocument|opendocument|rtf|^text\/(p
 
 /** The reader's date as a list to choose from. Choosing reloads the page. */
 function listingPicker() {
-  const current = QUERY.get("sim") ? SIM.snapshotAt(SIM.date) : undefined;
-  const options = SIM.snapshots.map((id) =>
-    element("option", { value: String(id), ...(id === current && { selected: "" }) }, SIM.formatDate(id)),
-  );
-  const picker = element("select", { name: "sim" }, element("option", { value: "" }, "All dates"), ...options.reverse());
+  const picker = element("select", { name: "sim" }, element("option", { value: "" }, "All dates"), ...SIM.dateOptions().options);
+  if (!QUERY.get("sim")) picker.value = "";
   const isAll = QUERY.has("all");
   const all = element("input", { type: "checkbox", name: "all", ...(isAll && { checked: "" }) });
   return element(
@@ -28,7 +25,7 @@ function listingPicker() {
 async function narrowRow(row) {
   const key = row.dataset.key ?? "";
   const life = await SIM.life(key);
-  const step = life.findLast(({ at, folder }) => (QUERY.get("sim") ? at <= SIM.date : folder !== undefined));
+  const step = QUERY.get("sim") ? SIM.stepAt(life, SIM.date) : life.findLast(({ folder }) => folder !== undefined);
   const hasFile = step?.folder !== undefined;
   const isWanted = QUERY.has("all") || (hasFile && DOCUMENT_TYPE.test(step.type));
   row.hidden = life.length > 0 && location.hash !== `#${row.id}` && (!isWanted || (Boolean(QUERY.get("sim")) && !hasFile));
@@ -48,7 +45,7 @@ async function narrowListing() {
   byId("picker").replaceChildren(listingPicker());
   if (!rows.length) return;
   const shown = (await Promise.all([...rows].map(narrowRow))).filter(Boolean).length;
-  const snapshot = QUERY.get("sim") ? SIM.snapshotAt(SIM.date) : undefined;
-  const date = snapshot ? ` as of ${SIM.formatDate(snapshot)}` : "";
+  const current = QUERY.get("sim") && SIM.dateOptions().current;
+  const date = current ? ` as of ${SIM.formatDate(current)}` : "";
   byId("picker").append(element("p", { class: "muted", id: "shown" }, `Showing ${shown} of ${rows.length} addresses${date}.`));
 }

@@ -1,5 +1,5 @@
 // A document's versions, traced through moves, and what the crawls show about each.
-/* exported element, say, QUERY, byId, typedUrl, askedKey, versionsOf, documentsAt, between, period, historyLink, compareLink */
+/* exported element, say, QUERY, byId, typedUrl, askedKey, versionsOf, isCurrent, documentsAt, between, period, historyLink, compareLink */
 
 const { element, say } = SIM;
 const QUERY = new URLSearchParams(location.search);
@@ -7,8 +7,8 @@ const QUERY = new URLSearchParams(location.search);
 /**
  * @typedef {object} Version
  * @property {Step} step The one that began it.
- * @property {number | undefined} after The last snapshot that confirmed what was there before.
- * @property {number} confirmed The last snapshot that confirmed it.
+ * @property {number | undefined} after When what was there before was last seen.
+ * @property {number} confirmed The start of the last crawl that confirmed it, or else its capture.
  * @property {Step} last Its last step, which has the doubt if there is one.
  * @property {Step | undefined} end The step that ended it.
  */
@@ -57,10 +57,19 @@ function versionsOf(life) {
     if (step.folder === undefined) return [];
     const end = starts.at(position + 1);
     const until = end?.at ?? Infinity;
-    const after = step.is === "published" ? undefined : lastConfirmedBefore(step.at);
-    const confirmed = Math.max(step.at, lastConfirmedBefore(until) ?? 0);
+    const after = step.is === "published" ? undefined : Math.max(starts[position - 1]?.from ?? 0, lastConfirmedBefore(step.at) ?? 0);
+    const confirmed = Math.max(step.from, lastConfirmedBefore(until) ?? 0);
     return { step, after, confirmed, last: life.findLast(({ at }) => at < until) ?? step, end };
   });
+}
+
+/**
+ * Whether a version had begun by a date, and not ended.
+ * @param {Pick<Version, "step" | "end">} version
+ * @param {number} time
+ */
+function isCurrent({ step, end }, time) {
+  return SIM.stepAt(end ? [step, end] : [step], time) === step;
 }
 
 /**

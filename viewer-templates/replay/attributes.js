@@ -90,7 +90,7 @@ function adapt(use, address, value) {
     aliasCallback(url, originals.get(withoutFragment(address)) ?? url.href);
     return address;
   }
-  const frame = new URL(SIM.pinned(address));
+  const frame = new URL(SIM.framed(address));
   if (url.search) frame.searchParams.set("sim-at", withoutFragment(url));
   return frame.href;
 }

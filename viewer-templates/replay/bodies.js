@@ -70,7 +70,7 @@ function pageSource(href) {
     sourceFrames.set(frame, (text) => finish(new Blob([text], { type: "text/html; charset=utf-8" })));
     frame.onload = () => setTimeout(finish, SOURCE_PATIENCE_MS, null);
     frame.style.setProperty("display", "none", "important");
-    setRawAttribute(frame, "src", `${href}?sim-source&sim=${SIM.date}`);
+    setRawAttribute(frame, "src", SIM.framed(`${href}?sim-source&sim=${SIM.date}`));
     document.documentElement.append(frame);
   });
 }

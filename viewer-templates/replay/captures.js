@@ -31,7 +31,7 @@ function siteOrigin() {
  * @returns {Task<Capture | null>}
  */
 function* findExactly(url, key) {
-  const trace = yield* fromTable(() => SIM.sync.traceOf(url, SIM.date, key));
+  const trace = yield* fromTable(() => SIM.sync.traceOf(url, SIM.date, key, SIM.brought));
   if (!trace?.step || trace.step.standing.absence?.to) return null;
   const { step, life, redirected } = trace;
   if (step.folder !== undefined) {

@@ -41,7 +41,8 @@ function* destinationOf(url, posted) {
   const exact = yield* findCapture(url, posted);
   const capture = exact ?? (url.search && !posted ? yield* findCapture(new URL(url.pathname, url)) : null);
   if (!capture?.href) return posted ? `${RESOLVER}?embed=${encodeURIComponent(url.href)}` : SIM.resolver(url.href);
-  if (!isPage(capture.href)) return capture.href + url.hash;
+  // What the page brought with it may be later than the reader's date.
+  if (!isPage(capture.href)) return SIM.brought && !posted ? SIM.resolver(capture.url + url.hash) : capture.href + url.hash;
   const address = new URL(SIM.pinned(capture.href));
   const isElsewhere = !capture.redirected && capture.url !== withoutFragment(url);
   if (isElsewhere) address.searchParams.set("sim-at", withoutFragment(url));

@@ -43,6 +43,7 @@ async function* findHits(indexes, terms, path) {
  */
 async function candidatesIn(index, terms, path) {
   const postings = allOf(await Promise.all(terms.map((term) => index.candidates(term))));
+  if (postings.length > 0) await index.loadDelays();
   const hits = groupBy(postings, ({ page }) => page).map((own) => hitOf(index, own));
   if (!path) return hits;
   const [keys, isUnder] = [await index.keys(), underPath(path, index.manifest.site)];
@@ -55,30 +56,35 @@ async function candidatesIn(index, terms, path) {
  * @returns {Hit}
  */
 function hitOf(index, postings) {
-  const ids = index.manifest.snapshots;
+  const [ids, { page }] = [index.manifest.snapshots, postings[0]];
+  const delays = index.delays.get(page) ?? new Map();
+  const timed = (/** @type {number} */ snapshot) => ({ at: ids[snapshot], from: ids[snapshot] + (delays.get(snapshot) ?? 0) });
+  const revised = new Set([...delays.keys(), ...postings.map(({ snapshot }) => snapshot)]);
+  const revisions = [...revised].sort((a, b) => a - b).map(timed);
+  const lastSeen = (/** @type {number} */ id) => Math.max(id, revisions.findLast(({ at }) => at <= id)?.from ?? 0);
   /** @type {Hit["periods"]} */
   const periods = [];
   let relevance = 0;
   for (const { snapshot, weight } of postings) {
     const period = periods.at(-1);
-    if (!period || period.gone !== undefined) periods.push({ first: ids[snapshot], last: ids[ids.length - 1] });
-    else if (weight === 0) Object.assign(period, { last: ids[snapshot - 1], gone: ids[snapshot] });
+    if (!period || period.gone) periods.push({ first: timed(snapshot), last: lastSeen(ids[ids.length - 1]) });
+    else if (weight === 0) Object.assign(period, { last: lastSeen(ids[snapshot - 1]), gone: timed(snapshot) });
     relevance = Math.max(relevance, weight);
   }
-  return { index, page: postings[0].page, relevance, periods };
+  return { index, page, relevance, revisions, periods };
 }
 
 /**
- * The snapshot whose version is shown: that of the date asked for, or else the first with the text.
+ * The snapshot whose revision is shown: the one in effect at the date asked for, or else the first with the text.
  * Nothing if the page is not known to have had the text at that date.
  * @param {Hit} hit
  * @param {number | undefined} time
  */
-function shownAt({ index: { manifest }, periods }, time) {
-  if (time === undefined) return periods[0].first;
-  const id = manifest.snapshots[countUpTo(manifest.snapshots, time) - 1];
+function shownAt({ index: { manifest }, revisions, periods }, time) {
+  if (time === undefined) return periods[0].first.at;
+  const id = SIM.stepAt(revisions, time, SIM.wholeAt(time, manifest.snapshots))?.at ?? -1;
   const isCovered = time < (manifest.unindexed[0] ?? Infinity);
-  return isCovered && periods.some(({ first, last }) => first <= id && id <= last) ? id : undefined;
+  return isCovered && periods.some(({ first, gone }) => first.at <= id && id < (gone?.at ?? Infinity)) ? id : undefined;
 }
 
 /**
@@ -90,8 +96,8 @@ function pagesByDate(indexes, hits) {
   const dates = indexes.flatMap(({ manifest }) => manifest.snapshots).sort((a, b) => a - b);
   const gains = new Map(dates.map((date) => [date, 0]));
   for (const { first, gone } of hits.flatMap(({ periods }) => periods)) {
-    gains.set(first, (gains.get(first) ?? 0) + 1);
-    if (gone !== undefined) gains.set(gone, (gains.get(gone) ?? 0) - 1);
+    gains.set(first.at, (gains.get(first.at) ?? 0) + 1);
+    if (gone) gains.set(gone.at, (gains.get(gone.at) ?? 0) - 1);
   }
   let pages = 0;
   return Array.from(gains, ([date, gain]) => ({ date, pages: (pages += gain) }));

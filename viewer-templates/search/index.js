@@ -27,6 +27,17 @@ class SiteIndex {
     this.manifest = manifest;
     /** @type {Map<string, Promise<unknown>>} The least recently used comes first. */
     this.kept = new Map();
+    /** @type {Map<number, Map<number, number>>} By page and snapshot, once `loadDelays` is done. */
+    this.delays = new Map();
+  }
+
+  /** Learns how long after its snapshot's id each revision came into effect. */
+  async loadDelays() {
+    const segments = this.manifest.segments.filter(({ timed }) => timed);
+    const parts = await Promise.all(segments.map((segment) => this.part(segment, "times", 3, readDelays)));
+    for (const [page, snapshot, delay] of parts.flat()) {
+      this.delays.set(page, (this.delays.get(page) ?? new Map()).set(snapshot, delay));
+    }
   }
 
   /** The key of every page, by its number. */

@@ -12,10 +12,13 @@ const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.
 const field = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (part(id));
 const notice = (/** @type {string} */ text) => part("notices").append(element("p", { class: "notice" }, text));
 
-/** The date to narrow to: a snapshot's id, or the end of a day. */
-function chosenTime() {
+/**
+ * The date to narrow to: a snapshot's id, or the end of a day.
+ * @param {SiteIndex[]} indexes
+ */
+function chosenTime(indexes) {
   const at = parameter("at");
-  const time = /^\d{9,11}$/.test(at) ? Number(at) : Date.parse(`${at}T23:59:59Z`) / 1000;
+  const time = /^\d{9,11}$/.test(at) ? Number(at) : SIM.endOfDay(at, indexes.flatMap(({ manifest }) => manifest.snapshots));
   if (at && !Number.isFinite(time)) throw new Error("Choose the date again. It could not be read.");
   return at ? time : undefined;
 }
@@ -86,7 +89,7 @@ class Results {
     const byDate = parameter("sort") === "first" ? 1 : 0;
     listed.sort(
       (a, b) =>
-        byDate * (a.periods[0].first - b.periods[0].first) ||
+        byDate * (a.periods[0].first.from - b.periods[0].first.from) ||
         b.relevance - a.relevance ||
         this.indexes.indexOf(a.index) - this.indexes.indexOf(b.index) ||
         a.page - b.page,
@@ -97,7 +100,7 @@ class Results {
     const shown = listed.slice(0, this.wanted);
     // One row at a time, so that the first shows before the text of the others is loaded.
     for (const [position, hit] of shown.entries()) {
-      const pending = this.rows.get(hit) ?? rowOf(hit, shownAt(hit, this.time) ?? 0, this.matchers);
+      const pending = this.rows.get(hit) ?? rowOf(hit, shownAt(hit, this.time) ?? 0, this.matchers, this.time);
       this.rows.set(hit, pending);
       const row = await pending;
       if (list.children[position] !== row) list.insertBefore(row, list.children[position] ?? null);
@@ -113,7 +116,7 @@ class Results {
     const subject = listed.length > 0 ? pages : "No page";
     if (this.time !== undefined) return `${subject} had this text as of ${SIM.formatDate(this.time)}.`;
     if (listed.length === 0) return "No page had this text in any crawl that was searched.";
-    const first = listed.reduce((earliest, { periods }) => Math.min(earliest, periods[0].first), Infinity);
+    const first = listed.reduce((earliest, { periods }) => Math.min(earliest, periods[0].first.from), Infinity);
     return `First seen on ${SIM.formatDate(first)}. ${subject} had this text.`;
   }
 }
@@ -121,7 +124,7 @@ class Results {
 async function search() {
   for (const name of ["q", "path"]) field(name).value = parameter(name);
   field("sort").value = parameter("sort") === "first" ? "first" : "relevance";
-  const time = chosenTime();
+  const time = chosenTime([]);
   if (time !== undefined) field("at").value = new Date(1000 * time).toISOString().slice(0, 10);
   const sites = await chosenSites();
   if (!parameter("q")) return field("q").focus();
@@ -129,7 +132,8 @@ async function search() {
   document.title = `${parameter("q")} \xB7 ${document.title}`;
   const terms = parseQuery(parameter("q"));
   part("summary").textContent = "Searching\u2026";
-  const results = new Results(await openIndexes(sites), terms, time);
+  const indexes = await openIndexes(sites);
+  const results = new Results(indexes, terms, chosenTime(indexes));
   part("more").onclick = async () => {
     const next = part("hits").children.length;
     results.wanted += 2 * ROWS_AT_A_TIME;

@@ -1,5 +1,5 @@
 // Loading the parts of an index, and reading their bytes. `src/search/index/` writes them.
-/* exported loadParts, unpack, textOf, linesOf, readShard, postingsIn, readPack, readRevisions, pairHash, mayHavePair */
+/* exported loadParts, unpack, textOf, linesOf, readShard, postingsIn, readPack, readRevisions, readDelays, pairHash, mayHavePair */
 
 /** @type {WeakMap<object, string[]>} */
 const delivered = new WeakMap();
@@ -127,6 +127,18 @@ function readRevisions({ table, records }, page) {
     revisions.push({ snapshot, url, runs, table });
   }
   return revisions;
+}
+
+/**
+ * For each revision: its page, its snapshot, and the seconds until it came into effect.
+ * @param {Uint8Array} bytes
+ */
+function readDelays(bytes) {
+  const delays = [];
+  for (let cursor = new Cursor(bytes), page = 0; !cursor.isDone; ) {
+    delays.push([(page += cursor.number()), cursor.number(), cursor.number()]);
+  }
+  return delays;
 }
 
 /**

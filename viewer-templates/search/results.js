@@ -53,20 +53,22 @@ function chartOf(counts, time) {
  * @param {Hit} hit
  * @param {number} id The snapshot whose version is shown.
  * @param {Matcher[]} matchers
+ * @param {number} [date] The one that the search is narrowed to.
  */
-async function rowOf(hit, id, matchers) {
+async function rowOf(hit, id, matchers, date = id) {
   const { url, title, snippet } = await describe(hit, id, matchers);
   /** @type {(page: string, time: number, ...content: Content[]) => HTMLElement} */
   const link = (page, time, ...content) =>
     element("a", { href: `${hit.index.root}_viewer/${page}?url=${encodeURIComponent(url)}&sim=${time}` }, ...content);
-  const dated = (/** @type {number} */ time) => link("go.html", time, SIM.formatDate(time));
+  /** @type {(time: number, opens?: number) => HTMLElement} */
+  const dated = (time, opens = time) => link("go.html", opens, SIM.formatDate(time));
   const periods = hit.periods.map(({ first, last, gone }, position) =>
     element(
       "li",
       {},
-      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first)),
+      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first.from, first.at)),
       element("span", {}, SIM.say("search.last-seen"), " ", dated(last)),
-      element("span", { class: gone ? "gone" : "standing" }, gone ? SIM.say("search.gone", { date: SIM.formatDate(gone) }) : SIM.say("search.still-there")),
+      element("span", { class: gone ? "gone" : "standing" }, gone ? SIM.say("search.gone", { date: SIM.formatDate(gone.from) }) : SIM.say("search.still-there")),
     ),
   );
   const between = periods.length > MOST_PERIODS_SHOWN ? periods.splice(1, periods.length - 2) : [];
@@ -77,8 +79,8 @@ async function rowOf(hit, id, matchers) {
   return element(
     "li",
     {},
-    element("h3", { dir: "auto" }, link("go.html", id, ...marked(title || fileNameOf(url), matchers))),
-    element("p", { class: "address" }, element("span", { class: "url" }, url), link("history.html", id, "History")),
+    element("h3", { dir: "auto" }, link("go.html", date, ...marked(title || fileNameOf(url), matchers))),
+    element("p", { class: "address" }, element("span", { class: "url" }, url), link("history.html", date, "History")),
     snippet && element("p", { class: "snippet", dir: "auto" }, ...marked(snippet, matchers)),
     element("ol", { class: "periods" }, ...periods),
   );

@@ -17,6 +17,7 @@ interface Segment {
   shards: string[];
   packs: number[];
   pages: number[];
+  timed?: boolean;
 }
 
 interface Shard {
@@ -67,8 +68,10 @@ interface Hit {
   index: SiteIndex;
   page: number;
   relevance: number;
-  /** Snapshot ids. `gone` is the first that lacks the text again. */
-  periods: { first: number; last: number; gone?: number }[];
+  /** The page's revisions, oldest first. */
+  revisions: Timed[];
+  /** `first` brought the text and `gone` took it away. `last` is when it was last seen. */
+  periods: { first: Timed; last: number; gone?: Timed }[];
 }
 
 /** Called by each file of an index. */

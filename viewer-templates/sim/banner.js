@@ -2,7 +2,7 @@
 //
 // It lives in a shadow tree outside the page's body and floats over it, so neither's styles nor
 // layout touch the other.
-/* exported showBanner, noteMissing */
+/* exported showBanner, noteMissing, dateOptions */
 
 const MOST_MISSING = 200;
 /** @type {Set<string>} */
@@ -23,27 +23,38 @@ function noteMissing(url) {
 /**
  * What is known of the version that is showing, and whether that calls for care.
  * @param {Step | undefined} step
- * @param {number} folder
+ * @param {number} snapshot The one that answers for it.
  * @returns {[string, boolean]}
  */
-function statusOf(step, folder) {
-  if (!step) return [say("banner.unchecked", { date: formatDate(folder) }), true];
+function statusOf(step, snapshot) {
+  if (!step) return [say("banner.unchecked", { date: formatDate(snapshot) }), true];
   const { doubt, caveats = [] } = step.standing;
+  const crawl = snapshot === snapshotAt(SIM.date) ? say("banner.this-crawl") : say("banner.earlier-crawl", { date: formatDate(snapshot) });
+  // An exported copy has one snapshot, which also holds what earlier crawls captured.
+  const isCopied = step.at === snapshot && step.is === "published" && step.captured < snapshot;
   const remarks = [
     say("banner.captured", { time: formatMoment(step.captured) }),
-    doubt ? say("banner.unconfirmed", { reason: phraseOf(doubt) }) : say("banner.confirmed"),
+    ...(isCopied ? [] : [doubt ? say("banner.unconfirmed", { crawl, reason: phraseOf(doubt) }) : say("banner.confirmed", { crawl })]),
     ...caveats.map((code) => say(`caveat.${code}`)),
   ];
   return [remarks.join(" \u00b7 "), Boolean(doubt || caveats.length)];
 }
 
+/** @type {Sim["dateOptions"]} */
+function dateOptions() {
+  // A time within a crawl shows less than its snapshot, so it is a choice of its own.
+  const own = isRunning(SIM.date) ? [SIM.date] : [];
+  const current = own[0] ?? snapshotAt(SIM.date);
+  const options = [...SITE.snapshots, ...own].sort((one, other) => other - one).map((time) =>
+    element("option", { value: String(time), ...(time === current && { selected: "" }) }, time === own[0] ? formatMoment(time) : formatDate(time)),
+  );
+  return { current, options };
+}
+
 /** @param {string} url */
 function datePicker(url) {
-  const current = snapshotAt(SIM.date);
-  const options = SITE.snapshots.map((id) =>
-    element("option", { value: String(id), ...(id === current && { selected: "" }) }, formatDate(id)),
-  );
-  const picker = element("select", { "aria-label": "Date being viewed", autocomplete: "off" }, ...options.reverse());
+  const { current, options } = dateOptions();
+  const picker = element("select", { "aria-label": "Date being viewed", autocomplete: "off" }, ...options);
   const go = () => location.assign(resolver(url + location.hash, Number(picker.value)));
   // Arrow keys change a closed list at once, and must not leave the page on the way to a date.
   let isBrowsing = false;
@@ -66,7 +77,8 @@ function datePicker(url) {
  */
 async function versionsAround(life) {
   const isVersion = (/** @type {Step} */ step) => step.folder !== undefined && step.is !== "continued";
-  const current = life.findLast((step) => isVersion(step) && step.at <= SIM.date);
+  const due = stepAt(life, SIM.date)?.at ?? -1;
+  const current = life.findLast((step) => isVersion(step) && step.at <= due);
   if (!current) return [];
   const end = life.find((step) => step.at > current.at && step.is !== "continued");
   const lifeAt = (/** @type {string | undefined} */ key) => (key ? SIM.life(key).catch(() => []) : life);
@@ -85,7 +97,7 @@ function versionLinks(key, [previous, current, next]) {
   /** @type {(step: Step | undefined, text: string, rel: string) => HTMLElement} */
   const link = (step, text, rel) =>
     step
-      ? element("a", { href: hrefOf(step), rel, title: formatDate(step.at) }, text)
+      ? element("a", { href: hrefOf(step), rel, title: formatDate(step.from) }, text)
       : element("a", { role: "link", "aria-disabled": "true" }, text);
   const about = `key=${encodeURIComponent(key)}`;
   const changes = previous && current
@@ -106,12 +118,13 @@ function morePanel(url) {
   if (SIM.scriptsOff) toggled.searchParams.delete("sim-scripts");
   else toggled.searchParams.set("sim-scripts", "off");
   const asked = snapshot !== SIM.date && `, the last one up to ${formatMoment(SIM.date)}`;
+  const running = isRunning(SIM.date) && ` ${say("banner.running")}`;
   const scripts = `Turn the site's own scripts ${SIM.scriptsOff ? "on" : "off"}`;
   return element(
     "div",
     { class: "panel" },
     element("p", { class: "whole" }, url),
-    element("p", {}, `You are in the snapshot of ${formatMoment(snapshot)}`, asked, "."),
+    element("p", {}, `You are in the snapshot of ${formatMoment(snapshot)}`, asked, ".", running),
     element("p", {}, element("a", { href: `${ROOT}_viewer/changes/${snapshot}.html` }, "All changes in this snapshot")),
     element("p", {}, element("a", { href: toggled.href, id: "scripts" }, scripts)),
     missingPart,
@@ -144,8 +157,10 @@ async function showBanner(page) {
   // A page stays where it is if a shard on the way to the right one is lost.
   const step = due?.folder === page.folder && due.path === page.path ? due : undefined;
   const url = step?.url ?? page.url;
-  const date = formatDate(step ? (snapshotAt(SIM.date) ?? SIM.date) : page.folder);
-  const [status, needsCare] = statusOf(step, page.folder);
+  const snapshot = step ? answeringFor(life, step, SIM.date) : page.folder;
+  // A long crawl's copy is not as of the day on which that crawl began.
+  const date = formatDate(Math.max(snapshot, (step && versions[1]?.from) ?? 0));
+  const [status, needsCare] = statusOf(step, snapshot);
   const close = element("button", { class: "close", "aria-label": "Close the archive banner" }, "\u00d7");
   const reopen = element("button", { class: "tab", title: "Show the archive banner" }, `Archive \u00b7 ${date}`);
   const actions = element("div", { class: "actions" });

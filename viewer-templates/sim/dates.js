@@ -1,5 +1,6 @@
-// Snapshots by date, and dates in words. Every date is in UTC, so that all readers see the same.
-/* exported LATEST, snapshotAt, hostsAt, parseTime, formatDate, formatMoment */
+// What a date means, as in `src/history/moment.rs`, and dates in words. Every date is in UTC, so that
+// all readers see the same.
+/* exported LATEST, snapshotAt, wholeAt, stepAt, isRunning, answeringFor, endOfDay, hostsAt, parseTime, formatDate, formatMoment */
 
 const LATEST = SITE.snapshots[SITE.snapshots.length - 1];
 const DAY = 86400;
@@ -10,6 +11,44 @@ function snapshotAt(time) {
   return SITE.snapshots.findLast((id) => id <= time);
 }
 
+/** @type {Sim["wholeAt"]} */
+function wholeAt(time, snapshots = SITE.snapshots) {
+  return snapshots.includes(time) ? time : -1;
+}
+
+/** @type {Sim["stepAt"]} */
+function stepAt(life, time, whole = wholeAt(time)) {
+  return life.findLast(({ at, from }) => at <= whole || from <= time);
+}
+
+/**
+ * Each snapshot with the time from which all of it counts.
+ * @type {Timed[]}
+ */
+const CRAWLS = SITE.snapshots.map((at, position) => ({ at, from: at + SITE.durations[position] }));
+
+/** @type {Sim["isRunning"]} */
+function isRunning(time, upTo = time) {
+  return wholeAt(time) < 0 && CRAWLS.some(({ at, from }) => at <= upTo && time < from);
+}
+
+/**
+ * The snapshot that answers for the step in effect. A crawl that is still running confirms nothing.
+ * @param {Step[]} life
+ * @param {Step} step
+ * @param {number} time
+ */
+function answeringFor(life, step, time) {
+  const next = life.find(({ at }) => at > step.at)?.at ?? Infinity;
+  return stepAt(CRAWLS.filter(({ at }) => step.at < at && at < next), time)?.at ?? step.at;
+}
+
+/** @type {Sim["endOfDay"]} */
+function endOfDay(day, snapshots = SITE.snapshots) {
+  const end = Math.max(0, Date.parse(`${day}T23:59:59Z`) / 1000);
+  return snapshots.includes(end) ? end + 0.5 : end;
+}
+
 /** @param {number} time */
 function hostsAt(time) {
   return (SITE.hosts.findLast(([since]) => since <= time) ?? SITE.hosts[0])[1];
@@ -17,7 +56,7 @@ function hostsAt(time) {
 
 /** @param {string | null} text */
 function parseTime(text) {
-  return text && /^\d{1,12}$/.test(text) ? Number(text) : undefined;
+  return text && /^\d{1,12}(\.5)?$/.test(text) ? Number(text) : undefined;
 }
 
 /** @param {number} time */
@@ -33,6 +72,6 @@ function formatMoment(time) {
 
 /** @param {number} time */
 function formatDate(time) {
-  const previous = SITE.snapshots[SITE.snapshots.indexOf(time) - 1];
+  const previous = SITE.snapshots[SITE.snapshots.findLastIndex((id) => id <= time) - 1];
   return Math.floor(previous / DAY) === Math.floor(time / DAY) ? formatMoment(time) : formatDay(time);
 }

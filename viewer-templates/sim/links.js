@@ -3,7 +3,7 @@
 // The date travels as `?sim=`. A link gets it at the moment it is used, with no look-up, and the page
 // that it leads to checks that it is the right version. Other files cannot check, so links to them
 // are looked up.
-/* exported PAGE_PATH, choices, choose, storedAt, withDate, pinned, resolver, linkTo, pinLinks, pinFrames, pinNavigations */
+/* exported PAGE_PATH, choices, choose, storedAt, withDate, pinned, framed, resolver, linkTo, pinLinks, pinFrames, pinNavigations */
 
 const RESOLVER = `${ROOT}_viewer/go.html`;
 const PAGE_PATH = /\.(html?|xhtml)$/;
@@ -80,8 +80,16 @@ function pinned(href) {
   if (PAGE_PATH.test(file.path)) return withDate(url.href, SIM.date);
   const original = url.searchParams.get("sim-url");
   if (original) return resolver(original + url.hash);
-  if (file.folder === snapshotAt(SIM.date)) return href;
+  if (file.folder === snapshotAt(SIM.date) && !isRunning(SIM.date)) return href;
   return withDate(RESOLVER + url.hash, SIM.date, { path: file.path });
+}
+
+/** @type {Sim["framed"]} */
+function framed(href) {
+  const { href: absolute } = new URL(href, location.href);
+  const file = storedAt(absolute);
+  if (!file || SIM.brought === undefined) return pinned(href);
+  return PAGE_PATH.test(file.path) ? withDate(absolute, SIM.date, { "sim-with": String(SIM.brought) }) : href;
 }
 
 /**
@@ -158,7 +166,7 @@ function pinFrames() {
       const file = storedAt(url.href);
       const isOnDate = file?.folder === SIM.date && !choices.size;
       if (!file || isOnDate || !PAGE_PATH.test(file.path)) continue;
-      if (!url.searchParams.has("sim") && !url.searchParams.has("sim-source")) source.value = withDate(url.href, SIM.date);
+      if (!url.searchParams.has("sim") && !url.searchParams.has("sim-source")) source.value = framed(url.href);
     }
   };
   new MutationObserver(pin).observe(document, { subtree: true, childList: true, attributeFilter: ["src", "data"] });

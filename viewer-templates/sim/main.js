@@ -7,12 +7,17 @@ const page = file && pageUrl && pageKey ? { ...file, url: pageUrl, key: pageKey 
 /** Shards that the parser has already waited for. */
 const awaited = new Set();
 let isStaying = false;
+const readersDate = parseTime(QUERY.get("sim")) ?? page?.folder ?? LATEST;
+/** In a frame, the snapshot that the page around it brings with it. */
+const framedIn = window === top ? undefined : parseTime(QUERY.get("sim-with"));
+const ownSnapshot = Math.max(page?.folder ?? -1, framedIn ?? -1);
 
 window.SIM = {
   root: ROOT,
   tag: TAG,
   page,
-  date: parseTime(QUERY.get("sim")) ?? page?.folder ?? LATEST,
+  date: readersDate,
+  brought: isRunning(readersDate, ownSnapshot) ? ownSnapshot : undefined,
   snapshots: SITE.snapshots,
   plain: SITE.plain,
   scriptsOff: QUERY.get("sim-scripts") === "off",
@@ -21,6 +26,11 @@ window.SIM = {
   hostOf,
   hostsAt,
   snapshotAt,
+  wholeAt,
+  stepAt,
+  isRunning,
+  endOfDay,
+  dateOptions,
   formatDate,
   formatMoment,
   say,
@@ -28,7 +38,7 @@ window.SIM = {
   findingOf,
   life: (key) => loaded(() => lifeOf(key)),
   trace: (url, time) => loaded(() => traceOf(url, time)),
-  find: (url) => loaded(() => foundBy(traceOf(url, SIM.date))),
+  find: (url) => loaded(() => foundBy(traceOf(url, SIM.date, undefined, SIM.brought))),
   keyOfPath: (path) => loaded(() => keyOfPath(path)),
   sync: {
     traceOf,
@@ -41,6 +51,7 @@ window.SIM = {
   },
   otherSites,
   pinned,
+  framed,
   resolver,
   linkTo,
   missing: noteMissing,
@@ -60,7 +71,7 @@ function checkVersion() {
   if (!asked && SIM.date === page.folder) return stay(page);
   let trace;
   try {
-    trace = asked ? traceOf(asked, SIM.date) : traceOf(page.url, SIM.date, page.key);
+    trace = traceOf(asked ?? page.url, SIM.date, asked ? undefined : page.key, framedIn);
   } catch (error) {
     if (!(error instanceof Unloaded) || awaited.has(error.shard)) return stay(page);
     awaited.add(error.shard);

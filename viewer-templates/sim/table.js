@@ -1,8 +1,8 @@
-// Looking URLs up as of a date. No answer comes from a later snapshot.
+// Looking URLs up as of a date. No answer comes from a later capture, except for what a page embeds.
 //
 // A look-up is written once, as a function that throws `Unloaded` when it lacks a shard. Its callers
 // load that shard, by making the parser wait or in the background, and try again.
-/* exported tables, Unloaded, shardHref, shardOf, loaded, keyOf, lifeOf, stepAt, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
+/* exported tables, Unloaded, shardHref, shardOf, loaded, keyOf, lifeOf, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
 
 /** @type {Map<number, Table>} */
 const tables = new Map();
@@ -76,18 +76,11 @@ function lifeOf(key) {
   let [url, title, captured] = ["", "", 0];
   return (tableOf(shardOf(key)).lives[key] ?? []).map((step) => {
     if (step.url) url = /^\w+:\/\/[^/]+$/.test(step.url) ? step.url + key : step.url;
-    if (step.is !== "continued") captured = step.captured ?? step.at;
+    const from = step.at + (step.delay ?? 0);
+    if (step.is !== "continued") captured = step.captured ?? from;
     title = step.title ?? title;
-    return { path: key.slice(1), type: "text/html", status: 200, standing: {}, ...step, key, url, title, captured };
+    return { path: key.slice(1), type: "text/html", status: 200, standing: {}, ...step, from, key, url, title, captured };
   });
-}
-
-/**
- * @param {Step[]} life
- * @param {number} time
- */
-function stepAt(life, time) {
-  return life.findLast((step) => step.at <= time);
 }
 
 /**
@@ -95,9 +88,12 @@ function stepAt(life, time) {
  * @param {string} url
  * @param {number} time
  * @param {string} [key] If the URL's key is known.
+ * @param {number} [brought] For what a page embeds, the snapshot that the page brings with it.
  * @returns {Trace}
  */
-function traceOf(url, time, key) {
+function traceOf(url, time, key, brought = -1) {
+  const whole = Math.max(wholeAt(time), brought);
+  const visited = new Set();
   let hash = "";
   for (let hops = 0; ; hops++) {
     if (!key) {
@@ -106,9 +102,10 @@ function traceOf(url, time, key) {
       if (hops === 0 && !lifeOf(key).length) key = keyOf(url, LATEST);
     }
     const life = lifeOf(key);
-    const step = stepAt(life, time);
+    const step = stepAt(life, time, whole);
     const to = step?.standing.absence?.to;
-    if (!to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, life, step };
+    if (!to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, isCircle: visited.has(key), life, step };
+    visited.add(key);
     hash = new URL(to).hash || hash;
     [url, key] = [to.split("#")[0], undefined];
   }

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use self::draft::{Draft, Drafter, PageEdits};
 use self::segment::SegmentWriter;
 use self::text::{signature, text_of};
+use super::index::times::Delays;
 use super::index::{self, Histories, Index, Segment};
 use super::lines::Lines;
 use super::page;
@@ -93,6 +94,7 @@ fn add_snapshot(index: &mut Index, changes: &[Change], update: &Update) -> Resul
         first,
         snapshot,
         drafter: Drafter::default(),
+        delays: index.delays(merged)?,
         notes: Notes::default(),
     };
     let mut writer = SegmentWriter::new(update.files, first, snapshot);
@@ -103,7 +105,7 @@ fn add_snapshot(index: &mut Index, changes: &[Change], update: &Update) -> Resul
     }
     drafts.extend(gatherer.drafter.finish());
     writer.add_packs(drafts)?;
-    let segment = writer.finish(&new_keys)?;
+    let segment = writer.finish(&new_keys, &gatherer.delays)?;
 
     let notes = gatherer.notes;
     index.manifest.unreadable += notes.iter().map(|(_, count, _)| count).sum::<u64>();
@@ -176,6 +178,7 @@ struct Gatherer<'a> {
     first: u32,
     snapshot: u32,
     drafter: Drafter,
+    delays: Delays,
     notes: Notes,
 }
 
@@ -185,8 +188,17 @@ impl Gatherer<'_> {
         let fetch = |histories: &mut Histories, listed: &Listed| self.fetch(histories, *listed);
         let fetched = wave.par_iter().map_init(|| self.index.histories(), fetch);
         let mut drafts = Vec::new();
-        for (edits, notes) in fetched.collect::<Result<Vec<_>>>()? {
+        let (site, fetched) = (self.update.site, fetched.collect::<Result<Vec<_>>>()?);
+        let id = site.ids()[self.snapshot as usize];
+        for ((edits, notes), (page, entry)) in fetched.into_iter().zip(wave) {
             self.notes.merge(notes);
+            let is_revised =
+                (edits.revisions.last()).is_some_and(|own| own.snapshot == self.snapshot);
+            if let Some(entry) = entry.filter(|_| is_revised) {
+                let delay = site.counts_from(id, entry)?.unix() - id.time().unix();
+                let delay = delay.try_into().unwrap_or(u32::MAX);
+                self.delays.insert((*page, self.snapshot), delay);
+            }
             if !edits.revisions.is_empty() {
                 self.drafter.add(edits);
             }

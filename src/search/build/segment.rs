@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::draft::Draft;
 use super::tally::Tally;
 use crate::error::Result;
+use crate::search::index::times::{self, Delays};
 use crate::search::index::{Encoded, Pack, Part, Segment, Shard, WordEntry, write_part};
 use crate::search::lines::Distinct;
 use crate::spool::Spool;
@@ -68,7 +69,7 @@ impl<'a> SegmentWriter<'a> {
     }
 
     /// Writes the rest. If there were no packs, there is no segment.
-    pub fn finish(mut self, new_keys: &str) -> Result<Option<Segment>> {
+    pub fn finish(mut self, new_keys: &str, delays: &Delays) -> Result<Option<Segment>> {
         let Some(last_pack) = self.last_pack.take() else {
             return Ok(None);
         };
@@ -83,9 +84,12 @@ impl<'a> SegmentWriter<'a> {
 
         let keys = Encoded::new(new_keys.as_bytes());
         let encode = |entries| Shard::write(entries).map(|bytes| Encoded::new(&bytes));
+        let times = Encoded::new(&times::write(delays));
+        self.segment.timed = true;
         if self.segment.is_one_file() {
-            self.write(Part::Keys, &[&keys, &encode(&entries)?, &last_pack])?;
+            self.write(Part::Keys, &[&keys, &encode(&entries)?, &last_pack, &times])?;
         } else {
+            self.write(Part::Times, &[&times])?;
             self.write(Part::Keys, &[&keys])?;
             self.write(Part::Pack(self.segment.packs.len() - 1), &[&last_pack])?;
             let shards = shards.into_par_iter().enumerate();

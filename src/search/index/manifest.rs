@@ -34,6 +34,9 @@ pub(in crate::search) struct Segment {
     pub packs: Vec<u32>,
     /// The pages that have a revision here, as the starts and ends of ranges in turn.
     pub pages: Vec<u32>,
+    /// Whether it has [`Part::Times`]. If not, each revision counts from its snapshot's id.
+    #[serde(default)]
+    pub timed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +45,7 @@ pub(in crate::search) enum Part {
     Keys,
     Shard(usize),
     Pack(usize),
+    Times,
 }
 
 impl Segment {
@@ -72,10 +76,15 @@ impl Segment {
     pub fn parts(&self) -> impl Iterator<Item = Part> {
         let shards = (0..self.shards.len()).map(Part::Shard);
         let packs = (0..self.packs.len()).map(Part::Pack);
-        [Part::Keys].into_iter().chain(shards).chain(packs)
+        let times = self.timed.then_some(Part::Times);
+        [Part::Keys]
+            .into_iter()
+            .chain(shards)
+            .chain(packs)
+            .chain(times)
     }
 
-    /// Whether the segment is so small that its three parts share a file.
+    /// Whether the segment is so small that its parts share a file.
     pub fn is_one_file(&self) -> bool {
         self.shards.len() == 1 && self.packs.len() == 1
     }
@@ -86,6 +95,8 @@ impl Segment {
             (Part::Keys, true) => (String::new(), 0),
             (Part::Shard(_), true) => (String::new(), 1),
             (Part::Pack(_), true) => (String::new(), 2),
+            (Part::Times, true) => (String::new(), 3),
+            (Part::Times, false) => ("-times".to_owned(), 0),
             (Part::Keys, false) => ("-keys".to_owned(), 0),
             (Part::Shard(number), false) => (format!("-words-{number}"), 0),
             (Part::Pack(number), false) => (format!("-text-{number}"), 0),

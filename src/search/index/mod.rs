@@ -7,6 +7,7 @@ mod pack;
 pub(super) mod pairs;
 mod pile;
 mod shard;
+pub(super) mod times;
 
 use std::fs;
 
@@ -76,6 +77,15 @@ impl<'a> Index<'a> {
 
     pub fn keys_new_in(&self, segment: &Segment) -> Result<String> {
         self.read(segment, Part::Keys, |part| String::from_utf8(part).ok())
+    }
+
+    /// When the revisions in `segments` came into effect.
+    pub fn delays(&self, segments: &[Segment]) -> Result<times::Delays> {
+        let mut delays = Vec::new();
+        for segment in segments.iter().filter(|segment| segment.timed) {
+            delays.extend(self.read(segment, Part::Times, |part| times::read(&part))?);
+        }
+        Ok(delays.into_iter().collect())
     }
 
     pub fn shard(&self, segment: &Segment, number: usize) -> Result<Shard> {

@@ -40,13 +40,14 @@ pub struct SearchHit {
     pub site: SiteName,
     /// The URL as it was captured.
     pub url: String,
-    /// The date of the first snapshot in which the page has the text.
+    /// When the page was first captured with the text.
     pub first: Time,
-    /// The date of the last.
+    /// The `last` of its last period.
     pub last: Time,
     /// The unbroken periods from `first` to `last`, oldest first.
     pub periods: Vec<SearchPeriod>,
-    /// Where `title` and `snippet` are from: the snapshot of the query's date, or else of `first`.
+    /// Where `title` and `snippet` are from: the snapshot that answers for the query's date, or
+    /// else that of `first`.
     pub snapshot: SnapshotId,
     /// The page's title.
     pub title: Option<String>,
@@ -58,11 +59,11 @@ pub struct SearchHit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SearchPeriod {
-    /// The date of the first.
+    /// When the first captured the page.
     pub first: Time,
-    /// The date of the last.
+    /// When the last captured it or, if it found the text as before, when its crawl began.
     pub last: Time,
-    /// The date of the next snapshot, which lacks the text. `None` if there is none yet.
+    /// When the page was found without the text. `None` if it has not been yet.
     pub gone: Option<Time>,
 }
 
@@ -132,13 +133,13 @@ fn unindexed(sites: &[Site], searches: &[SiteSearch]) -> Result<BTreeMap<SiteNam
 fn pages_by_date(searches: &[SiteSearch], found: &[(usize, Match)]) -> BTreeMap<Time, usize> {
     let ids = searches.iter().flat_map(SiteSearch::snapshots);
     let mut gains: BTreeMap<Time, isize> = ids.map(|id| (id.time(), 0)).collect();
-    for period in found
-        .iter()
-        .flat_map(|(site, page)| searches[*site].periods(page))
-    {
-        *gains.entry(period.first).or_default() += 1;
-        if let Some(gone) = period.gone {
-            *gains.entry(gone).or_default() -= 1;
+    for (site, page) in found {
+        let ids = searches[*site].snapshots();
+        let edges = page
+            .stretches()
+            .flat_map(|(first, gone)| [(Some(first), 1), (gone, -1)]);
+        for (id, gain) in edges.filter_map(|(edge, gain)| Some((ids.get(edge?)?, gain))) {
+            *gains.entry(id.time()).or_default() += gain;
         }
     }
     let counts = gains

@@ -6,7 +6,9 @@ use super::candidates::candidates;
 use super::matching::Matcher;
 use super::{SearchHit, SearchPeriod, Snippet};
 use crate::error::Result;
-use crate::format::SnapshotId;
+use crate::format::{SnapshotId, Time};
+use crate::history::Moment;
+use crate::search::index::times::Delays;
 use crate::search::index::{Histories, Index};
 use crate::search::postings::{self, Posting, by_page};
 use crate::search::query::{SearchQuery, under_path};
@@ -29,7 +31,7 @@ impl Match {
     }
 
     /// Each stretch of snapshots with the text: its first, and the first after it if there is one.
-    fn stretches(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
+    pub fn stretches(&self) -> impl Iterator<Item = (usize, Option<usize>)> {
         let stretches = self.postings.split_inclusive(|posting| posting.weight == 0);
         stretches.map(|stretch| {
             let gone = stretch.last().filter(|posting| posting.weight == 0);
@@ -42,15 +44,18 @@ impl Match {
 pub(super) struct SiteSearch<'a> {
     site: &'a Site,
     index: Index<'a>,
+    delays: Delays,
     query: &'a SearchQuery,
     matchers: Vec<Matcher<'a>>,
 }
 
 impl<'a> SiteSearch<'a> {
     pub fn open(site: &'a Site, query: &'a SearchQuery) -> Result<Self> {
+        let index = Index::open(site, None)?;
         Ok(Self {
             site,
-            index: Index::open(site, None)?,
+            delays: index.delays(&index.manifest.segments)?,
+            index,
             query,
             matchers: query.terms.iter().map(Matcher::new).collect(),
         })
@@ -83,7 +88,7 @@ impl<'a> SiteSearch<'a> {
             self.with_histories(pages.iter_mut().collect(), |found, history| {
                 let lists = (self.matchers.iter()).map(|own| own.postings(found.page, history));
                 found.postings = postings::all(lists.collect());
-                found.hit = self.hit(found, history);
+                self.make_hit(found, history)
             })?;
             pages.retain(|found| !found.postings.is_empty());
         }
@@ -94,36 +99,70 @@ impl<'a> SiteSearch<'a> {
     pub fn describe(&self, mut pages: Vec<&mut Match>) -> Result<()> {
         pages.retain(|found| found.hit.is_none());
         pages.sort_by_key(|found| found.page);
-        self.with_histories(pages, |found, history| found.hit = self.hit(found, history))
+        self.with_histories(pages, |found, history| self.make_hit(found, history))
     }
 
-    /// The snapshot whose version is shown: that of the query's date, or else the first with the
-    /// text. `None` if the page did not have the text at that date.
+    /// The snapshots in which the page's text changed. An old index knows only of its postings.
+    fn revised(&self, found: &Match) -> impl Iterator<Item = usize> {
+        let timed = self.delays.range((found.page, 0)..=(found.page, u32::MAX));
+        let posted = found.postings.iter().map(|posting| posting.snapshot);
+        (timed.map(|((_, snapshot), _)| *snapshot).chain(posted)).map(|snapshot| snapshot as usize)
+    }
+
+    /// When the revision that a snapshot made of the page came into effect.
+    fn time_of(&self, found: &Match, snapshot: usize) -> Option<Time> {
+        let delay = self.delays.get(&(found.page, snapshot as u32));
+        let began = self.snapshots().get(snapshot)?.time();
+        Some(began.plus(delay.copied().unwrap_or_default().into()))
+    }
+
+    /// The snapshot whose revision is shown: the one in effect at the query's date, or else the
+    /// first with the text. `None` if the page did not have the text at that date.
     pub fn shown(&self, found: &Match) -> Option<usize> {
         let Some(when) = self.query.at else {
             return found.stretches().next().map(|(first, _)| first);
         };
+        let (moment, ids) = (Moment::of(self.site, when), self.snapshots());
         // A date past the end of the index has no answer, and must not get an earlier date's.
-        let at = self
-            .site
-            .ids_up_to(SnapshotId::at(when.end()))
-            .len()
-            .checked_sub(1)?;
-        let end = self.snapshots().len();
+        if moment.begun(self.site).len() > ids.len() {
+            return None;
+        }
+        let is_in_effect = |&snapshot: &usize| {
+            (self.time_of(found, snapshot)).is_some_and(|from| moment.includes(ids[snapshot], from))
+        };
+        let at = self.revised(found).filter(is_in_effect).max()?;
         let mut stretches = found.stretches();
-        (stretches.any(|(first, gone)| (first..gone.unwrap_or(end)).contains(&at))).then_some(at)
+        (stretches.any(|(first, gone)| (first..gone.unwrap_or(ids.len())).contains(&at)))
+            .then_some(at)
     }
 
     pub fn periods(&self, found: &Match) -> impl Iterator<Item = SearchPeriod> {
         let ids = self.snapshots();
         found.stretches().filter_map(|(first, gone)| {
-            let (seen, later) = ids.split_at_checked(gone.unwrap_or(ids.len()))?;
+            let seen = ids.get(..gone.unwrap_or(ids.len()))?;
+            let captured = self
+                .revised(found)
+                .filter(|own| (first..seen.len()).contains(own));
             Some(SearchPeriod {
-                first: seen.get(first)?.time(),
-                last: seen.last()?.time(),
-                gone: later.first().map(|id| id.time()),
+                first: self.time_of(found, first)?,
+                last: seen
+                    .last()?
+                    .time()
+                    .max(self.time_of(found, captured.max()?)?),
+                gone: gone.and_then(|gone| self.time_of(found, gone)),
             })
         })
+    }
+
+    fn make_hit(&self, found: &mut Match, history: &[Revision]) -> Result<()> {
+        found.hit = self.hit(found, history);
+        let next = (self.shown(found))
+            .and_then(|shown| self.revised(found).filter(|own| *own > shown).min())
+            .and_then(|next| self.snapshots().get(next).copied());
+        if let Some((hit, when)) = found.hit.as_mut().zip(self.query.at) {
+            hit.snapshot = Moment::of(self.site, when).answering(self.site, hit.snapshot, next)?;
+        }
+        Ok(())
     }
 
     fn hit(&self, found: &Match, history: &[Revision]) -> Option<SearchHit> {
@@ -147,10 +186,11 @@ impl<'a> SiteSearch<'a> {
     fn with_histories(
         &self,
         pages: Vec<&mut Match>,
-        visit: impl Fn(&mut Match, &[Revision]) + Sync,
+        visit: impl Fn(&mut Match, &[Revision]) -> Result<()> + Sync,
     ) -> Result<()> {
         let read = |histories: &mut Histories, found: &mut Match| {
-            (histories.of(found.page)).map(|history| visit(found, &history))
+            let history = histories.of(found.page)?;
+            visit(found, &history)
         };
         (pages.into_par_iter()).try_for_each_init(|| self.index.histories(), read)
     }

@@ -8,6 +8,7 @@ use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{SnapshotId, Time, When};
 use crate::serve::http::{Outcome, Query};
+use crate::store::Site;
 
 #[derive(Debug, PartialEq)]
 pub struct WebAddress {
@@ -27,10 +28,27 @@ pub enum Form {
 impl Form {
     /// The path at which this server gives `url` as it was at `time`.
     pub fn path(self, time: Time, url: &str) -> String {
-        let digits = time.to_utc().format("%Y%m%d%H%M%S");
+        self.path_with(&digits_of(time), url)
+    }
+
+    /// As [`Self::path`], for a reader of `site` who asked for `when`.
+    pub fn path_for(self, site: &Site, when: When, url: &str) -> String {
+        let mut digits = digits_of(when.end());
+        // All 14 digits would name the snapshot that the period only ends on. The last one is a 9.
+        if when.start() < when.end() && site.ids().contains(&SnapshotId::at(when.end())) {
+            digits.pop();
+        }
+        self.path_with(&digits, url)
+    }
+
+    fn path_with(self, digits: &str, url: &str) -> String {
         let modifier = if self == Self::Original { "id_" } else { "" };
         format!("/web/{digits}{modifier}/{url}")
     }
+}
+
+fn digits_of(time: Time) -> String {
+    time.to_utc().format("%Y%m%d%H%M%S").to_string()
 }
 
 impl WebAddress {
@@ -42,7 +60,7 @@ impl WebAddress {
         // The Wayback Machine has more modifiers, such as `im_`, which all mean a rewritten file.
         let is_modifier = modifier.is_empty() || (modifier.len() == 3 && modifier.ends_with('_'));
         let (when, url) = if !digits.is_empty() && is_modifier {
-            (wayback_date(digits)?.into(), embedded_url(rest)?)
+            (wayback_date(digits)?, embedded_url(rest)?)
         } else {
             let (url, when) = take_snaptime(text)?;
             (when, embedded_url(&url)?)
@@ -82,11 +100,11 @@ fn take_snaptime(text: &str) -> Outcome<(String, When)> {
     Ok((url, when.unwrap_or(When::LATEST)))
 }
 
-/// The last second whose 14 digits begin with `digits`.
-fn wayback_date(digits: &str) -> Result<Time> {
+/// The period whose seconds, written with 14 digits, begin with `digits`.
+fn wayback_date(digits: &str) -> Result<When> {
     // A snapshot's id would read as a year before the web.
     if let (10, true, Ok(id)) = (digits.len(), digits < "1970", digits.parse::<SnapshotId>()) {
-        return Ok(id.time());
+        return Ok(id.into());
     }
     let field = |at: usize, most: u32| {
         let padded =
@@ -106,7 +124,11 @@ fn wayback_date(digits: &str) -> Result<Time> {
     };
     let expected = "a date of 4 to 14 digits, in the order YYYYMMDDhhmmss";
     let time = time().ok_or_else(|| Error::invalid(digits, expected))?;
-    Ok(Time::MIN.plus(time.and_utc().timestamp()))
+    let end = Time::MIN.plus(time.and_utc().timestamp());
+    Ok(match digits.len() {
+        14 => end.into(),
+        _ => When::up_to(end),
+    })
 }
 
 #[cfg(test)]

@@ -86,10 +86,7 @@ fn memento_of(asked: Asked, location: &ArchivePath) -> Outcome<Option<(Resource,
         return Ok(None);
     };
     let query = Query::parse(asked.request.uri.query().unwrap_or_default());
-    let pin = query
-        .get("sim")
-        .and_then(|id| id.parse::<SnapshotId>().ok());
-    let when = When::from(pin.unwrap_or(folder));
+    let when = query.get("sim").and_then(pinned).unwrap_or(folder.into());
     let linked = match query.get("sim-url").and_then(|url| url.parse().ok()) {
         Some(url) => asked.index.find(&url, None, when)?,
         None => None,
@@ -107,6 +104,15 @@ fn memento_of(asked: Asked, location: &ArchivePath) -> Outcome<Option<(Resource,
     Ok(Some(
         shown.map_or((stored, folder.into()), |own| (own, when)),
     ))
+}
+
+/// The date that a value of `?sim=` stands for (rule V4).
+fn pinned(value: &str) -> Option<When> {
+    let time = |digits: &str| digits.parse().ok().map(SnapshotId::time);
+    match value.strip_suffix(".5") {
+        Some(digits) => time(digits).map(When::up_to),
+        None => time(value).map(When::from),
+    }
 }
 
 /// A file that was rewritten declares its own charset, which may not be the one it came in.

@@ -21,10 +21,10 @@ pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
         .as_ref()
         .and_then(|own| Some((own, own.memento_at(when)?)))
     else {
-        if resource.as_ref().is_some_and(Resource::has_moved)
+        if let Some(own) = resource.as_ref().filter(|own| own.has_moved())
             && let Some(then) = moved(asked, &url, when)?
         {
-            let reply = redirect(StatusCode::FOUND, &form.path(when.end(), &then));
+            let reply = redirect(StatusCode::FOUND, &form.path_for(&own.site, when, &then));
             return Ok(reply.with(LINK, Links::of_url(asked.base, url.as_str()).header()));
         }
         return missing(asked, &url, resource.as_ref(), when);
@@ -33,7 +33,7 @@ pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
     let answer = &line.entry.answer;
     match (&line.entry.state, form) {
         (State::Redirect(target), _) => {
-            let location = form.path(when.end(), target);
+            let location = form.path_for(&resource.site, when, target);
             Ok(links.mark(redirect(redirect_status(answer), &location), line))
         }
         (_, Form::Stored) => {

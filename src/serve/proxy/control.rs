@@ -57,7 +57,7 @@ pub(super) fn address_of_versions(page: &Url) -> String {
 /// For a live page it carries the reason, if any, why that answer was not recorded.
 pub(super) fn address_of_script(page: &Url, mode: Mode, omission: Option<Omission>) -> String {
     match mode {
-        Mode::Past(when) => address("/banner.js", page, Some(("at", &when.end().to_string()))),
+        Mode::Past(when) => address("/banner.js", page, Some(("at", &typed_form(when)))),
         Mode::Live => address(
             "/banner.js",
             page,
@@ -159,6 +159,14 @@ fn show(proxy: &Proxy, template: &str, query: &Query, mode: Mode) -> Outcome {
         history => resource.as_ref().map(|own| history(own, when)).unwrap_or_default(),
     };
     pages::render(StatusCode::OK, template, values)
+}
+
+/// A date that reads back as `when` does. A period ends with a minute, and names no snapshot.
+fn typed_form(when: When) -> String {
+    match when.start() < when.end() {
+        true => when.end().to_utc().format("%Y-%m-%dT%H:%MZ").to_string(),
+        false => when.end().to_string(),
+    }
 }
 
 fn history(resource: &Resource, when: When) -> Value {

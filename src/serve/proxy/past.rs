@@ -7,11 +7,12 @@ use url::Url;
 
 use super::control;
 use crate::format::{Answer, Digest, State, When};
+use crate::history::Moment;
 use crate::serve::archived::{
-    Index, Line, captured_variant, mark_negotiated, original, redirect_status,
+    Index, Line, Resource, captured_variant, mark_negotiated, original, redirect_status,
 };
 use crate::serve::http::{
-    Outcome, Refusal, Reply, WithHeader, header, redirect, strip_hop_by_hop, typed,
+    Outcome, Refusal, Reply, WithHeader, header, is_navigation, redirect, strip_hop_by_hop, typed,
 };
 use crate::serve::pages;
 use crate::snapshot::SCRIPT_HEADERS;
@@ -59,14 +60,17 @@ pub(super) fn answer(
         true => index.find_for_scripts(url, when)?,
         false => None,
     };
-    let mut resource = match for_scripts.filter(|own| own.memento_at(when).is_some()) {
-        None => index.find(url, post, when)?,
-        found => found,
+    let mut resource = match for_scripts {
+        Some(own) if line_for(index, request, &own, when)?.is_some() => Some(own),
+        _ => index.find(url, post, when)?,
     };
     if resource.as_ref().is_none_or(|own| own.at(when).is_none()) {
         resource = captured_variant(index, url, post, when)?.or(resource);
     }
-    let line = resource.as_ref().and_then(|own| own.memento_at(when));
+    let line = match &resource {
+        Some(own) => line_for(index, request, own, when)?,
+        None => None,
+    };
     let Some((resource, line)) = resource.as_ref().zip(line) else {
         let versions = control::address_of_versions(url);
         let link = |line: &Line| format!("{versions}#{}", line.id);
@@ -94,6 +98,34 @@ fn is_for_data(request: &HeaderMap) -> bool {
     (SCRIPT_HEADERS.iter()).any(|name| request.contains_key(*name))
         || (!accepted.starts_with("text/html")
             && (accepted != "*/*" || request.contains_key(header::REFERER)))
+}
+
+/// The file or redirect that answers this request. A page brings its embeds with it (rule T6).
+fn line_for<'a>(
+    index: &Index,
+    request: &Parts,
+    resource: &'a Resource,
+    when: When,
+) -> Outcome<Option<&'a Line>> {
+    let (moment, due) = (Moment::of(&resource.site, when), resource.at(when));
+    let begun = moment.begun(&resource.site).last();
+    let newest = begun.and_then(|&id| resource.in_effect(moment.for_embeds_of(id)));
+    let referrer = header(&request.headers, header::REFERER).and_then(|url| url.parse().ok());
+    let is_pending = newest.map(|line| line.id) != due.map(|line| line.id);
+    let Some(referrer) = referrer.filter(|_| is_pending && !is_navigation(&request.headers)) else {
+        return Ok(resource.memento_at(when));
+    };
+    let asker = index.find(&referrer, None, when)?;
+    let page = (asker.as_ref().and_then(|own| own.at(when)))
+        .filter(|line| line.entry.answer.media_type.is_page());
+    // A stylesheet or script names itself, and a request to another host only the page's origin.
+    let line = match page.and_then(|line| line.entry.file()) {
+        Some(file) => resource
+            .in_effect(moment.for_embeds_of(file.folder))
+            .or(newest),
+        None => newest,
+    };
+    Ok(line.filter(|line| line.entry.stands()))
 }
 
 fn captured_headers(answer: &Answer) -> HeaderMap {

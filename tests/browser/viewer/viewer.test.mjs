@@ -5,10 +5,12 @@ import { access, withoutScripts } from "./access.mjs";
 import { theBanner } from "./banner.mjs";
 import { stayingInADate } from "./dates.mjs";
 import { theViewersPages } from "./pages.mjs";
+import { duringACrawl } from "./time.mjs";
 
 inEachBrowser("the viewer", (test, browser) => {
   stayingInADate(test);
   theBanner((title, body) => test(`the banner: ${title}`, body));
+  duringACrawl((title, body) => test(`during a crawl: ${title}`, body));
   theViewersPages(test);
   access(test, browser);
 });

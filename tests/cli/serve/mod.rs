@@ -3,6 +3,7 @@
 mod client;
 mod origin;
 
+mod capture_time;
 mod guards;
 mod memento;
 mod negotiated;

@@ -37,10 +37,10 @@ fn every_url_at_every_date_is_what_cat_gives() {
 fn a_date_leads_to_the_stored_file_pinned_to_that_date() {
     let fixture = three_months();
     let server = Server::start(&fixture, &[]);
-    let pinned = format!("/{}?sim=1581760800", fixture.locate("/terms", "2020-02"));
+    let pinned = format!("/{}?sim=1583020799", fixture.locate("/terms", "2020-02"));
     for target in [
         "/web/202002/www.example.com/terms",
-        "/web/http://www.example.com/terms?Snaptime=2020-02-20",
+        "/web/http://www.example.com/terms?Snaptime=2020-02-29",
     ] {
         assert_eq!(server.get(target).header("location"), Some(&*pinned));
     }
@@ -277,7 +277,7 @@ fn a_page_that_two_addresses_shared_is_told_which_was_asked_for() {
             .unwrap()
             .starts_with(original)
     );
-    assert!(location("202002").ends_with("?sim=1581760800"));
+    assert!(location("202002").ends_with("?sim=1583020799"));
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         .count();
     if late > 0 {
         console.warn(format!(
-            "a crawl takes time: {late} of these files were captured after {when}"
+            "a snapshot is its whole crawl: {late} of these files were captured after {when}"
         ));
     }
     Ok(())
