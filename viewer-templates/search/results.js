@@ -60,13 +60,12 @@ async function rowOf(hit, id, matchers, date = id) {
   /** @type {(page: string, time: number, ...content: Content[]) => HTMLElement} */
   const link = (page, time, ...content) =>
     element("a", { href: `${hit.index.root}_viewer/${page}?url=${encodeURIComponent(url)}&sim=${time}` }, ...content);
-  /** @type {(time: number, opens?: number) => HTMLElement} */
-  const dated = (time, opens = time) => link("go.html", opens, SIM.formatDate(time));
+  const dated = (/** @type {number} */ time) => link("go.html", time, SIM.formatDate(time));
   const periods = hit.periods.map(({ first, last, gone }, position) =>
     element(
       "li",
       {},
-      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first.from, first.at)),
+      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first.from)),
       element("span", {}, SIM.say("search.last-seen"), " ", dated(last)),
       element("span", { class: gone ? "gone" : "standing" }, gone ? SIM.say("search.gone", { date: SIM.formatDate(gone.from) }) : SIM.say("search.still-there")),
     ),

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { archiveOf, simarc } from "../archives.mjs";
+import { archiveOf, simarc, timeOf } from "../archives.mjs";
 import { inEachBrowser } from "../browsers.mjs";
 import { commandRows, search } from "./searching.mjs";
 
@@ -33,13 +33,13 @@ function wordsIn(html) {
  * @param {string} archive
  */
 function readEveryVersion(archive) {
-  /** @type {(...args: string[]) => {site: string, id: number, url: string, path: string, type: string}[]} */
+  /** @type {(...args: string[]) => {site: string, id: number, url: string, path: string, type: string, captured: string}[]} */
   const list = (...args) => simarc("list", "--archive", archive, "--json", ...args).trim().split("\n").map((line) => JSON.parse(line));
   return list().map(({ site, id }) => {
     const files = list("--at", String(id)).filter(({ type }) => type === "text/html" || type === "text/plain");
-    const pages = files.map(({ url, path }) => {
+    const pages = files.map(({ url, path, captured }) => {
       const html = readFileSync(join(archive, site, path), "utf8");
-      return { url, title: wordsIn(/<title>(.*?)<\/title>/s.exec(html)?.[1] ?? ""), body: wordsIn(html) };
+      return { url, captured: timeOf(captured), title: wordsIn(/<title>(.*?)<\/title>/s.exec(html)?.[1] ?? ""), body: wordsIn(html) };
     });
     return { site, id, pages };
   });
@@ -60,6 +60,7 @@ function randomPhrase(snapshots) {
 }
 
 /**
+ * For each URL and period, the first capture and the last snapshot with the phrase.
  * @param {ReturnType<readEveryVersion>} snapshots
  * @param {string} phrase
  */
@@ -68,10 +69,10 @@ function scan(snapshots, phrase) {
   /** @type {Record<string, number[]>} */
   const periods = {};
   for (const [position, { id, pages }] of snapshots.entries()) {
-    for (const { url } of pages.filter(({ title, body }) => title.includes(needle) || body.includes(needle))) {
+    for (const { url, captured } of pages.filter(({ title, body }) => title.includes(needle) || body.includes(needle))) {
       const own = (periods[url] ??= []);
       if (position > 0 && own.at(-1) === snapshots[position - 1].id) own[own.length - 1] = id;
-      else own.push(id, id);
+      else own.push(captured, id);
     }
   }
   return periods;
@@ -96,11 +97,13 @@ assert.ok(existsSync(join(large.copy, "large.test/_viewer/search/0-0-text-32.js"
 
 for (const [name, { archive, url }] of Object.entries({ "real crawls": real, "a large site": large })) {
   const snapshots = readEveryVersion(archive);
+  const snapshotOf = (/** @type {number} */ time) => snapshots.findLast(({ id }) => id <= time)?.id;
   const phrases = Array.from({ length: BY_COMMAND }, () => randomPhrase(snapshots));
 
   it(`the command finds what a scan finds in ${name}`, () => {
     for (const phrase of phrases) {
-      assert.deepEqual(Object.fromEntries(commandRows(archive, `"${phrase}"`)), scan(snapshots, phrase), phrase);
+      const rows = commandRows(archive, `"${phrase}"`).map(([url, times]) => [url, times.map((time, at) => (at % 2 ? snapshotOf(time) : time))]);
+      assert.deepEqual(Object.fromEntries(rows), scan(snapshots, phrase), phrase);
     }
   });
 

@@ -4,7 +4,7 @@ import { simarc } from "../archives.mjs";
 import { open, until } from "../browsers.mjs";
 
 /** @typedef {import("puppeteer-core").Page} Page */
-/** A result: its URL, and the first and last snapshot of each period. @typedef {[string, number[]]} Row */
+/** A result: its URL, and the first and last time of each period. @typedef {[string, number[]]} Row */
 
 /**
  * Opens a site's search page, and gives what it shows in the end.
