@@ -7,6 +7,7 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::address::web_url;
 use crate::crawl::OwnRecord;
 use crate::error::Result;
 use crate::format::{CrawlerRecord, Digest, Place, Snapshot};
@@ -15,8 +16,11 @@ use crate::store::{Bytes, Originals, Site};
 
 const EXCLUDED: &str = "[excluded]";
 
-static URL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"https?://[^\s"<>]+"#).expect("the pattern is valid"));
+/// A URL, or a file's name or link that may stand for one.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"https?://[^\s"<>‘’]+|(?:[\w.-]+(?::\d+)?)?/[^\s"<>‘’]*"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 /// A crawler's record, with its bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -92,31 +96,33 @@ pub(super) fn store(
 /// The text without what it says of excluded URLs.
 fn without_excluded(text: &str, patterns: &[Regex]) -> String {
     let matches = |text: &str| patterns.iter().any(|pattern| pattern.is_match(text));
-    let is_excluded =
-        |url: &str| matches(url) || Url::parse(url).is_ok_and(|url| matches(url.as_str()));
+    let url_of = |text: &str| web_url(text.replace("[withheld]@", "").parse().ok()?);
     let mut kept = String::new();
     // In wget's log, a line with the time and a URL opens all that concerns that URL.
     let mut fetching: Option<Url> = None;
     for line in text.split_inclusive('\n') {
-        let opens = line.starts_with("--") && line.contains("--  http");
-        if opens {
-            fetching = URL.find(line).and_then(|url| url.as_str().parse().ok());
+        if let Some((_, url)) = line.split_once("--  ").filter(|_| line.starts_with("--")) {
+            fetching = url.split_whitespace().last().and_then(url_of);
         } else if line.starts_with("FINISHED --") {
             fetching = None;
         } else if fetching.as_ref().is_some_and(|url| matches(url.as_str())) {
             continue;
         }
-        let location = (line.trim_start().strip_prefix("Location: ")).and_then(|rest| {
-            fetching
-                .as_ref()?
-                .join(rest.split_whitespace().next()?)
-                .ok()
-        });
-        let line = URL.replace_all(line, |url: &Captures<'_>| match is_excluded(&url[0]) {
+        let is_excluded = |address: &str| {
+            let address = address.trim_end_matches(['\'', ')', ',']);
+            // Wget names a saved file by its URL without the scheme.
+            let named =
+                ["", "http://", "https://"].map(|start| url_of(&format!("{start}{address}")));
+            let linked = fetching.as_ref().and_then(|base| base.join(address).ok());
+            (named.into_iter().chain([linked]).flatten()).any(|url| matches(url.as_str()))
+        };
+        let location = line.trim_start().strip_prefix("Location: ");
+        let location = location.and_then(|rest| rest.split_whitespace().next());
+        let line = ADDRESS.replace_all(line, |found: &Captures<'_>| match is_excluded(&found[0]) {
             true => EXCLUDED.to_owned(),
-            false => url[0].to_owned(),
+            false => found[0].to_owned(),
         });
-        match matches(line.trim_end()) || location.is_some_and(|url| matches(url.as_str())) {
+        match matches(line.trim_end()) || location.is_some_and(is_excluded) {
             true => kept.extend([EXCLUDED, "\n"]),
             false => kept.push_str(&line),
         }

@@ -16,6 +16,8 @@ X-Own: SECRET
 Stored cookie www.example.com -1 (ANY) / <session> <insecure> [expiry none] id SECRET
 Location: /private/SECRET [following]
 Length: 12 [text/html]
+merge(‘http://me:SECRET@www.example.com/private/SECRET’, ‘/private/SECRET’)
+URL:http://www.example.com/private/SECRET [1/1] -> \"www.example.com/private/SECRET\" [1]
 --2020-01-15 10:00:01--  http://www.example.com/private/SECRET
 Saving to: 'SECRET.html'
 FINISHED --2020-01-15 10:00:02--
@@ -57,7 +59,10 @@ fn they_are_kept_without_secrets_wherever_the_snapshot_goes() {
     ] {
         crawl = own(crawl, uri, media_type, body);
     }
-    let (fixture, exclude) = (Fixture::new(), ["--exclude", "^http://[^/]+/private/"]);
+    let (fixture, exclude) = (
+        Fixture::new(),
+        ["--exclude", "^http://www.example.com/private/"],
+    );
     let report = fixture.import(&crawl, &exclude);
     assert_eq!(
         (counts(&report), report["notes"].to_string()),
