@@ -131,6 +131,8 @@ impl Mirror<'_> {
         };
         let same = (self.by_unescaped.get(&unescaped(url)).copied())
             .or_else(|| file_at(".html", url.query()))
+            // wget on Windows writes `@` for `?`.
+            .or_else(|| file_at(&format!("@{}", url.query()?), None))
             .or_else(|| file_at("", None).filter(is_static))?;
         let url = url.clone();
         Some(Capture {

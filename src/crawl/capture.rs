@@ -92,6 +92,8 @@ pub(crate) struct Capture {
     pub headers: Headers,
     /// The source had no headers, and `Content-Type` is a guess from the file's name.
     pub guessed: bool,
+    /// The size that the crawler fetched, if its file has been altered since.
+    pub fetched_size: Option<u64>,
     pub content: Content,
     /// The payload digests in the record: the body's names or, in a revisit, the original's.
     pub digests: Vec<RecordedDigest>,
@@ -101,6 +103,17 @@ pub(crate) struct Capture {
 }
 
 impl Capture {
+    /// Gives a revisit what it lacks of the status and headers that its original had.
+    pub fn inherit_head(&mut self, status: u16, headers: Headers) {
+        if matches!(self.status, 0 | 304) {
+            (self.status, self.headers) = (status, headers);
+        } else if self.headers.get("content-type").is_none() {
+            let inherited = headers.content_type();
+            let inherited = inherited.as_deref().map(|value| ("Content-Type", value));
+            self.headers = self.headers.iter().chain(inherited).collect();
+        }
+    }
+
     pub(super) fn is_success(&self) -> bool {
         match self.content {
             Content::Whole(_) => matches!(self.status, 200..300),
@@ -111,8 +124,8 @@ impl Capture {
 
     /// Whether a whole page was fetched, as far as that can be told without the body.
     pub(super) fn is_page(&self) -> bool {
-        let is_html = match self.headers.get("Content-Type") {
-            Some(content_type) => MediaType::parse(content_type).is_some_and(|own| own.is_page()),
+        let is_html = match self.headers.content_type() {
+            Some(content_type) => MediaType::parse(&content_type).is_some_and(|own| own.is_page()),
             // A revisit may have no headers.
             None => self.url.path().ends_with('/') || self.url.path().ends_with(".html"),
         };

@@ -103,24 +103,26 @@ fn read(tree: &Tree, layout: &Layout, date: Time, cx: Context<'_>) -> Result<Cra
     let originals: HashSet<_> = (tree.files().iter().filter_map(original))
         .map(|own| &own.name)
         .collect();
+    let may_be_from_windows = is_mirror && !tree.files().iter().any(|own| own.name.contains(&b'?'));
     let mut files = Vec::new();
     for file in tree
         .files()
         .iter()
         .filter(|file| !originals.contains(&file.name))
     {
-        match layout.url(&file.name) {
-            Some(url) => files.push((file, url)),
+        let mut name = file.name.to_vec();
+        if let Some(at) = windows_query(&name).filter(|_| may_be_from_windows) {
+            name[at] = b'?';
+        }
+        match layout.url(&name) {
+            Some(url) => files.push((file, url, name)),
             None => notes.add("left out, not in a folder named after a host", file),
         }
     }
-    let saved = files.into_par_iter().map(|(file, url)| {
+    let saved = files.into_par_iter().map(|(file, url, name)| {
         let payload = original(file).unwrap_or(file).payload(cx.spool)?;
         cx.monitor.advance(file.size);
-        Ok((
-            &*file.name,
-            Capture::of_file(url, date, &file.name, payload)?,
-        ))
+        Ok((&*file.name, Capture::of_file(url, date, &name, payload)?))
     });
     let mut saved = saved.collect::<Result<Vec<_>>>()?;
     if is_mirror {
@@ -152,6 +154,13 @@ impl Layout {
             Self::Hosts => url_under_host(name),
         }
     }
+}
+
+/// Where a path has the `@` that wget on Windows writes for a `?`. `logo@2x.png` has none.
+fn windows_query(path: &[u8]) -> Option<usize> {
+    let name = memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1);
+    let equals = name + memchr::memchr(b'=', &path[name..])?;
+    memchr::memrchr(b'@', &path[name..equals]).map(|at| name + at)
 }
 
 /// The copy that `wget --backup-converted` kept of a file before it rewrote the links.

@@ -19,12 +19,14 @@ mod har;
 mod heritrix;
 mod http;
 mod httrack;
+mod misdated;
 #[cfg(test)]
 mod mutation;
 mod saved;
 mod schedule;
 mod source;
 mod tree;
+mod unfinished;
 mod unpack;
 mod warc;
 

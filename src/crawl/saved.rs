@@ -26,6 +26,7 @@ impl Capture {
             status,
             headers: Headers::default(),
             guessed: false,
+            fetched_size: None,
             content,
             digests: Vec::new(),
             source: 0,
@@ -53,7 +54,7 @@ impl Capture {
     }
 
     pub fn declared_type(&self) -> Option<MediaType> {
-        MediaType::parse(self.headers.get("content-type")?)
+        MediaType::parse(&self.headers.content_type()?)
     }
 }
 

@@ -38,7 +38,15 @@ pub(crate) fn read(
     } = discover(sources, cx);
     let unread =
         (files.into_iter().map(Unread::File)).chain(candidates.into_iter().map(Unread::Whole));
-    let unread = sift(unread.collect(), options, &mut settled);
+    let mut unread = sift(unread.collect(), options, &mut settled);
+    if unread.len() > 1 && !options.one_crawl {
+        for source in &mut unread {
+            if let Unread::File(file) = source {
+                file.find_start();
+            }
+        }
+        unread.sort_by_key(Unread::start);
+    }
 
     let mut outlet = Outlet {
         deliver,

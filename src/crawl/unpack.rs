@@ -40,6 +40,13 @@ pub(super) fn most_unpacked(packed: u64) -> u64 {
     usual.max(packed.saturating_mul(100))
 }
 
+/// The most that all the records, or all the encoded bodies, in so many bytes may unpack to.
+pub(super) fn most_unpacked_in_all(packed: u64) -> u64 {
+    most_unpacked(packed).max(256 << 20)
+}
+
+pub(super) const TOO_MUCH_IN_ALL: &str = "the file unpacks to more than the limit for its size";
+
 /// A place in the unpacked bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Position {

@@ -28,6 +28,11 @@ pub(super) fn srcset(value: &str, usage: Usage, found: &mut Findings) {
 
 /// The content of `<meta http-equiv="refresh">`.
 pub(super) fn refresh(value: &str, found: &mut Findings) {
+    found.link(value, refresh_target(value), Usage::Navigation);
+}
+
+/// Where the address is in a refresh, be it an element's or a header's.
+pub(crate) fn refresh_target(value: &str) -> std::ops::Range<usize> {
     let bytes = value.as_bytes();
     let spaces = |at| skip(bytes, at, |byte| byte.is_ascii_whitespace());
     let mut at = spaces(skip(bytes, spaces(0), |byte| {
@@ -40,11 +45,10 @@ pub(super) fn refresh(value: &str, found: &mut Findings) {
     if has_label && bytes.get(spaces(at + 3)) == Some(&b'=') {
         at = spaces(spaces(at + 3) + 1);
     }
-    let url = match bytes.get(at) {
+    match bytes.get(at) {
         Some(&quote @ (b'"' | b'\'')) => at + 1..skip(bytes, at + 1, |byte| byte != quote),
         _ => at..bytes.len(),
-    };
-    found.link(value, url, Usage::Navigation);
+    }
 }
 
 /// A `data-` attribute that seems to name an image or a film.

@@ -22,6 +22,7 @@ mod xml;
 use std::borrow::Cow;
 
 pub(crate) use classify::classify;
+pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{Change, Outline, Reference, Role, Snippet, Usage, scheme_of};
 pub(crate) use script::hooks_of;
 

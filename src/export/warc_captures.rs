@@ -56,7 +56,7 @@ fn capture<'a>(retold: Retold<'a>, snapshot: &Snapshot) -> Option<ExportedCaptur
     } = retold;
     let is_unwritable = matches!(
         entry.unconfirmed,
-        Some(Doubt::CutOff | Doubt::OriginalMissing)
+        Some(Doubt::CutOff | Doubt::OriginalMissing | Doubt::Altered)
     );
     // A revisit whose original was missing has a good status, and must not pass for a file.
     let is_hollow = entry.state == State::Error && answer.status < 300 && answer.body.size == 0;

@@ -148,6 +148,8 @@ pub(crate) enum Doubt {
     CutOff,
     /// The crawler called it a repeat of a body that the archive does not have.
     OriginalMissing,
+    /// The crawler's file was altered before the import.
+    Altered,
 }
 
 /// What a server said to one request. It is an `Answer<()>` until a snapshot logs it.
@@ -168,6 +170,9 @@ pub(crate) struct Answer<S = SnapshotId> {
     pub body: Body,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cut_off: bool,
+    /// The size that the crawler fetched, if its file was altered before the import.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fetched_size: Option<u64>,
     /// The snapshot that logged this answer. Only that line has `headers` and `digests`.
     pub snapshot: S,
     /// An index into that snapshot's sources, and the record's offset there.
@@ -191,6 +196,7 @@ impl<S> Answer<S> {
             guessed: self.guessed,
             body: self.body,
             cut_off: self.cut_off,
+            fetched_size: self.fetched_size,
             snapshot,
             source: self.source,
             offset: self.offset,

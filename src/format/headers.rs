@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::MediaType;
+
 const SECRET: [&str; 7] = [
     "authentication-info",
     "authorization",
@@ -26,7 +28,30 @@ impl Headers {
         })
     }
 
-    /// The last value given for `name`, which is the one that browsers go by for a type.
+    /// The `Content-Type` that a browser goes by, as in the Fetch standard's "extract a MIME type".
+    pub fn content_type(&self) -> Option<String> {
+        let named = self
+            .iter()
+            .filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let mut last: Option<(MediaType, String)> = None;
+        for value in named.flat_map(|(_, values)| outside_quotes(values, ',')) {
+            let Some(media_type) = MediaType::parse(value) else {
+                continue;
+            };
+            let same = last
+                .as_ref()
+                .filter(|(own, _)| *own == media_type && charset_in(value).is_none());
+            let value = match same.and_then(|(_, earlier)| charset_in(earlier)) {
+                Some(charset) => format!("{value}; {charset}"),
+                None => value.to_owned(),
+            };
+            last = Some((media_type, value));
+        }
+        // One with no valid type may still name a charset.
+        (last.map(|(_, value)| value)).or_else(|| self.get("content-type").map(String::from))
+    }
+
+    /// The last value given for `name`.
     pub fn get(&self, name: &str) -> Option<&str> {
         let named = self
             .iter()
@@ -52,6 +77,22 @@ impl<N: AsRef<str>, V: AsRef<str>> FromIterator<(N, V)> for Headers {
     }
 }
 
+/// Splits at each `separator` that is not in a quoted string.
+fn outside_quotes(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let pieces = text.split(move |character| {
+        is_quoted ^= character == '"' && !is_escaped;
+        is_escaped = is_quoted && character == '\\' && !is_escaped;
+        character == separator && !is_quoted
+    });
+    pieces.map(str::trim)
+}
+
+/// The parameter, with its name.
+fn charset_in(content_type: &str) -> Option<&str> {
+    outside_quotes(content_type, ';').find(|own| own.to_ascii_lowercase().starts_with("charset="))
+}
+
 /// Replay tools pass headers on under a prefix, as in `X-Archive-Orig-Set-Cookie`.
 fn is_secret(name: &str) -> bool {
     SECRET.iter().any(|secret| {
@@ -64,6 +105,23 @@ fn is_secret(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_last_valid_type_counts_and_keeps_an_earlier_charset() {
+        for (values, expected) in [
+            (&["text/plain", "text/html"][..], "text/html"),
+            (&["text/plain;charset=gbk, text/html"], "text/html"),
+            (
+                &["text/html;charset=gbk", "text/html"],
+                "text/html; charset=gbk",
+            ),
+            (&["text/html", "*/*", "nonsense", ""], "text/html"),
+            (&[r#"text/html;a="\", b/c""#], r#"text/html;a="\", b/c""#),
+        ] {
+            let headers: Headers = values.iter().map(|own| ("content-type", own)).collect();
+            assert_eq!(headers.content_type().unwrap(), expected);
+        }
+    }
 
     #[test]
     fn secrets_are_dropped_and_a_value_cannot_add_a_header() {

@@ -63,6 +63,7 @@ impl Version {
         let keys = [
             (!confirmed).then_some("command.unconfirmed"),
             cut_off.then_some("caveat.cut-off"),
+            self.entry.answer.fetched_size.map(|_| "caveat.altered"),
         ];
         keys.into_iter()
             .flatten()

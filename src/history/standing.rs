@@ -38,6 +38,7 @@ pub(crate) enum Reason {
     Answered { status: u16 },
     CutOff,
     OriginalMissing,
+    Altered,
     NotWhole,
     Unlinked,
     Absent,
@@ -50,6 +51,7 @@ pub(crate) enum Reason {
 pub(crate) enum Caveat {
     IgnoredText,
     CutOff,
+    Altered,
 }
 
 impl Standing {
@@ -68,6 +70,7 @@ impl Standing {
             Doubt::NotReached => Reason::NotReached,
             Doubt::NoAnswer => Reason::NoAnswer,
             Doubt::Answered(status) => Reason::Answered { status },
+            Doubt::Altered => Reason::Altered,
             Doubt::CutOff => Reason::CutOff,
             Doubt::OriginalMissing => Reason::OriginalMissing,
         });
@@ -75,6 +78,7 @@ impl Standing {
         if let Some(file) = entry.file() {
             caveats.extend(file.made_from.map(|_| Caveat::IgnoredText));
             caveats.extend(entry.answer.cut_off.then_some(Caveat::CutOff));
+            caveats.extend(entry.answer.fetched_size.map(|_| Caveat::Altered));
         }
         let gone = matches!(entry.state, State::Deleted(_));
         Self {

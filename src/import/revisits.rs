@@ -143,16 +143,8 @@ impl ByTag {
 }
 
 fn merge(mut revisit: Capture, original: &Original) -> Fetched {
-    let has_own_status = !matches!(revisit.status, 0 | 304);
     let (status, headers) = original.head.clone().unwrap_or((200, Headers::default()));
-    if !has_own_status {
-        (revisit.status, revisit.headers) = (status, headers);
-    } else if revisit.headers.get("content-type").is_none() {
-        let inherited = headers
-            .get("content-type")
-            .map(|value| ("Content-Type", value));
-        revisit.headers = revisit.headers.iter().chain(inherited).collect();
-    }
+    revisit.inherit_head(status, headers);
     Fetched::new(revisit, original.body.clone())
 }
 

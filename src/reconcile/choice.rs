@@ -66,6 +66,7 @@ pub(super) fn take_best(key: &Key, hosts: &Hosts, answers: &mut Vec<Received>) -
         let (scheme, rest) = received.answer.url.split_once("://").unwrap_or_default();
         (
             received.grade,
+            received.answer.fetched_size.is_none(),
             rest.split('/').next() == Some(main_host),
             scheme == "https",
         )

@@ -95,6 +95,7 @@ fn fate(before: Option<&Entry>, best: Option<&Received>, hosts: &Hosts) -> Fate 
         }
         Grade::Error | Grade::RedirectToItself => Doubt::Answered(status),
         Grade::NoAnswer | Grade::Passed => Doubt::NoAnswer,
+        Grade::Fragment if received.answer.fetched_size.is_some() => Doubt::Altered,
         Grade::Fragment => Doubt::CutOff,
         Grade::OriginalMissing => Doubt::OriginalMissing,
     };
@@ -117,9 +118,41 @@ fn fate_of_file(standing: Option<&Entry>, now: &Answer) -> Fate {
         Fate::Confirmed
     } else if now.cut_off && (!old.cut_off || now.body.size < old.body.size) {
         Fate::Doubted(Doubt::CutOff)
+    } else if may_be_altered_copy(old, now) {
+        Fate::Doubted(Doubt::Altered)
     } else {
         Fate::NewVersion
     }
+}
+
+/// Whether `now` may differ from `old` only in what was done to it after its crawl.
+fn may_be_altered_copy(old: &Answer, now: &Answer) -> bool {
+    now.fetched_size == Some(old.fetched_size.unwrap_or(old.body.size))
+        && now.body.size != old.body.size
+        && !old.cut_off
+}
+
+/// Takes back the new versions that are only the sound copy of a text whose line ends were altered.
+pub(crate) fn ignore_line_ends(rows: &mut [Row<'_>], head: &Head) -> Result<()> {
+    for row in rows
+        .iter_mut()
+        .filter(|row| row.fate == Fate::NewVersion && row.had_file())
+    {
+        let (Some(before), Some(received)) = (row.before, &row.adopted) else {
+            continue;
+        };
+        let (old, now) = (&before.answer, &received.answer);
+        if old.fetched_size == Some(now.body.size)
+            && same_type(old, now)
+            && parsable_kind(now).is_some()
+        {
+            let bare = |bytes: Vec<u8>| bytes.into_iter().filter(|byte| *byte != b'\r');
+            if bare(head.bytes(&old.body).to_vec()?).eq(bare(received.bytes.to_vec()?)) {
+                row.fate = Fate::Ignored;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A type guessed from a file's name is no evidence of a change.

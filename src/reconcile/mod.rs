@@ -21,7 +21,7 @@ mod row;
 mod sharing;
 
 pub(crate) use choice::{Grade, Received};
-pub(crate) use compare::{compare, ignore_stamps};
+pub(crate) use compare::{compare, ignore_line_ends, ignore_stamps};
 pub(crate) use deletions::{infer_deletions, uphold_verdicts};
 pub(crate) use drift::prevent_drift;
 pub(crate) use files::assign_files;

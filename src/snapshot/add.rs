@@ -132,6 +132,7 @@ fn reconcile(
     complete_graph(head, monitor)?;
     let is_new = |answer: &_| head.learns_from(answer);
     let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, draft.answers, is_new);
+    reconcile::ignore_line_ends(&mut rows, head)?;
     reconcile::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
     let mut oddities = parse_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;
     note_too_large(&rows, &mut oddities);

@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
-use crate::document::classify;
+use crate::document::{classify, refresh_target};
 use crate::format::{Answer, Body, Digest, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
@@ -76,16 +76,21 @@ impl Fetched {
             }
             start
         };
-        let (media_type, charset) =
-            classify(capture.headers.get("content-type"), &capture.url, start);
-        let redirect = redirect_target(&capture);
+        let (media_type, charset) = classify(
+            capture.headers.content_type().as_deref(),
+            &capture.url,
+            start,
+        );
+        let is_whole_page = body.extent == Grade::Whole && (media_type.is_page() || body.size == 0);
+        let redirect = redirect_target(&capture)
+            .or_else(|| refreshed_to(&capture, body.size).filter(|_| is_whole_page));
         let grade = match (capture.status, body.extent) {
             (0 | 304, Grade::OriginalMissing) => Grade::OriginalMissing,
             (0, _) => Grade::NoAnswer,
+            _ if redirect.is_some() => Grade::Redirect,
             (200..=299, Grade::Whole) if body.size == 0 => Grade::Empty,
             (200..=299, Grade::CutOff) if body.size == 0 => Grade::Fragment,
             (200..=299, extent) => extent,
-            _ if redirect.is_some() => Grade::Redirect,
             _ => Grade::Error,
         };
         if body.extent == Grade::OriginalMissing {
@@ -105,6 +110,7 @@ impl Fetched {
                 place: None,
             },
             cut_off: matches!(body.extent, Grade::CutOff | Grade::Fragment),
+            fetched_size: capture.fetched_size,
             snapshot: (),
             source: capture.source,
             offset: capture.offset,
@@ -157,6 +163,27 @@ impl Fetched {
 fn redirect_target(capture: &Capture) -> Option<Arc<str>> {
     let is_redirect = matches!(capture.status, 300..=303 | 307 | 308);
     let location = capture.headers.get("location").filter(|_| is_redirect)?;
+    target_of(capture, location)
+}
+
+/// Where a `Refresh` header leads, if it leaves a visitor no page to read or no time to read it.
+fn refreshed_to(capture: &Capture, size: u64) -> Option<Arc<str>> {
+    let value = capture
+        .headers
+        .get("refresh")
+        .filter(|_| capture.status == 200)?;
+    let seconds: u32 = value
+        .split(|own: char| !own.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()?;
+    let location = &value[refresh_target(value)];
+    let leads_away =
+        Key::global(&web_url(capture.url.join(location).ok()?)?) != Key::global(&capture.url);
+    target_of(capture, location).filter(|_| leads_away && (seconds <= 1 || size == 0))
+}
+
+fn target_of(capture: &Capture, location: &str) -> Option<Arc<str>> {
     let joined = capture.url.join(location).ok()?;
     let mut target = web_url(joined.clone())?;
     target.set_fragment(joined.fragment());

@@ -128,10 +128,11 @@ fn make_failure(answer: &mut Answer<()>, doubt: Doubt) -> Grade {
     let (status, grade) = match doubt {
         Doubt::NotReached | Doubt::NoAnswer => (0, Grade::NoAnswer),
         Doubt::Answered(status) => (status, Grade::Error),
-        Doubt::CutOff => (200, Grade::Fragment),
+        Doubt::CutOff | Doubt::Altered => (200, Grade::Fragment),
         Doubt::OriginalMissing => (200, Grade::OriginalMissing),
     };
     (answer.status, answer.cut_off) = (status, doubt == Doubt::CutOff);
+    answer.fetched_size = (doubt == Doubt::Altered).then_some(answer.body.size);
     answer.headers = Default::default();
     answer.body = Body {
         sha256: Digest::of([]),

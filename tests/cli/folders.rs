@@ -137,3 +137,19 @@ fn a_symbolic_link_is_followed_only_within_the_folder() {
     assert_eq!(fixture.cat("/latest/a.txt", "2020").unwrap(), "a");
     assert_eq!(fixture.cat("/b.txt", "2020"), None);
 }
+
+#[test]
+fn wgets_names_on_windows_have_an_at_sign_for_the_question_mark() {
+    let fixture = Fixture::new();
+    fixture.write("www.example.com/index.html", "<img src=a.gif?7>");
+    for name in ["list.php@page=2", "a.gif@7", "logo@2x.png"] {
+        fixture.write(&format!("www.example.com/{name}"), name);
+    }
+    fixture.ok(&["import", "www.example.com", "--date", "2021-03-08"]);
+    for url in ["/list.php?page=2", "/a.gif?7", "/logo@2x.png"] {
+        assert_eq!(
+            fixture.cat(url, "2021").unwrap(),
+            url[1..].replace('?', "@")
+        );
+    }
+}

@@ -99,3 +99,32 @@ fn a_cut_off_file_is_refused_or_salvaged() {
         [1, 0, 0, 0]
     );
 }
+
+#[test]
+fn an_unsaved_page_is_not_empty_and_still_names_the_site() {
+    let fixture = Fixture::new();
+    fixture.import(
+        &Warc::new("2020-01-01")
+            .page("/", "Terms")
+            .file("/a.css", "text/css", "a{}"),
+        &[],
+    );
+    let mut unsaved = [("/", "text/html"), ("/a.css", "text/css")]
+        .map(|(url, media_type)| entry(url, 200, media_type, json!({"size": 0})));
+    unsaved[1]["response"]["bodySize"] = 900.into();
+    let mut frame = entry(
+        "http://tracker.example/",
+        200,
+        "text/html",
+        json!({"text": "ad"}),
+    );
+    frame["startedDateTime"] = "2999-01-01T00:00:00Z".into();
+    fixture.write("visit.har", har(&[&unsaved[..], &[frame]].concat()));
+    let reports = fixture.json(&["import", "visit.har"]);
+    assert_eq!(
+        Vec::from_iter(reports.iter().map(|own| &own["site"])),
+        ["www.example.com"]
+    );
+    assert_eq!(fixture.cat("/", "2020").unwrap(), "Terms");
+    assert_eq!(fixture.cat("/a.css", "2020").unwrap(), "a{}");
+}

@@ -188,3 +188,113 @@ fn a_paused_launch_waits_though_its_files_are_closed() {
     fixture.write("job/20200101100000/reports/crawl-report.txt", "");
     assert_eq!(fixture.json(&["import", "job"])[0]["coverage"], "linked");
 }
+
+#[test]
+fn the_report_and_the_log_tell_how_a_launch_ended() {
+    let (seed, quota) = (
+        line("01", 200, "/", "-", b""),
+        line("01", -5003, "/a.html", "L /", b""),
+    );
+    for (status, log, coverage) in [
+        ("Finished", vec![seed.clone()], Some("linked")),
+        (
+            "Finished - Ended by operator",
+            vec![seed.clone()],
+            Some("partial"),
+        ),
+        (
+            "Finished - Timelimit hit",
+            vec![seed.clone()],
+            Some("partial"),
+        ),
+        ("Finished", vec![seed.clone(), quota], Some("partial")),
+        ("Paused - Active", vec![seed], None),
+    ] {
+        let fixture = Fixture::new();
+        launch(
+            &fixture,
+            "20200101100000",
+            &Warc::new("2020-01-01").page("/", HOME),
+            &log,
+        );
+        let report = format!("crawl name: job\ncrawl status: {status}\n");
+        fixture.write("job/20200101100000/reports/crawl-report.txt", report);
+        let reports = fixture.json(&["import", "job"]);
+        assert_eq!(
+            reports.first().and_then(|own| own["coverage"].as_str()),
+            coverage,
+            "{status}"
+        );
+    }
+}
+
+#[test]
+fn a_killed_launch_goes_in_before_the_one_that_resumed_it() {
+    let fixture = Fixture::new();
+    let first = Warc::new("2020-01-01").page("/", HOME);
+    launch(
+        &fixture,
+        "20200101100000",
+        &first,
+        &[line("01", 200, "/", "-", b"")],
+    );
+    fixture.write("job/20200101100000/logs/crawl.log.lck", "");
+    fixture.write("job/20200101100000/warcs/WEB-00001.warc.gz.open", "");
+    let rest = Warc::new("2020-01-02")
+        .page("http://b.example/", "B")
+        .page("/a.html", "a");
+    launch(
+        &fixture,
+        "20200102100000",
+        &rest,
+        &[line("02", 200, "/a.html", "L /", b"")],
+    );
+    let reports = fixture.json(&["import", "job"]);
+    let found = Vec::from_iter(reports.iter().map(|own| [&own["site"], &own["coverage"]]));
+    assert_eq!(found, [["www.example.com", "partial"]; 2]);
+    assert_eq!(fixture.cat("/", "2020").unwrap(), HOME);
+}
+
+#[test]
+fn a_list_of_seeds_may_be_in_utf_16() {
+    let fixture = Fixture::new();
+    let crawl = Warc::new("2020-01-01")
+        .page("/", HOME)
+        .page("http://b.example/x", "B");
+    launch(
+        &fixture,
+        "20200101100000",
+        &crawl,
+        &[line("01", 200, "/", "-", b"")],
+    );
+    let seeds = "\u{feff}b.example/x\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    fixture.write("job/20200101100000/seeds.txt", Vec::from_iter(seeds));
+    assert_eq!(fixture.json(&["import", "job"]).len(), 2);
+}
+
+#[test]
+fn a_crawl_that_has_been_unfinished_for_days_is_refused() {
+    let log = ["job/1/logs/crawl.log", "job/1/logs/crawl.log.lck"];
+    for files in [
+        &log[..],
+        &["job/a.warc.open"],
+        &["job/hts-in_progress.lock"],
+    ] {
+        let fixture = Fixture::new();
+        files.iter().for_each(|name| fixture.write(name, ""));
+        assert!(fixture.json(&["import", "job"]).is_empty());
+        for name in files {
+            let file = std::fs::File::options()
+                .write(true)
+                .open(fixture.path(name));
+            let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30);
+            file.unwrap().set_modified(long_ago).unwrap();
+        }
+        assert!(
+            fixture.fails(&["import", "job"]).contains("over two days"),
+            "{files:?}"
+        );
+    }
+}

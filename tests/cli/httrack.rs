@@ -45,7 +45,9 @@ impl Run {
 
     fn answer(mut self, path: &str, status: u16, saved: &str, body: &str) -> Self {
         let is_page = saved.ends_with(".html");
-        let media_type = if is_page { "text/html" } else { "image/gif" };
+        let media_type = mime_guess::from_path(saved)
+            .first_raw()
+            .unwrap_or("image/gif");
         let (url, size, saved) = (
             format!("http://{HOST}{path}"),
             body.len(),
@@ -203,7 +205,7 @@ fn a_killed_run_waits_for_salvage_and_its_half_fetched_files_stay_out() {
 }
 
 #[test]
-fn a_file_that_is_not_as_the_cache_says_is_never_shown() {
+fn a_file_that_is_not_as_the_cache_says_is_marked_or_missing() {
     let fixture = Fixture::new();
     Run::site(2)
         .answer("/x.gif", 200, "../../secret.gif", "secret")
@@ -214,7 +216,12 @@ fn a_file_that_is_not_as_the_cache_says_is_never_shown() {
         report.contains("not the size") && report.contains("missing from the mirror"),
         "{report}"
     );
-    assert_eq!(fixture.cat("/a.gif", "2020"), None);
+    let shown = fixture.run(&["cat", "www.example.com/a.gif"]);
+    assert_eq!(shown.stdout, b"GIF89a, retouched");
+    assert!(
+        shown.stderr.contains("altered since the crawl"),
+        "{shown:?}"
+    );
     assert_eq!(fixture.cat("/x.gif", "2020"), None);
 }
 
@@ -257,4 +264,52 @@ fn the_folder_above_the_projects_is_no_project() {
     let reports = fixture.json(&["import", "My Web Sites"]);
     assert_eq!(Vec::from_iter(reports.iter().map(counts)), [[3, 0, 0, 0]]);
     assert_eq!(fixture.cat("/", "2020").unwrap(), HOME);
+}
+
+#[test]
+fn altered_line_ends_make_no_version_and_displace_no_sound_copy() {
+    let fixture = Fixture::new();
+    // The day, what the site sent, what is on disk, what is then shown, and the count of changes.
+    for (day, sent, on_disk, shown, changed) in [
+        (2, "a\n", "a\r\n", "a\r\n", 0),
+        (3, "a\n", "a\n", "a\n", 0),
+        (4, "a\n", "a\r\n", "a\n", 0),
+        (5, "longer\n", "longer\r\n", "longer\r\n", 1),
+    ] {
+        Run::site(day)
+            .answer("/a.txt", 200, "a.txt", sent)
+            .save(&fixture);
+        fixture.write("project/www.example.com/a.txt", on_disk);
+        assert_eq!(
+            fixture.json(&["import", "project"])[0]["changed"],
+            changed,
+            "{day}"
+        );
+        assert_eq!(fixture.cat("/a.txt", "2020").unwrap(), shown);
+    }
+    fixture.ok(&["verify"]);
+    fixture.ok(&["export", "--to", "all.warc.gz"]);
+    for source in ["archive", "all.warc.gz"] {
+        let reports = fixture.json(&["import", source, "--archive", &format!("from-{source}")]);
+        assert_eq!(
+            Vec::from_iter(reports.iter().map(|own| &own["changed"])),
+            [0, 0, 0, 1],
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn httracks_own_warc_files_give_every_run_once() {
+    let fixture = Fixture::new();
+    let run = |date| Warc::new(date).record("warcinfo", &[], b"software: HTTrack/3.49-23\r\n");
+    let old = run("2020-02-01").page("/", "February");
+    fixture.write("project/httrack-20200201100000.warc.gz", old.gzipped());
+    let new = (run("2020-03-01T17:00:01Z").page("/", HOME)).response("/a.gif", 304, &[], b"");
+    fixture.write("project/httrack-20200301170001.warc.gz", new.gzipped());
+    Run::site(2).save(&fixture);
+    assert_eq!(fixture.json(&["import", "project"]).len(), 2);
+    assert_eq!(fixture.cat("/", "2020-02").unwrap(), "February");
+    assert_eq!(fixture.cat("/a.gif", "2020-03").unwrap(), "GIF89a");
+    assert!(fixture.json(&["import", "project"]).is_empty());
 }

@@ -89,3 +89,21 @@ fn a_page_too_large_to_parse_is_stored_as_text() {
         .len();
     assert_eq!(size, 65 << 20);
 }
+
+#[test]
+fn the_sum_of_what_a_file_unpacks_to_is_limited() {
+    let bomb = gzip(&gzip(&vec![0; MIB]).repeat(60));
+    let twice = [("Content-Encoding", "gzip, gzip")];
+    let crawl = (0..20).fold(home(), |crawl, n| {
+        crawl.response(&format!("/{n}"), 200, &twice, &bomb)
+    });
+    let fixture = Fixture::new();
+    fixture.write("bombs.warc", crawl.plain());
+    let fifth: usize = crawl.records()[..6].iter().map(Vec::len).sum();
+    let message = fixture.fails(&["import", "bombs.warc"]);
+    assert!(message.contains(&format!("at byte {fifth}")), "{message}");
+    assert!(
+        message.contains("more than the limit for its size"),
+        "{message}"
+    );
+}

@@ -5,7 +5,9 @@ mod warc;
 
 mod bad_input;
 mod batches;
+mod browsers;
 mod capture_time;
+mod clocks;
 mod concurrency;
 mod crawler_records;
 mod cutting;

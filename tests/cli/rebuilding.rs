@@ -328,3 +328,19 @@ fn ids_that_are_no_times_need_a_date_and_become_labels() {
     assert_eq!(labels, ["2", "9", "10"]);
     assert_eq!(fixture.cat("/", "2015").unwrap(), "nothing");
 }
+
+#[test]
+fn a_deletion_list_may_be_in_utf_16() {
+    let fixture = Fixture::new();
+    fixture.write("old/www.example.com/1420106400/index.html", "Home");
+    fixture.write("old/www.example.com/1420106400/café.html", "Menu");
+    fixture.write("old/www.example.com/1422784800/index.html", "Closed");
+    let list = "\u{feff}café.html\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_be_bytes);
+    fixture.write(
+        "old/www.example.com/.sim/1422784800-deletions.txt",
+        Vec::from_iter(list),
+    );
+    assert_eq!(fixture.json(&["import", "old"])[1]["deleted"], 1);
+}

@@ -8,6 +8,8 @@ use super::ranges;
 use crate::address::{Host, Tag};
 use crate::crawl::block::Block;
 use crate::crawl::candidate::{Context, NO_CAPTURES};
+use crate::crawl::unfinished::wait_or_refuse;
+use crate::crawl::unpack::most_unpacked_in_all;
 use crate::crawl::warc::{Record, Response, Segment, WarcCapture, subject};
 use crate::crawl::{Capture, Content, Crawl, Found};
 use crate::error::{Error, Result};
@@ -19,16 +21,14 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
     let files: Vec<Rc<Origin>> = (parts.iter().map(|part| Rc::clone(&part.origin)))
         .filter(|origin| seen.insert(Rc::as_ptr(origin)))
         .collect();
-    let skip_all = |why| {
-        let paths = files.iter().map(|file| file.source.path.clone());
-        Ok(paths.map(|path| Found::Skipped { path, why }).collect())
-    };
+    let paths = Vec::from_iter(files.iter().map(|file| file.source.path.clone()));
     let is_open = files.iter().any(|file| file.is_open);
     if is_open && !cx.options.salvage {
-        return skip_all(
-            "its crawl has an .open file, so it is still being written. \
-             If the crawler has died, use --salvage",
-        );
+        let why = "its crawl has an .open file, so it is still being written. \
+                   If the crawler has died, use --salvage";
+        return Ok(Vec::from_iter(
+            paths.iter().map(|path| wait_or_refuse(path, &paths, why)),
+        ));
     }
     let is_blank = (parts.iter())
         .all(|part| part.contents.entries.is_empty() && part.contents.exported.is_none());
@@ -50,7 +50,10 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
         }
     }
     if is_blank {
-        return skip_all(NO_CAPTURES);
+        let why = NO_CAPTURES;
+        return Ok(Vec::from_iter(
+            paths.into_iter().map(|path| Found::Skipped { path, why }),
+        ));
     }
 
     let mut crawl = join(parts, cx.spool)?;
@@ -143,26 +146,36 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
             crawl.exported = is_alone.then_some(exported);
         }
     }
-    join_segments(&mut entries, continuations, spool, &mut crawl.notes)?;
+    let most_unpacked = most_unpacked_in_all(crawl.sources.iter().map(|own| own.record.size).sum());
+    join_segments(
+        &mut entries,
+        continuations,
+        most_unpacked,
+        spool,
+        &mut crawl.notes,
+    )?;
     point_to_originals(&mut entries);
     crawl.captures = entries.into_iter().map(|entry| entry.capture).collect();
-    ranges::join(&mut crawl.captures, spool, &mut crawl.notes)?;
+    ranges::join(&mut crawl.captures, most_unpacked, spool, &mut crawl.notes)?;
     crawl.put_in_order();
     Ok(crawl)
 }
 
-/// A record whose segments are not all there is joined as far as they go, and stays cut off.
+/// A record whose segments are not all there is joined as far as they go, and stays cut off. So
+/// do all that come after the bodies have unpacked to more than `most_unpacked`.
 fn join_segments(
     entries: &mut [WarcCapture],
     continuations: Vec<Segment>,
+    most_unpacked: u64,
     spool: &Spool,
     notes: &mut Notes,
 ) -> Result<()> {
     let mut waiting: HashMap<(Tag, u64), Record> = (continuations.into_iter())
         .map(|segment| ((segment.origin, segment.number), segment.record))
         .collect();
+    let mut unpacked = 0;
     for entry in entries {
-        let Some(first) = entry.first_segment.take() else {
+        let Some(first) = (entry.first_segment.take()).filter(|_| unpacked <= most_unpacked) else {
             continue;
         };
         let mut records = vec![first.record];
@@ -182,6 +195,7 @@ fn join_segments(
             offset: entry.capture.offset,
         };
         let answer = Response::of_record(spool, &whole)?;
+        unpacked += answer.unpacked;
         if let Some(oddity) = answer.oddity {
             notes.add(oddity, &entry.capture.url);
         }

@@ -8,6 +8,7 @@ mod part;
 mod profile;
 mod ranges;
 mod rules;
+mod run;
 
 pub(super) use part::Part;
 pub(super) use ranges::join as join_ranges;

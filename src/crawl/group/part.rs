@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::profile::Profile;
+use super::run::{RunMark, marks_of};
 use crate::crawl::CrawlSource;
 use crate::crawl::candidate::Context;
 use crate::crawl::warc::{Contents, RecordFile, WarcCapture};
@@ -24,6 +25,7 @@ pub(in crate::crawl) struct Part {
     pub(super) number: u32,
     pub(super) contents: Contents,
     pub(super) profile: Profile,
+    pub(super) marks: Vec<RunMark>,
 }
 
 impl Part {
@@ -48,6 +50,7 @@ impl Part {
             origin: Rc::clone(&origin),
             number,
             profile: Profile::of(&contents),
+            marks: marks_of(&contents, &origin.source),
             contents,
         };
         Ok(read.parts.into_iter().zip(1..).map(part).collect())

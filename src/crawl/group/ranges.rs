@@ -27,8 +27,11 @@ struct Piece<'a> {
 }
 
 /// Adds a whole capture for each file that can be joined, and notes what stays incomplete.
+///
+/// Joining stops when the files have unpacked to more than `most_unpacked`.
 pub(in crate::crawl) fn join(
     captures: &mut Vec<Capture>,
+    most_unpacked: u64,
     spool: &Spool,
     notes: &mut Notes,
 ) -> Result<()> {
@@ -39,10 +42,14 @@ pub(in crate::crawl) fn join(
             None => note_if_incomplete(capture, notes),
         }
     }
-    let mut joined = Vec::new();
+    let (mut joined, mut unpacked) = (Vec::new(), 0);
     for (version, mut pieces) in files {
         pieces.sort_by_key(|piece| piece.start);
-        match whole(&pieces, version.size, spool)? {
+        let found = match unpacked <= most_unpacked {
+            true => whole(&pieces, version.size, spool, &mut unpacked)?,
+            false => None,
+        };
+        match found {
             Some(capture) => joined.push(capture),
             None => (pieces.iter()).for_each(|piece| note_if_incomplete(piece.capture, notes)),
         }
@@ -96,7 +103,12 @@ fn piece(capture: &Capture) -> Option<(Version<'_>, Piece<'_>)> {
     Some((version, piece))
 }
 
-fn whole(pieces: &[Piece<'_>], size: u64, spool: &Spool) -> Result<Option<Capture>> {
+fn whole(
+    pieces: &[Piece<'_>],
+    size: u64,
+    spool: &Spool,
+    unpacked: &mut u64,
+) -> Result<Option<Capture>> {
     let (mut covered, mut stretches) = (0, Vec::new());
     for piece in pieces {
         let Some(overlap) = u64::checked_sub(covered, piece.start) else {
@@ -118,7 +130,7 @@ fn whole(pieces: &[Piece<'_>], size: u64, spool: &Spool) -> Result<Option<Captur
         bytes: Block::join(spool, stretches)?,
         ending: Ending::Unmarked,
     };
-    let body = body.decode(spool, &fields)?;
+    let body = body.decode(spool, &fields, unpacked)?;
     if !matches!(body.ending, Ending::Unmarked | Ending::Marked) {
         return Ok(None);
     }

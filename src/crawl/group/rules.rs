@@ -30,6 +30,7 @@ pub(super) struct Group {
     pub is_superseded: bool,
     identities: HashSet<Tag>,
     serials: HashSet<Serial>,
+    runs: HashSet<Tag>,
     got: HashSet<Tag>,
     /// The crawler's seeds, and the crawl's first page.
     seeds: HashSet<Tag>,
@@ -46,6 +47,7 @@ pub(super) enum Kinship {
     Site,
     /// From here on, a part belongs to the group even if it repeats it.
     NextFile,
+    Run,
     Segment,
     /// The same captures, as when a crawler leaves both its WARC files and a WACZ of them.
     Copy,
@@ -60,6 +62,7 @@ impl Group {
             is_superseded: false,
             identities: HashSet::new(),
             serials: HashSet::new(),
+            runs: HashSet::new(),
             got: HashSet::new(),
             seeds: HashSet::new(),
             main_hosts: HashSet::new(),
@@ -76,6 +79,7 @@ impl Group {
             (copy.entries, copy.notes) = (Vec::new(), Notes::default());
         }
         self.serials.extend(part.contents.serial);
+        self.runs.extend(part.marks.iter().map(|mark| mark.tag));
         let profile = &part.profile;
         if self.seeds.is_empty() || profile.sets_out {
             self.seeds.extend(profile.entrance);
@@ -122,6 +126,10 @@ impl Group {
         }
         if (part.contents.continuations.first()).is_some_and(|next| self.begins(next.origin)) {
             return Some(Kinship::Segment);
+        }
+        if (part.marks.iter()).any(|mark| silence < mark.patience && self.runs.contains(&mark.tag))
+        {
+            return Some(Kinship::Run);
         }
         let serial = part.contents.serial.filter(|_| !part.contents.follows_gap);
         if serial.is_some_and(|serial| self.is_due(serial)) {

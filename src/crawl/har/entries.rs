@@ -13,6 +13,9 @@ use crate::format::Time;
 pub(super) struct HarEntry {
     pub pageref: Option<String>,
     pub started_date_time: Option<String>,
+    /// What Chrome fetched it as.
+    #[serde(rename = "_resourceType")]
+    pub resource_type: Option<String>,
     pub request: Request,
     pub response: Option<Response>,
 }
@@ -31,6 +34,9 @@ pub(super) struct Response {
     pub status: Option<i64>,
     pub headers: Option<Vec<Header>>,
     pub content: Option<Body>,
+    /// How many bytes of body came over the network.
+    #[serde(rename = "bodySize")]
+    pub body_size: Option<f64>,
     #[serde(rename = "redirectURL")]
     pub redirect_url: Option<String>,
 }

@@ -5,6 +5,7 @@
 
 mod body;
 mod entries;
+mod pages;
 mod visit;
 
 use std::fs::File;
@@ -17,6 +18,7 @@ use super::candidate::{Candidate, Context, NO_CAPTURES};
 use super::group::join_ranges;
 use super::source::fingerprint;
 use super::tree::own_name;
+use super::unpack::most_unpacked_in_all;
 use super::{Crawl, CrawlSource, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
@@ -59,13 +61,13 @@ pub(super) fn recognise(path: &Path, _: Context<'_>) -> Result<Option<Vec<Candid
     }]))
 }
 
+/// The earliest of those at the start, since any one may be wrong.
 fn first_time(json: &str) -> Option<Time> {
-    time(
-        json.split_once("\"startedDateTime\"")?
-            .1
-            .split('"')
-            .nth(1)?,
-    )
+    let values = json.split("\"startedDateTime\"").skip(1);
+    let times = values.filter_map(|rest| time(rest.split('"').nth(1)?));
+    times
+        .min()
+        .filter(|first| *first <= Time::latest_possible())
 }
 
 fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<Found> {
@@ -81,6 +83,7 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
         failure.is_none()
     });
     let offset = u64::MAX - counted.limit();
+    visit.mend_dates();
     match (failure, parsed) {
         (Some(error), _) => return Err(error),
         (_, Err(cause)) if cause.is_io() => return Err(cause).reading(path),
@@ -103,7 +106,12 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
     }
     io::copy(&mut json, &mut io::sink()).reading(path)?;
     cx.monitor.advance(size);
-    join_ranges(&mut visit.captures, cx.spool, &mut visit.notes)?;
+    join_ranges(
+        &mut visit.captures,
+        most_unpacked_in_all(size),
+        cx.spool,
+        &mut visit.notes,
+    )?;
 
     let Some(start) = visit.captures.iter().map(|capture| capture.time).min() else {
         return Ok(Found::Skipped {

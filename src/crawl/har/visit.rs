@@ -1,6 +1,5 @@
 //! From a HAR file's entries to captures.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use url::Url;
@@ -8,19 +7,19 @@ use url::Url;
 use super::body::{self, Restored};
 use super::entries::time;
 use super::entries::{HarEntry, Header};
+use super::pages::Pages;
 use crate::address::web_url;
 use crate::crawl::candidate::Context;
 use crate::crawl::http::{self, ContentRange};
-use crate::crawl::{Capture, Content, Payload, Revisit};
+use crate::crawl::{Capture, Content, Payload, Revisit, misdated};
 use crate::error::{Error, Result};
-use crate::format::{Digest, Headers, Notes, Time};
+use crate::format::{Digest, Headers, MediaType, Notes};
 
 pub(super) struct Visit<'a> {
     path: &'a Path,
     cx: Context<'a>,
     pub captures: Vec<Capture>,
-    /// For each page that the browser was on, the first document with any content.
-    pages: BTreeMap<String, (Time, Url)>,
+    pages: Pages,
     pub notes: Notes,
 }
 
@@ -30,15 +29,19 @@ impl<'a> Visit<'a> {
             path,
             cx,
             captures: Vec::new(),
-            pages: BTreeMap::new(),
+            pages: Pages::default(),
             notes: Notes::default(),
         }
     }
 
     pub fn seeds(&self) -> Vec<Url> {
-        let mut pages = Vec::from_iter(self.pages.values());
-        pages.sort();
-        pages.into_iter().map(|(_, url)| url.clone()).collect()
+        self.pages.addresses(&self.captures)
+    }
+
+    pub fn mend_dates(&mut self) {
+        for index in misdated::mend(&mut Vec::from_iter(&mut self.captures), true) {
+            self.notes.add(misdated::REDATED, &self.captures[index].url);
+        }
     }
 
     pub fn add(&mut self, entry: HarEntry) -> Result<()> {
@@ -91,8 +94,13 @@ impl<'a> Visit<'a> {
             ));
         };
 
-        let content_type = headers.get("content-type").unwrap_or_default().to_owned();
+        let content_type = headers.content_type().unwrap_or_default();
+        // Some tools give the size of a body that they did not save as 0.
+        let is_unsaved = response.body_size.is_some_and(|size| size > 0.0)
+            || MediaType::parse(&content_type).is_some_and(|own| own.is_page());
+        let is_unsaved = is_unsaved && headers.get("content-length") != Some("0");
         let bytes = match body::restore(body, &content_type) {
+            Restored::Block(bytes) if bytes.is_empty() && is_unsaved => None,
             Restored::Block(bytes) => Some(bytes),
             Restored::Relabelled(bytes) => {
                 self.notes.add(
@@ -114,7 +122,8 @@ impl<'a> Visit<'a> {
             .and_then(|status| status.try_into().ok())
             .unwrap_or(0);
         let (status, content) = self.content(&url, status, &headers, bytes)?;
-        let referrer = headers_of(request.headers)
+        let asked = headers_of(request.headers);
+        let referrer = asked
             .get("referer")
             .and_then(|own| web_url(Url::parse(own).ok()?));
         let capture = Capture {
@@ -124,17 +133,8 @@ impl<'a> Visit<'a> {
             ..Capture::bare(url, time, status, content)
         };
 
-        let is_page = capture.declared_type().is_some_and(|own| own.is_page());
-        let is_shown = status == 200 && matches!(capture.content, Content::Whole(_));
-        if let Some(page) = entry.pageref.filter(|_| is_page && is_shown) {
-            let first = self
-                .pages
-                .entry(page)
-                .or_insert((time, capture.url.clone()));
-            if time < first.0 {
-                *first = (time, capture.url.clone());
-            }
-        }
+        let (numbered, fetched_as) = ((self.captures.len(), &capture), entry.resource_type);
+        (self.pages).add(entry.pageref, numbered, &asked, fetched_as.as_deref());
         self.captures.push(capture);
         Ok(())
     }

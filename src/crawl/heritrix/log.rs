@@ -143,6 +143,11 @@ impl Attempt {
         }))
     }
 
+    /// Whether Heritrix left it because the crawl had used up its size or its time.
+    pub fn is_over_quota(&self) -> bool {
+        matches!(self.status, -5003 | -5004)
+    }
+
     /// Whether Heritrix wanted this URL and did not get an answer.
     pub fn has_failed(&self) -> bool {
         self.status <= 0 && !DECLINED.contains(&self.status)

@@ -58,7 +58,9 @@ impl Body {
     }
 
     /// Undoes the compression of a body that has no framing.
-    pub fn decode(mut self, spool: &Spool, fields: &Fields) -> Result<Self> {
+    ///
+    /// Adds to `unpacked` the bytes that this gave, whether or not they are kept.
+    pub fn decode(mut self, spool: &Spool, fields: &Fields, unpacked: &mut u64) -> Result<Self> {
         let names: Vec<String> = (encodings(fields, "Content-Encoding"))
             .chain(encodings(fields, "Transfer-Encoding"))
             .filter(|name| !matches!(&**name, "chunked" | "identity" | ""))
@@ -82,6 +84,7 @@ impl Body {
             }
             let decoder = encoding.decoder(&self.bytes).take(limit + 1);
             let (bytes, outcome) = Block::collect(spool, decoder, self.bytes.len())?;
+            *unpacked += bytes.len();
             if bytes.len() > limit {
                 return undecodable("kept but not shown, unpacks to more than the limit");
             }
@@ -112,7 +115,7 @@ pub(crate) fn decoded(
 ) -> Result<Option<Vec<u8>>> {
     let (bytes, ending) = (received.into(), Ending::Unmarked);
     let spool = Spool::default();
-    let body = Body { bytes, ending }.decode(&spool, &headers.iter().collect())?;
+    let body = Body { bytes, ending }.decode(&spool, &headers.iter().collect(), &mut 0)?;
     let whole = || body.bytes.with_start(usize::MAX, <[u8]>::to_vec);
     (body.bytes.len() <= limit).then(whole).transpose()
 }

@@ -6,6 +6,7 @@
 //!
 //! A project is one crawl, its latest run. `old.zip` is no crawl: the update has overwritten the
 //! log that dated it and every image or PDF that changed, so it would show a mix of two dates.
+//! Earlier runs survive only where HTTrack wrote WARC files of them (`warcs`).
 
 mod cache;
 mod clock;
@@ -15,6 +16,7 @@ mod mirror;
 mod project;
 #[cfg(test)]
 mod tests;
+mod warcs;
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -26,10 +28,12 @@ use self::clock::{Clock, launch_elapsed};
 use self::logs::Logs;
 use self::mirror::{Mirror, mark_of, marks_in};
 use self::project::{Project, saved_file};
+use self::warcs::Recording;
 use super::candidate::{Candidate, Context};
 use super::saved::host_of_folder;
 use super::source::fingerprint;
 use super::tree::{Tree, children, own_name};
+use super::unfinished::wait_or_refuse;
 use super::{Crawl, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
@@ -42,9 +46,11 @@ const COMMAND: &str = "hts-cache/doit.log";
 const LOCK: &str = "hts-in_progress.lock";
 /// How many pages are looked into for a mark before concluding that there is none.
 const PAGES_TRIED: usize = 20;
+/// By how many seconds a run may open its WARC file before it logs its launch.
+const WARC_LEAD: i64 = 10;
 
 /// A project's folder, known by its cache, its log or the images of HTTrack's own start page.
-pub(super) fn recognise(path: &Path, _: Context<'_>) -> Result<Option<Vec<Candidate>>> {
+pub(super) fn recognise(path: &Path, cx: Context<'_>) -> Result<Option<Vec<Candidate>>> {
     let has = |name: &str| path.join(name).is_file();
     if !has_records(path) {
         // HTTrack gives the folder above its projects a start page too.
@@ -55,7 +61,7 @@ pub(super) fn recognise(path: &Path, _: Context<'_>) -> Result<Option<Vec<Candid
     }
     let run = Run::at(path, None)?;
     let is_project = run.logs.launched.is_some() || has(CACHE) || has(LOCK) || run.has_marks()?;
-    is_project.then(|| run.candidates()).transpose()
+    is_project.then(|| run.with_recordings(cx)).transpose()
 }
 
 fn has_records(folder: &Path) -> bool {
@@ -104,6 +110,67 @@ impl Run {
             .is_some())
     }
 
+    /// This run, and the earlier ones of which there are WARC files.
+    fn with_recordings(self, cx: Context<'_>) -> Result<Vec<Candidate>> {
+        let mut recordings = Recording::all_in(&self.path)?;
+        let Some(last) = recordings.last() else {
+            return self.candidates();
+        };
+        let earliest = self.clock(&Tree::list(&self.path)?)?.map(|clock| {
+            clock.start.plus(-if clock.is_assumed {
+                clock::WIDEST_ZONE
+            } else {
+                WARC_LEAD
+            })
+        });
+        let own = (last.start() >= earliest)
+            .then(|| recordings.pop())
+            .flatten();
+        let mut all = Vec::from_iter(recordings.into_iter().map(|earlier| {
+            let seeds = self.logs.seeds.clone();
+            earlier.candidate(move |earlier, cx| earlier.read(&seeds, cx))
+        }));
+        let is_imported = self
+            .fingerprint()?
+            .as_ref()
+            .is_some_and(cx.options.is_imported);
+        match own.filter(|_| !is_imported) {
+            Some(own) => {
+                let path = self.path;
+                all.push(own.candidate(move |own, cx| Self::at(&path, None)?.recorded(own, cx)));
+            }
+            None => all.extend(self.candidates()?),
+        }
+        Ok(all)
+    }
+
+    /// Reads this run from its WARC files.
+    fn recorded(&self, recording: Recording, cx: Context<'_>) -> Result<Vec<Found>> {
+        if let Some(waiting) = self.waiting(cx) {
+            return Ok(vec![waiting]);
+        }
+        let mut all = recording.read(&self.logs.seeds, cx)?;
+        if let Some(Found::Crawl(crawl)) = all.last_mut() {
+            if self.path.join(LOCK).exists() {
+                crawl.coverage = Coverage::Partial;
+            }
+            match self.fingerprint()?.map(|own| self.crawl(Some(own), cx)) {
+                Some(Ok(cached)) => warcs::fill_in(crawl, cached),
+                Some(Err(error @ Error::Spool { .. })) => return Err(error),
+                Some(Err(_)) => crawl.notes.add("left out, damaged", CACHE),
+                None => {}
+            }
+        }
+        Ok(all)
+    }
+
+    fn waiting(&self, cx: Context<'_>) -> Option<Found> {
+        let why = "HTTrack is still running here, or was killed. If so, use --salvage";
+        let written = [LOCK, CACHE, ROWS, LOG].map(|name| self.path.join(name));
+        (self.path.join(LOCK).exists() && !cx.options.salvage)
+            .then(|| wait_or_refuse(&self.path, &written, why))
+    }
+
     fn candidates(self) -> Result<Vec<Candidate>> {
         let fingerprint = self.fingerprint()?;
         let start = match self.logs.launched {
@@ -137,21 +204,20 @@ impl Run {
     }
 
     fn found(&self, fingerprint: Option<Digest>, cx: Context<'_>) -> Result<Found> {
-        if self.path.join(LOCK).exists() && !cx.options.salvage {
-            return Ok(Found::Skipped {
-                path: self.path.clone(),
-                why: "HTTrack is still running here, or was killed. If so, use --salvage",
-            });
+        if let Some(waiting) = self.waiting(cx) {
+            return Ok(waiting);
         }
         match self.crawl(fingerprint, cx) {
             Ok(crawl) => Ok(Found::Crawl(crawl)),
             Err(error @ Error::Spool { .. }) => Err(error),
             Err(error) => {
                 let hosts = self.logs.seeds.iter().map(Host::of).collect();
+                let clock = Tree::list(&self.path).and_then(|tree| self.clock(&tree));
+                let start = clock.ok().flatten().map(|clock| clock.start);
                 Ok(Found::Refused {
                     error,
                     hosts,
-                    start: None,
+                    start,
                 })
             }
         }

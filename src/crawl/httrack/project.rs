@@ -1,7 +1,7 @@
 //! A project with its cache, which has each page as the server sent it.
 //!
 //! Files on disk are read only for what HTTrack leaves unaltered and does not cache, such as
-//! images, and only when their size is the one that the cache notes.
+//! images. One whose size is not the one that the cache notes is marked as altered.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -19,6 +19,8 @@ use crate::error::{AtPath, Error, Result};
 use crate::format::{Headers, Notes};
 use crate::monitor::Monitor;
 use crate::spool::Spool;
+
+const ALTERED: &str = "altered since the crawl, its file is not the size that HTTrack fetched";
 
 pub(super) struct Project<'a> {
     pub tree: &'a Tree,
@@ -114,6 +116,7 @@ impl Project<'_> {
             referrer: row.and_then(|row| row.referrer.clone().map(Box::new)),
             headers: headers(entry),
             offset: entry.offset,
+            fetched_size: entry.number("X-Size").filter(|_| oddity == Some(ALTERED)),
             ..Capture::bare(url, time, status, content)
         };
         Ok(match oddity {
@@ -143,9 +146,11 @@ impl Project<'_> {
         let payload = file.payload(self.spool)?;
         Ok(if size.is_none_or(|size| size == payload.bytes.len()) {
             (Content::Whole(payload), None)
-        } else {
-            let kind = "not shown, its file in the mirror is not the size that HTTrack fetched";
+        } else if payload.bytes.len() == 0 {
+            let kind = "not shown, its file in the mirror has been emptied";
             (Content::Fragment(payload), Some(kind))
+        } else {
+            (Content::Whole(payload), Some(ALTERED))
         })
     }
 

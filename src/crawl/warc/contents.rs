@@ -76,6 +76,15 @@ pub(crate) struct Serial {
     pub number: u32,
 }
 
+/// A program that records a browser. It may fetch a page twice, and spread a site over its files.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Recorder {
+    /// Stands for the program and what it calls the collection.
+    pub collection: Tag,
+    /// A person was browsing.
+    pub is_by_hand: bool,
+}
+
 /// A stretch of one file that surely belongs to one crawl.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Contents {
@@ -90,6 +99,9 @@ pub(crate) struct Contents {
     /// Only a gap in time divides it from the file's previous part.
     pub follows_gap: bool,
     pub serial: Option<Serial>,
+    pub recorder: Option<Recorder>,
+    /// The offset of the innermost package around it.
+    pub package: Option<u64>,
     pub notes: Notes,
     pub own_records: Vec<OwnRecord>,
     #[serde(skip)]

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::contents::Serial;
+use super::contents::{Recorder, Serial};
 use super::values::{parse_date, parse_url};
 use crate::address::{Host, Tag, parse_typed_url};
 use crate::crawl::Exported;
@@ -26,6 +26,9 @@ pub(super) struct Info {
     /// The seeds came from a file, so only their lack of a referrer tells them.
     pub has_seed_list: bool,
     pub serial: Option<Serial>,
+    pub recorder: Option<Recorder>,
+    /// The records are in order of URL, not of time.
+    pub is_sorted_by_url: bool,
     pub exported: Option<Exported>,
 }
 
@@ -46,9 +49,30 @@ impl Info {
                     number: number.parse().ok()?,
                 })
             }),
+            recorder: recorder(fields),
+            is_sorted_by_url: sorts_by_url(&software_of(fields)),
             exported: exported(fields),
         }
     }
+}
+
+/// The program that a `warcinfo` names, in lower case.
+pub(super) fn software_of(fields: &Fields) -> String {
+    fields.get("software").unwrap_or_default().to_lowercase()
+}
+
+pub(super) fn sorts_by_url(software: &str) -> bool {
+    software.contains("archiveweb.page")
+}
+
+fn recorder(fields: &Fields) -> Option<Recorder> {
+    let software = software_of(fields);
+    let is_any = |names: &[&str]| names.iter().any(|name| software.contains(name));
+    let is_automatic = is_any(&["browsertrix", "warcprox", "pywb"]);
+    (is_automatic || is_any(&["archiveweb.page", "webrecorder", "conifer"])).then(|| Recorder {
+        collection: Tag::of((&software, fields.get("isPartOf"))),
+        is_by_hand: !is_automatic,
+    })
 }
 
 /// Whether this is `--input-file`, or `-i` alone or after other letters, as in `-rpi`.

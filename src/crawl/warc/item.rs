@@ -5,6 +5,7 @@
 use url::Url;
 
 use super::contents::{Segment, WarcCapture};
+use super::folded;
 use super::info::Info;
 use super::own_records::OwnRecord;
 use super::reader::Record;
@@ -18,6 +19,8 @@ use crate::crawl::http::{self, Body};
 use crate::error::Result;
 use crate::format::{Digest, Time, When};
 use crate::spool::{Spool, spool_error};
+
+pub(super) const PROBE: &str = "left out, the answer to a request such as HEAD";
 
 fn id_tag(id: &str) -> Tag {
     Tag::of(id.trim_matches(['<', '>']))
@@ -41,6 +44,8 @@ pub(super) struct Request {
 pub(super) struct Item {
     pub time: Option<Time>,
     pub meaning: Meaning,
+    /// How many bytes decoding its body gave.
+    pub unpacked: u64,
 }
 
 pub(super) enum Meaning {
@@ -64,7 +69,9 @@ impl Item {
         let kind = (fields.get("WARC-Type").unwrap_or_default()).to_ascii_lowercase();
         let target = fields.get("WARC-Target-URI").unwrap_or_default();
         let left_out = |why: &str| Meaning::LeftOut(format!("left out, {why}"), subject(target));
+        let mut unpacked = 0;
         let mut captured = |url, answer: Response| {
+            unpacked = answer.unpacked;
             // A date such as `2014-01` is less exact than the server's, if the two agree.
             if date.is_none_or(|date| date.start() < date.end()) {
                 let served = answer.fields.get("Date").and_then(http::date);
@@ -118,7 +125,11 @@ impl Item {
             ("conversion", _) => left_out("a converted copy"),
             _ => left_out("a record of an unknown type"),
         };
-        Ok(Self { time, meaning })
+        Ok(Self {
+            time,
+            meaning,
+            unpacked,
+        })
     }
 }
 
@@ -131,14 +142,24 @@ fn capture(
 ) -> Result<Meaning> {
     let fields = &record.fields;
     let ties = ties(fields);
+    let (url, folded) = match folded::request_in(&url) {
+        Some((url, method, body)) if has_body(method.as_bytes()) => (url, Some(Digest::of(body))),
+        Some((url, method, _)) if is_probe(method.as_bytes()) => {
+            return Ok(Meaning::LeftOut(PROBE.to_owned(), url.into()));
+        }
+        _ => (url, None),
+    };
     let capture = Capture {
         url,
         time: time.unwrap_or(Time::MIN),
-        post: (fields.get("Sim-Post-Digest")).and_then(|digest| digest.parse().ok()),
+        post: (fields.get("Sim-Post-Digest"))
+            .and_then(|digest| digest.parse().ok())
+            .or(folded),
         referrer: None,
         status: answer.status,
         headers: answer.fields.headers(),
         guessed: false,
+        fetched_size: fields.number("Sim-Fetched-Size"),
         content: answer.content,
         digests: answer.digests,
         source: 0,
@@ -182,17 +203,27 @@ fn request(spool: &Spool, record: &Record) -> Result<Request> {
         (method, fields, length)
     })?;
     let mut post = None;
-    if let b"POST" | b"PUT" | b"PATCH" | b"QUERY" = &method[..] {
+    if has_body(&method) {
         let body = Body::unframe(spool, &fields, &record.block.skip(length as u64))?;
         post = Some(Digest::of_stream(body.bytes.reader()).map_err(spool_error)?);
     }
-    let probes: [&[u8]; 5] = [b"HEAD", b"OPTIONS", b"DELETE", b"TRACE", b"CONNECT"];
     Ok(Request {
         ties: ties(&record.fields),
         post,
         referrer: fields.get("Referer").and_then(parse_url).map(Box::new),
-        is_probe: probes.contains(&&method[..]),
+        is_probe: is_probe(&method),
     })
+}
+
+fn has_body(method: &[u8]) -> bool {
+    matches!(method, b"POST" | b"PUT" | b"PATCH" | b"QUERY")
+}
+
+fn is_probe(method: &[u8]) -> bool {
+    matches!(
+        method,
+        b"HEAD" | b"OPTIONS" | b"DELETE" | b"TRACE" | b"CONNECT"
+    )
 }
 
 fn ties(fields: &Fields) -> Ties {

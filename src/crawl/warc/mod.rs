@@ -6,10 +6,13 @@
 mod arc;
 mod contents;
 mod digests;
+mod folded;
+mod forward;
 mod info;
 mod item;
 #[cfg(feature = "serve")]
 mod listing;
+mod manifest;
 mod metered;
 mod own_records;
 mod pairing;
@@ -46,7 +49,7 @@ use self::reader::{Damage, Dialect, Next, Reader};
 use self::sections::Sections;
 use self::stream::{Stream, open, start_of};
 use super::source::fingerprint;
-use super::unpack::Packing;
+use super::unpack::{Packing, TOO_MUCH_IN_ALL, most_unpacked_in_all};
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, Time};
 use crate::monitor::Monitor;
@@ -58,8 +61,12 @@ pub(crate) struct RecordFile {
     pub path: PathBuf,
     pub size: u64,
     pub fingerprint: Digest,
-    /// The earliest time among its first captures.
+    /// The earliest time among its first records.
     pub start: Option<Time>,
+    /// Its start suggests that it was written as the crawl went on.
+    is_in_order: bool,
+    /// The program that wrote it, in lower case.
+    pub software: String,
     /// False when only its name says what it is: it is empty, or damaged at the very start.
     pub is_recognisable: bool,
 }
@@ -78,8 +85,20 @@ impl RecordFile {
             size: file.metadata().reading(path)?.len(),
             fingerprint: fingerprint(&file).reading(path)?,
             start: peek.start,
+            is_in_order: !peek.may_be_unordered,
+            software: peek.software,
             is_recognisable: peek.is_recognisable,
         }))
+    }
+
+    /// Makes `start` the earliest time in the whole file, unless its first records tell that.
+    pub fn find_start(&mut self) {
+        // A file that cannot be read is reported when its turn comes.
+        if !self.is_in_order
+            && let Ok(mut file) = File::open(&self.path)
+        {
+            self.start = peek::earliest_of_all(&mut file, most_unpacked_in_all(self.size));
+        }
     }
 
     /// Whether the crawler has yet to close it.
@@ -105,6 +124,7 @@ impl RecordFile {
             sections: Sections::new(),
             damage: Vec::new(),
             layouts: Vec::new(),
+            allowance: Some([most_unpacked_in_all(self.size); 2]),
         };
         if start_of(&mut file).reading(path)?.starts_with(wacz::MAGIC) {
             reading.package(&mut file)?;
@@ -113,14 +133,17 @@ impl RecordFile {
         }
         let (size, sha256) = file.finish().reading(path)?;
         reading.layouts.dedup();
+        let mut parts = reading.sections.cut(path, date)?;
+        // Such a revisit's body is not at its offset.
+        let has_borrowed = forward::resolve(&mut parts);
         Ok(FileContents {
             size,
             sha256,
             layout: match reading.layouts[..] {
-                [only] if reading.damage.is_empty() => only,
+                [only] if reading.damage.is_empty() && !has_borrowed => only,
                 _ => None,
             },
-            parts: reading.sections.cut(path, date)?,
+            parts,
             damage: reading.damage,
         })
     }
@@ -136,23 +159,27 @@ struct Reading<'a> {
     damage: Vec<(u64, String)>,
     /// Those of the streams so far, and `None` for whatever cannot be found by its offset.
     layouts: Vec<Option<Layout>>,
+    /// How many more bytes the records, and their bodies, may unpack to. `None` once past either.
+    allowance: Option<[u64; 2]>,
 }
 
 impl Reading<'_> {
     fn goes_on(&self) -> bool {
-        self.salvage || self.damage.is_empty()
+        self.allowance.is_some() && (self.salvage || self.damage.is_empty())
     }
 
     fn package(&mut self, file: &mut dyn Stream) -> Result<()> {
         let (mut outcome, mut last_offset) = (Ok(()), None);
-        let walked = wacz::walk(file, &mut |member| {
+        let mut faults = Vec::new();
+        let walked = wacz::walk(file, Some(&mut faults), &mut |member| {
             last_offset = Some(member.offset);
-            self.sections.begin_file(member.seeds);
+            self.sections.begin_file(member.seeds, member.package);
             self.layouts.extend((!member.is_in_place).then_some(None));
             outcome = self.records(member.stream, member.offset);
             outcome.is_ok() && self.goes_on()
         });
         outcome?;
+        self.damage.append(&mut faults);
         if let Err(cause) = walked {
             let end = file.seek(io::SeekFrom::End(0)).reading(self.path)?;
             (self.damage).push((last_offset.unwrap_or(end), cause.to_string()));
@@ -175,6 +202,7 @@ impl Reading<'_> {
                 let (input, _) = open(stream, Some(packing)).reading(self.path)?;
                 let spool = Spool::default();
                 let (mut reader, mut count) = (Reader::new(input, dialect, &spool), 0);
+                reader.allowance = self.allowance.map(|[for_records, _]| for_records);
                 loop {
                     match reader.next()? {
                         Next::Record(_) => count += 1,
@@ -192,6 +220,9 @@ impl Reading<'_> {
 
     /// Reads a stream that starts at `base` in the source.
     fn records(&mut self, stream: &mut dyn Stream, base: u64) -> Result<()> {
+        let Some([for_records, mut for_bodies]) = self.allowance else {
+            return Ok(());
+        };
         let (packing, dialect) = match open(stream, None).reading(self.path)? {
             (input, Some(dialect)) => (input.packing(), dialect),
             (input, None) if !self.salvage => (input.packing(), Dialect::Warc),
@@ -200,6 +231,7 @@ impl Reading<'_> {
         let (input, _) = open(stream, Some(packing)).reading(self.path)?;
         let mut layout = Layout::of_stream(input.packing(), dialect, base);
         let mut reader = Reader::new(input, dialect, self.spool);
+        reader.allowance = Some(for_records);
         let mut last_remains = None;
         let mut next_record = || loop {
             match reader.next()? {
@@ -229,7 +261,15 @@ impl Reading<'_> {
                 ..record
             }))
         };
-        workers::interpret(self.spool, placed, |item| self.sections.add(item))?;
+        let take = |item| self.sections.add(item);
+        let excess = workers::interpret(self.spool, &mut for_bodies, placed, take)?;
+        self.allowance = reader.allowance.map(|left| [left, for_bodies]);
+        if let Some(offset) = excess {
+            // How far the reader had got by then is a matter of timing.
+            self.damage.retain(|(own, _)| *own < offset);
+            self.damage.push((offset, TOO_MUCH_IN_ALL.to_owned()));
+            self.allowance = None;
+        }
         self.layouts.push(layout);
         Ok(())
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::arc;
 use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
-use crate::crawl::unpack::{Packing, Position, Unpacker, corrupt};
+use crate::crawl::unpack::{Packing, Position, TOO_MUCH_IN_ALL, Unpacker, corrupt};
 use crate::error::Result;
 use crate::spool::Spool;
 
@@ -80,6 +80,8 @@ pub(super) struct Reader<'a, R> {
     /// Nothing whole has been read since the last damage.
     is_lost: bool,
     reread: u64,
+    /// How many more bytes of blocks may be read. `None` once there were too many.
+    pub allowance: Option<u64>,
 }
 
 impl<'a, R: BufRead + Seek> Reader<'a, R> {
@@ -92,6 +94,7 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
             line: Vec::new(),
             is_lost: false,
             reread: 0,
+            allowance: Some(u64::MAX),
         }
     }
 
@@ -107,7 +110,7 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
     /// Damage is reported once for each stretch, however many false starts it holds.
     pub fn next(&mut self) -> Result<Next> {
         loop {
-            if self.is_lost && self.step_past_start().is_err() {
+            if self.allowance.is_none() || (self.is_lost && self.step_past_start().is_err()) {
                 return Ok(Next::End);
             }
             let (record, cause) = match self.read_head() {
@@ -121,7 +124,7 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
                 },
                 Err(cause) => (None, cause),
             };
-            if !std::mem::replace(&mut self.is_lost, true) {
+            if !std::mem::replace(&mut self.is_lost, true) || self.allowance.is_none() {
                 return Ok(Next::Damage(self.damage(record, &cause)));
             }
         }
@@ -235,9 +238,13 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
     fn read_block(&mut self, fields: Fields) -> Result<(Record, io::Result<()>)> {
         let stated = fields.number("Content-Length");
         let length = stated.unwrap_or(0);
-        let (block, outcome) = Block::collect(self.spool, (&mut self.input).take(length), length)?;
+        let allowance = self.allowance.unwrap_or(0);
+        let stream = (&mut self.input).take(length.min(allowance.saturating_add(1)));
+        let (block, outcome) = Block::collect(self.spool, stream, length)?;
+        self.allowance = allowance.checked_sub(block.len());
         let is_cut = block.len() < length;
         let outcome = match outcome {
+            _ if self.allowance.is_none() => Err(corrupt(TOO_MUCH_IN_ALL)),
             Ok(()) if stated.is_none() => Err(corrupt("the record has no valid length")),
             Ok(()) if is_cut => Err(ErrorKind::UnexpectedEof.into()),
             Ok(()) => self.read_ending(),

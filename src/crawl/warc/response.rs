@@ -18,6 +18,8 @@ pub(in crate::crawl) struct Response {
     pub digests: Vec<RecordedDigest>,
     /// What to note about it.
     pub oddity: Option<&'static str>,
+    /// How many bytes decoding the body gave.
+    pub unpacked: u64,
 }
 
 impl Response {
@@ -29,6 +31,7 @@ impl Response {
             content: Content::Whole(Payload::new(spool, &[])?),
             digests: Vec::new(),
             oddity,
+            unpacked: 0,
         })
     }
 
@@ -75,10 +78,11 @@ impl Response {
         let unframed = body.bytes.clone();
         let range = content_range(&head);
         let is_piece = head.status == 206 && !range.is_some_and(ContentRange::is_everything);
+        let mut unpacked = 0;
         // A range is a piece of the encoded body, so it is decoded only once it is joined.
         let body = match is_piece {
             true => body,
-            false => body.decode(spool, &head.fields)?,
+            false => body.decode(spool, &head.fields, &mut unpacked)?,
         };
         let is_cut = record.is_cut
             || record.fields.get("WARC-Truncated").is_some()
@@ -119,6 +123,7 @@ impl Response {
             content,
             digests,
             oddity,
+            unpacked,
         })
     }
 
@@ -163,6 +168,7 @@ impl Response {
             content: Content::Revisit(Box::new(revisit)),
             digests,
             oddity: None,
+            unpacked: 0,
         }
     }
 }

@@ -9,10 +9,11 @@ use url::Url;
 
 use super::contents::{Contents, PAUSE, Segment, WarcCapture};
 use super::info::Info;
-use super::item::{Item, Meaning, Request};
+use super::item::{Item, Meaning, PROBE, Request};
 use super::own_records::OwnRecord;
 use super::pairing::Pairing;
 use crate::address::{Key, web_url};
+use crate::crawl::misdated;
 use crate::error::{Error, Result};
 use crate::format::{Notes, Time};
 
@@ -23,6 +24,7 @@ const ALWAYS_LONG: i64 = 30 * 60;
 #[derive(Default)]
 struct Section {
     info: Info,
+    package: Option<u64>,
     /// The time of its first record of any kind.
     time: Option<Time>,
     /// `None` where a capture turned out to be none.
@@ -53,14 +55,15 @@ impl Sections {
     }
 
     /// Another WARC file of the same package follows.
-    pub fn begin_file(&mut self, listed_seeds: &[Url]) {
+    pub fn begin_file(&mut self, listed_seeds: &[Url], package: u64) {
         self.begin_section(Info::default());
+        self.current.package = Some(package);
         self.listed_seeds = listed_seeds.to_vec();
     }
 
     fn begin_section(&mut self, info: Info) {
         let mut ended = std::mem::take(&mut self.current);
-        self.current.info = info;
+        (self.current.info, self.current.package) = (info, ended.package);
         self.pairing = Pairing::new();
         if !ended.entries.is_empty() {
             ended.info.seeds.extend_from_slice(&self.listed_seeds);
@@ -78,7 +81,7 @@ impl Sections {
         }
     }
 
-    pub fn add(&mut self, Item { time, meaning }: Item) {
+    pub fn add(&mut self, Item { time, meaning, .. }: Item) {
         let section = &mut self.current;
         let mut pair = None;
         match meaning {
@@ -116,6 +119,7 @@ impl Sections {
         let mut parts = Vec::new();
         for mut section in self.finished {
             section.date_the_undated(path, date)?;
+            section.mend_dates();
             parts.extend(section.cut());
         }
         Ok(parts)
@@ -126,8 +130,7 @@ impl Section {
     fn apply(&mut self, request: Request, index: usize) {
         if let Some(WarcCapture { capture, .. }) = self.entries[index].take_if(|_| request.is_probe)
         {
-            let why = "left out, the answer to a request such as HEAD".to_owned();
-            (self.notes).push((Some(capture.time), why, capture.url.into()));
+            (self.notes).push((Some(capture.time), PROBE.to_owned(), capture.url.into()));
         }
         if let Some(WarcCapture { capture, .. }) = &mut self.entries[index] {
             capture.post = capture.post.or(request.post);
@@ -161,6 +164,19 @@ impl Section {
         Ok(())
     }
 
+    fn mend_dates(&mut self) {
+        // Our own export gives each file the time at which it was first captured.
+        if self.info.exported.is_some() {
+            return;
+        }
+        let entries = self.entries.iter_mut().flatten();
+        let mut captures = Vec::from_iter(entries.map(|entry| &mut entry.capture));
+        for index in misdated::mend(&mut captures, !self.info.is_sorted_by_url) {
+            let (time, url) = (captures[index].time, captures[index].url.to_string());
+            (self.notes).push((Some(time), misdated::REDATED.to_owned(), url));
+        }
+    }
+
     fn cut(self) -> Vec<Contents> {
         let mut entries: Vec<WarcCapture> = self.entries.into_iter().flatten().collect();
         if !entries.is_sorted_by_key(WarcCapture::time) {
@@ -185,6 +201,8 @@ impl Section {
                 entries,
                 follows_gap: index > 0,
                 serial: self.info.serial,
+                recorder: self.info.recorder,
+                package: self.package,
                 continuations: Vec::new(),
                 notes: Notes::default(),
                 own_records: Vec::new(),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::Url;
 use zip::{CompressionMethod, ZipArchive};
 
+use super::manifest;
 use super::stream::{Stream, is_named_like_records};
 use super::values::parse_url;
 use crate::address::{Host, is_litter};
@@ -25,23 +26,39 @@ pub(super) struct Member<'a> {
     /// They lie there as they are, with no compression by a package.
     pub is_in_place: bool,
     pub seeds: &'a [Url],
+    /// Where the innermost package around it starts.
+    pub package: u64,
 }
 
 /// Visits each member until `visit` returns false. An error is damage to the package itself.
+///
+/// With `faults`, each package is also held against its manifest, and what differs is added there.
 pub(super) fn walk(
     package: &mut dyn Stream,
+    faults: Option<&mut Vec<(u64, String)>>,
     visit: &mut dyn FnMut(Member<'_>) -> bool,
 ) -> io::Result<()> {
-    let mut allowance = most_unpacked(package.seek(SeekFrom::End(0))?);
-    walk_at(package, 0, 1, &mut allowance, visit).map(drop)
+    let allowance = most_unpacked(package.seek(SeekFrom::End(0))?);
+    let mut walk = Walk {
+        to_visit: allowance,
+        to_check: allowance,
+        faults,
+    };
+    walk_at(package, 0, 1, &mut walk, visit).map(drop)
 }
 
-/// `allowance` is how many more bytes may be visited, since entries can be made to overlap.
+struct Walk<'a> {
+    /// How many more bytes may be read for each purpose, since entries can be made to overlap.
+    to_visit: u64,
+    to_check: u64,
+    faults: Option<&'a mut Vec<(u64, String)>>,
+}
+
 fn walk_at(
     package: &mut dyn Stream,
     base: u64,
     depth: usize,
-    allowance: &mut u64,
+    walk: &mut Walk<'_>,
     visit: &mut dyn FnMut(Member<'_>) -> bool,
 ) -> io::Result<bool> {
     if depth > DEEPEST {
@@ -65,7 +82,7 @@ fn walk_at(
     members.sort_unstable();
     for (_, index) in members {
         let mut entry = zip.by_index(index)?;
-        *allowance = (allowance.checked_sub(entry.size()))
+        walk.to_visit = (walk.to_visit.checked_sub(entry.size()))
             .ok_or_else(|| corrupt("the package unpacks to more than the limit"))?;
         let offset = base + entry.data_start().unwrap_or(0);
         let is_stored = entry.compression() == CompressionMethod::Stored;
@@ -80,7 +97,7 @@ fn walk_at(
             Box::new(unpacked)
         };
         let goes_on = if super::start_of(&mut *stream)?.starts_with(MAGIC) {
-            walk_at(&mut *stream, offset, depth + 1, allowance, &mut |member| {
+            walk_at(&mut *stream, offset, depth + 1, walk, &mut |member| {
                 visit(Member {
                     is_in_place: member.is_in_place && is_stored,
                     ..member
@@ -92,11 +109,20 @@ fn walk_at(
                 offset,
                 is_in_place: is_stored,
                 seeds: &seeds,
+                package: base,
             })
         };
         if !goes_on {
             return Ok(false);
         }
+    }
+    if let Some(faults) = &mut walk.faults {
+        let found = manifest::faults(&mut zip, &mut walk.to_check)?;
+        faults.extend(
+            found
+                .into_iter()
+                .map(|(offset, what)| (base + offset, what)),
+        );
     }
     Ok(true)
 }

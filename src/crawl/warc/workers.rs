@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::item::Item;
 use super::reader::Record;
@@ -17,27 +17,53 @@ const BATCH_BYTES: u64 = 1 << 20;
 const RECORD_OVERHEAD: u64 = 256;
 const BATCHES_PER_THREAD: usize = 3;
 
+/// Takes what the bodies unpack to off `allowance`. If that runs out, it stops and gives the offset
+/// of the record at which it did, which is the same however the threads ran.
 pub(super) fn interpret(
     spool: &Spool,
+    allowance: &mut u64,
     mut next_record: impl FnMut() -> Result<Option<Record>>,
     mut take: impl FnMut(Item),
-) -> Result<()> {
+) -> Result<Option<u64>> {
     let most_handed_out = (rayon::current_num_threads() - 1) * BATCHES_PER_THREAD;
     let handed_out = AtomicUsize::new(0);
+    let (most_unpacked, unpacked) = (*allowance, AtomicU64::new(0));
     let finished = Mutex::new(BTreeMap::new());
     let lock = || locked(&finished);
+    let items_of = |batch: Vec<Record>| -> Result<Vec<(u64, Item)>> {
+        let (mut items, mut in_batch) = (Vec::new(), 0);
+        for record in batch {
+            let (offset, item) = (record.offset, Item::of(spool, record)?);
+            in_batch += item.unpacked;
+            unpacked.fetch_add(item.unpacked, Ordering::Relaxed);
+            items.push((offset, item));
+            if in_batch > most_unpacked {
+                break;
+            }
+        }
+        Ok(items)
+    };
     let work = |number: u64, batch: Vec<Record>| {
-        let items = batch.into_iter().map(|record| Item::of(spool, record));
-        let items: Result<Vec<Item>> = items.collect();
+        let items = items_of(batch);
         lock().insert(number, items);
     };
-    let mut awaited = 0;
-    let mut take_finished = || loop {
-        let Some(items) = lock().remove(&awaited) else {
-            return Ok(());
-        };
-        items?.into_iter().for_each(&mut take);
-        awaited += 1;
+    let (mut awaited, mut excess) = (0, None);
+    let mut take_finished = || -> Result<()> {
+        while excess.is_none() {
+            let Some(items) = lock().remove(&awaited) else {
+                break;
+            };
+            for (offset, item) in items? {
+                let Some(left) = allowance.checked_sub(item.unpacked) else {
+                    excess = Some(offset);
+                    break;
+                };
+                *allowance = left;
+                take(item);
+            }
+            awaited += 1;
+        }
+        Ok(())
     };
     rayon::in_place_scope(|scope| -> Result<()> {
         for number in 0.. {
@@ -53,13 +79,14 @@ pub(super) fn interpret(
                 });
             }
             take_finished()?;
-            if is_last {
+            if is_last || unpacked.load(Ordering::Relaxed) > most_unpacked {
                 break;
             }
         }
         Ok(())
     })?;
-    take_finished()
+    take_finished()?;
+    Ok(excess)
 }
 
 fn next_batch(

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use percent_encoding::percent_decode;
 use rayon::prelude::*;
 use url::Url;
@@ -121,11 +122,10 @@ impl BareSite {
 
     fn delete(&mut self, list: &[u8], notes: &mut Notes) {
         let site = format!("{}/", own_name(&self.folder));
-        for line in list
-            .strip_prefix("\u{feff}".as_bytes())
-            .unwrap_or(list)
-            .split(|&byte| byte == b'\n')
-        {
+        // With no byte-order mark, the lines are the bytes of file names, in whatever charset.
+        let text = Encoding::for_bom(list).map(|(encoding, _)| encoding.decode(list).0);
+        let list = text.as_deref().map_or(list, str::as_bytes);
+        for line in list.split(|&byte| matches!(byte, b'\n' | b'\r')) {
             let line = line
                 .trim_ascii()
                 .iter()
