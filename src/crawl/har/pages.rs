@@ -1,9 +1,10 @@
 //! Which addresses the browser was at, as against those that its pages fetched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use url::Url;
 
+use crate::address::Host;
 use crate::crawl::Capture;
 use crate::format::Headers;
 
@@ -61,10 +62,19 @@ impl Pages {
         let mut firsts = Vec::from_iter(firsts);
         firsts.sort_unstable();
         let best = firsts.iter().take_while(|(sign, ..)| *sign == firsts[0].0);
-        best.filter_map(|&(sign, _, index)| match sign {
-            Sign::Document => Some(captures[index].url.clone()),
-            Sign::Referrer => captures[index].referrer.as_deref().cloned(),
-        })
-        .collect()
+        let mut all: Vec<Url> = best
+            .filter_map(|&(sign, _, index)| match sign {
+                Sign::Document => Some(captures[index].url.clone()),
+                Sign::Referrer => captures[index].referrer.as_deref().cloned(),
+            })
+            .collect();
+        // A host of which nothing was saved would be an empty site, so it serves only if all are so.
+        let saved = captures.iter().filter(|own| own.is_success());
+        let hosts: HashSet<Host> = saved.map(|own| Host::of(&own.url)).collect();
+        let is_saved = |url: &Url| hosts.contains(&Host::of(url));
+        if all.iter().any(is_saved) {
+            all.retain(is_saved);
+        }
+        all
     }
 }
