@@ -36,7 +36,9 @@ pub use address::SiteName;
 pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
 pub use format::{Counts, Coverage, Digest, LinkMode, Notes, SnapshotId, Time, When};
-pub use history::{ChangeKind, Difference, FileInfo, Hyperlink, Life, SnapshotInfo, Version};
+pub use history::{
+    ChangeKind, Difference, FileInfo, Hyperlink, Life, Served, SnapshotInfo, Version,
+};
 pub use import::{ImportOptions, ImportReport, Migration, MigrationPlan, Unit};
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};

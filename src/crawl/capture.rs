@@ -9,7 +9,9 @@ use super::source::CrawlSource;
 use super::warc::OwnRecord;
 use crate::address::{Host, Hosts};
 use crate::error::Result;
-use crate::format::{Coverage, Digest, Hashing, Headers, MediaType, Notes, RecordedDigest, Time};
+use crate::format::{
+    Coverage, Digest, Hashing, Headers, MediaType, Notes, RecordedDigest, Suspicion, Time,
+};
 use crate::spool::{Spool, Spooled};
 
 /// One run of a crawler, over one site or several.
@@ -74,6 +76,8 @@ pub(crate) struct Exported {
     pub hosts: Hosts,
     pub date: Time,
     pub label: Option<String>,
+    pub suspect: Option<Suspicion>,
+    pub trusted: bool,
     pub coverage: Coverage,
     pub seeds: Vec<Url>,
 }

@@ -177,6 +177,10 @@ fn warcinfo(snapshot: &Snapshot, seal: Digest, entries: &Catalogue) -> Result<Re
     field("sim-hosts", &hosts.join(" "));
     field("sim-date", &snapshot.id.time().to_string());
     field("sim-coverage", coverage);
+    if let Some(suspicion) = &snapshot.suspect {
+        field("sim-suspect", &serde_json::json!(suspicion).to_string());
+    }
+    snapshot.trusted.then(|| field("sim-trusted", "true"));
     field("sim-seal", &seal.to_string());
     (snapshot.label.iter()).for_each(|label| field("sim-label", label));
     for url in snapshot

@@ -39,8 +39,7 @@ pub(super) fn captures<'a>(
     let mut captures = Vec::new();
     for entry in entries.values() {
         if moment.has(site, snapshot.id, entry)? {
-            captures
-                .extend(retell(entry, snapshot.id).filter_map(|retold| capture(retold, snapshot)));
+            captures.extend(retell(entry, snapshot).filter_map(|retold| capture(retold, snapshot)));
         }
     }
     captures.retain(|capture| moment.includes(snapshot.id, snapshot.time_of(capture.time)));
@@ -60,11 +59,17 @@ fn capture<'a>(retold: Retold<'a>, snapshot: &Snapshot) -> Option<ExportedCaptur
     );
     // A revisit whose original was missing has a good status, and must not pass for a file.
     let is_hollow = entry.state == State::Error && answer.status < 300 && answer.body.size == 0;
-    let last_other = entry.others.last().map(|other| other.status);
     let outcome = match role {
         // The answer that beat this 404 cannot be written, and the 404 would then delete.
         Role::Beaten if is_unwritable && matches!(answer.status, 404 | 410) => return None,
-        Role::Failed(Doubt::Answered(status)) if last_other == Some(status) => return None,
+        Role::Failed(Doubt::Answered(status))
+            if entry
+                .others
+                .last()
+                .is_some_and(|last| last.status == status) =>
+        {
+            return None;
+        }
         Role::Failed(Doubt::Answered(status)) => Outcome::Failed(status),
         Role::Failed(_) => Outcome::Failed(0),
         Role::Decisive if is_hollow => Outcome::Failed(0),
@@ -76,7 +81,7 @@ fn capture<'a>(retold: Retold<'a>, snapshot: &Snapshot) -> Option<ExportedCaptur
     };
     let (url, time) = match role {
         Role::Repeated | Role::Failed(_) => unlogged(retold, snapshot),
-        Role::Beaten | Role::Idle | Role::Decisive => (&answer.url, answer.time),
+        _ => (&answer.url, answer.time),
     };
     Some(ExportedCapture {
         key: &entry.key,

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Headers, MediaType, RecordedDigest, SnapshotId, Time, is_default, layout};
+use super::{
+    Digest, Headers, MediaType, RecordedDigest, Sign, SnapshotId, Time, is_default, layout,
+};
 use crate::address::{ArchivePath, Key};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +100,7 @@ pub(crate) enum State {
     /// The absolute URL that it leads to, with its fragment if it has one.
     Redirect(Arc<str>),
     Deleted(Deletion),
-    /// No crawl has had anything but errors from it.
+    /// No crawl that is believed has had anything but errors from it.
     Error,
 }
 
@@ -150,6 +152,12 @@ pub(crate) enum Doubt {
     OriginalMissing,
     /// The crawler's file was altered before the import.
     Altered,
+    /// It gave a bot check.
+    Challenged,
+    /// The whole crawl is not believed.
+    Suspect(Sign),
+    /// The site's settings keep it out of new snapshots.
+    Excluded,
 }
 
 /// What a server said to one request. It is an `Answer<()>` until a snapshot logs it.

@@ -9,6 +9,7 @@ mod media_type;
 mod notes;
 mod redirects;
 mod snapshot;
+mod suspicion;
 mod time;
 mod when;
 
@@ -22,6 +23,7 @@ pub use notes::Notes;
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
 pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source, Timing};
 pub use snapshot::{Counts, Coverage, LinkMode};
+pub(crate) use suspicion::{Sign, Suspicion};
 pub use time::{SnapshotId, Time};
 pub use when::When;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, Notes, SnapshotId, Time, is_default};
+use super::{Digest, Notes, SnapshotId, Suspicion, Time, is_default};
 use crate::address::{Hosts, Key, SiteName};
 
 pub(crate) const FORMAT_VERSION: u32 = 2;
@@ -32,6 +32,12 @@ pub(crate) struct Snapshot {
     /// Where the crawl began on this site.
     pub seeds: Vec<Key>,
     pub coverage: Coverage,
+    /// The crawler evidently did not get the site, so this snapshot changes no URL's state.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suspect: Option<Suspicion>,
+    /// The archivist said to believe the crawl, whatever it looks like.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trusted: bool,
     pub settings: Settings,
     pub sources: Vec<Source>,
     pub counts: Counts,

@@ -26,6 +26,8 @@ pub struct SnapshotInfo {
     pub meta: std::collections::BTreeMap<String, String>,
     /// What it means that the crawl lacks a URL.
     pub coverage: Coverage,
+    /// Why its crawl is not believed, if it is not.
+    pub suspect: Option<String>,
     /// How it compares with the snapshot before.
     #[serde(flatten)]
     pub counts: Counts,
@@ -90,6 +92,7 @@ impl Archive {
                     site: site.name().clone(),
                     id: snapshot.id,
                     date: snapshot.id.time(),
+                    suspect: snapshot.suspect.as_ref().map(super::worded_suspicion),
                     label: snapshot.label,
                     meta: snapshot.meta,
                     coverage: snapshot.coverage,

@@ -59,7 +59,9 @@ impl Version {
             captured,
             ..
         } = self.info;
-        let values = json!({ "date": self.snapshot.time(), "captured": captured });
+        let finding = Standing::of(&self.entry).doubt.map(|doubt| doubt.finding());
+        let values =
+            json!({ "date": self.snapshot.time(), "captured": captured, "finding": finding });
         let keys = [
             (!confirmed).then_some("command.unconfirmed"),
             cut_off.then_some("caveat.cut-off"),

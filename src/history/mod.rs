@@ -10,6 +10,7 @@ mod lives;
 mod lookup;
 mod messages;
 mod moment;
+mod served;
 mod standing;
 
 #[cfg(feature = "serve")]
@@ -25,4 +26,5 @@ pub use lookup::Version;
 pub(crate) use lookup::never_captured;
 pub(crate) use messages::{MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
-pub(crate) use standing::{Caveat, Reason, Standing};
+pub use served::Served;
+pub(crate) use standing::{Caveat, Reason, Standing, worded_suspicion};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{MESSAGES, say};
-use crate::format::{Deletion, Doubt, Entry, State, is_default};
+use crate::format::{Deletion, Doubt, Entry, Sign, State, Suspicion, is_default};
 
 /// The default is a whole file that the crawl of the date confirmed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,14 +35,27 @@ pub(crate) struct Standing {
 pub(crate) enum Reason {
     NotReached,
     NoAnswer,
-    Answered { status: u16 },
+    Answered {
+        status: u16,
+    },
     CutOff,
     OriginalMissing,
     Altered,
+    Challenged,
+    Excluded,
+    /// These are what a suspect crawl got.
+    SuspectChallenge,
+    SuspectSamePage,
+    SuspectFailing,
+    SuspectRedirected,
+    SuspectCollapse,
+    SuspectDistrusted,
     NotWhole,
     Unlinked,
     Absent,
-    Redirected { to: Arc<str> },
+    Redirected {
+        to: Arc<str>,
+    },
 }
 
 /// A way in which a stored file is not quite what the site served.
@@ -73,7 +86,15 @@ impl Standing {
             Doubt::Altered => Reason::Altered,
             Doubt::CutOff => Reason::CutOff,
             Doubt::OriginalMissing => Reason::OriginalMissing,
+            Doubt::Challenged => Reason::Challenged,
+            Doubt::Excluded => Reason::Excluded,
+            Doubt::Suspect(sign) => Reason::suspect(sign),
         });
+        // What was never believed has no copy to doubt.
+        let (absence, doubt) = match entry.state {
+            State::Error => (doubt.or(absence), None),
+            _ => (absence, doubt),
+        };
         let mut caveats = Vec::new();
         if let Some(file) = entry.file() {
             caveats.extend(file.made_from.map(|_| Caveat::IgnoredText));
@@ -104,7 +125,32 @@ impl Standing {
     }
 }
 
+/// A sentence on why a crawl is suspect, with an example of what it got.
+pub(crate) fn worded_suspicion(suspicion: &Suspicion) -> String {
+    let mut values = json!(suspicion);
+    values["reason"] = Reason::suspect(suspicion.sign).phrase().into();
+    let key = match (suspicion.sign, suspicion.status, &*suspicion.shown) {
+        (Sign::Distrusted, ..) => return Reason::SuspectDistrusted.phrase(),
+        (_, 0, _) => "suspect.no-answer",
+        (_, 300..400, _) => "suspect.redirect",
+        (.., "") => "suspect.status",
+        _ => "suspect.title",
+    };
+    say(key, &values)
+}
+
 impl Reason {
+    fn suspect(sign: Sign) -> Self {
+        match sign {
+            Sign::Challenge => Self::SuspectChallenge,
+            Sign::SamePage => Self::SuspectSamePage,
+            Sign::Failing => Self::SuspectFailing,
+            Sign::Redirected => Self::SuspectRedirected,
+            Sign::Collapse => Self::SuspectCollapse,
+            Sign::Distrusted => Self::SuspectDistrusted,
+        }
+    }
+
     /// A phrase that stands alone, such as "answered 404".
     pub fn phrase(&self) -> String {
         self.worded("reason").unwrap_or_default()

@@ -16,7 +16,7 @@ use crate::address::Host;
 use crate::crawl::Crawl;
 use crate::error::Result;
 use crate::format::Coverage;
-use crate::snapshot::{Evidence, Fetched, Seeds, Share, Twin};
+use crate::snapshot::{Belief, Evidence, Fetched, Seeds, Share, Twin};
 
 /// The crawl's notes go with the largest share, and so do the crawler's records of no one site's page.
 pub(super) fn share_out(
@@ -177,7 +177,11 @@ fn share_of(
             share.seeds = Seeds::Named(seeds);
         }
     }
-    Share { answers, ..share }
+    Share {
+        answers,
+        belief: Belief::Open,
+        ..share
+    }
 }
 
 /// Gives each share the sources that it has answers from, and renumbers the answers to match.

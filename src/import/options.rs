@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use crate::address::Host;
 use crate::error::Result;
 use crate::format::{Coverage, LinkMode, When};
-use crate::snapshot::{Overrides, Share};
+use crate::snapshot::{Belief, Overrides, Share};
 
 /// How to import. Start from `ImportOptions::default()` and set what differs.
 ///
@@ -30,6 +30,8 @@ pub struct ImportOptions {
     pub one_crawl: bool,
     /// Takes what is readable from damaged and unfinished crawls, as partial snapshots.
     pub salvage: bool,
+    /// Believes a crawl even if the crawler evidently did not get the site.
+    pub trust: bool,
     /// Regular expressions for text in a page's source whose changes make no new version.
     pub ignore: Vec<String>,
     /// Regular expressions for URLs that are never stored.
@@ -79,6 +81,12 @@ impl ImportOptions {
         }
         if share.carried_seals.is_empty() {
             share.label = self.label.clone().or(share.label.take());
+        }
+        match share.belief {
+            Belief::Open if self.trust => share.belief = Belief::Trusted,
+            // The recorder's user saw each page.
+            Belief::Open if self.sites_are_certain => share.belief = Belief::Believed,
+            _ => {}
         }
         share.meta.extend(self.meta.clone());
         if !share.is_coverage_certain {

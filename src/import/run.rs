@@ -93,6 +93,11 @@ impl<'a> Run<'a> {
                 .snapshots()?
                 .into_iter()
                 .filter(|snapshot| snapshot.continued_at.is_none())
+                .filter(|own| {
+                    !(self.options.trust
+                        && own.suspect.is_some()
+                        && site.ids().last() == Some(&own.id))
+                })
                 .flat_map(|snapshot| snapshot.sources)
             {
                 let holders = holders

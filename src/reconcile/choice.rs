@@ -38,6 +38,8 @@ pub(crate) enum Grade {
     NoAnswer,
     /// To another spelling of the same URL, as from http to https, or to set a cookie.
     RedirectToItself,
+    /// A bot check, whatever its status.
+    Challenge,
     Error,
     Fragment,
     OriginalMissing,

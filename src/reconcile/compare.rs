@@ -38,24 +38,32 @@ pub(crate) fn compare<'a>(
         let fate = fate(before, best.as_ref(), hosts);
         let is_adopted = matches!(
             fate,
-            Fate::NewVersion | Fate::NewRedirect | Fate::NewError | Fate::Deleted(_)
+            Fate::NewVersion | Fate::NewRedirect | Fate::NewError(_) | Fate::Deleted(_)
         );
-        let repeated = best.as_ref().filter(|_| fate == Fate::Confirmed);
-        let repeated = repeated.map(|received| received.bytes.clone());
-        let (adopted, rejected) = if is_adopted {
+        let (adopted, unadopted) = if is_adopted {
             (best, None)
         } else {
             (None, best)
         };
-        others.extend(rejected);
+        others.extend(unadopted.iter().filter(|own| is_new(&own.answer)).cloned());
         keep_what_is_new(&mut others, adopted.as_ref(), &is_new);
+        // A failure is logged whenever the record could not otherwise tell what it said.
+        let is_untold = |own: &&Received| {
+            matches!(own.grade, Grade::Error | Grade::Challenge)
+                && own.answer.body.size > 0
+                && before.is_some_and(|entry| entry.answer.body.sha256 != own.answer.body.sha256)
+        };
+        if let Some(failure) = unadopted.as_ref().filter(is_untold) {
+            others.retain(|other| other.answer != failure.answer);
+            others.push(failure.clone());
+        }
         rows.push(Row {
             key,
             before,
             fate,
             adopted: adopted.map(Box::new),
             others,
-            repeated,
+            unadopted: unadopted.map(Box::new),
             parsed: None,
             orphan: false,
             file: None,
@@ -96,15 +104,17 @@ fn fate(before: Option<&Entry>, best: Option<&Received>, hosts: &Hosts) -> Fate 
         Grade::Error | Grade::RedirectToItself => Doubt::Answered(status),
         Grade::NoAnswer | Grade::Passed => Doubt::NoAnswer,
         Grade::Fragment if received.answer.fetched_size.is_some() => Doubt::Altered,
+        Grade::Challenge => Doubt::Challenged,
         Grade::Fragment => Doubt::CutOff,
         Grade::OriginalMissing => Doubt::OriginalMissing,
     };
+    let unbelieved = Some(doubt).filter(|doubt| *doubt == Doubt::Challenged);
+    let is_as_before =
+        |entry: &Entry| (entry.answer.status, entry.unconfirmed) == (status, unbelieved);
     match before {
         Some(entry) if entry.stands() => Fate::Doubted(doubt),
-        Some(entry) if entry.state != State::Error || entry.answer.status == status => {
-            Fate::StillAbsent
-        }
-        _ => Fate::NewError,
+        Some(entry) if entry.state != State::Error || is_as_before(entry) => Fate::StillAbsent,
+        _ => Fate::NewError(unbelieved),
     }
 }
 

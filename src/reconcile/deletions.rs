@@ -12,14 +12,19 @@ use crate::address::Key;
 use crate::format::{Coverage, Deletion, Doubt};
 use crate::store::LinkGraph;
 
-/// `seeds` are those of this crawl and all before it.
+/// A crawl was cut short if it lacks this many pages that are still linked and that the one before
+/// got, and they are at least a tenth of those that it got.
+const FEWEST_MISSED: usize = 3;
+
+/// `seeds` are those of this crawl and all before it. Returns the coverage that it went by, which
+/// is partial if the crawl `may_be_short` and evidently is.
 pub(crate) fn infer_deletions(
     rows: &mut [Row<'_>],
     graph: &LinkGraph,
     [before, now]: [&Routes; 2],
     seeds: &HashSet<&Key>,
-    coverage: Coverage,
-) {
+    (mut coverage, may_be_short): (Coverage, bool),
+) -> Coverage {
     let is_lacking = |row: &Row<'_>| row.fate == Fate::Doubted(Doubt::NotReached);
     // That the site stops linking to another host's page says nothing about that page.
     let is_elsewhere = |row: &Row<'_>| {
@@ -44,6 +49,19 @@ pub(crate) fn infer_deletions(
         let candidates: Vec<bool> = all().map(is_candidate).collect();
         let standing = all().filter(|&row| !candidates[row] && rows[row].stands());
         let is_linked = reach(standing, &candidates, onward_now);
+        let is_page = |row: &usize| {
+            let page = rows[*row]
+                .before
+                .filter(|entry| entry.file().is_some() && entry.answer.media_type.is_page());
+            page.is_some_and(|entry| matches!(entry.unconfirmed, None | Some(Doubt::Suspect(_))))
+        };
+        let missed = all()
+            .filter(is_page)
+            .filter(|&row| candidates[row] && is_linked[row])
+            .count();
+        if may_be_short && missed >= FEWEST_MISSED && missed * 10 >= all().filter(is_page).count() {
+            coverage = Coverage::Partial;
+        }
         unlinked = all()
             .map(|row| candidates[row] && !is_linked[row])
             .collect();
@@ -69,6 +87,7 @@ pub(crate) fn infer_deletions(
             }
         }
     }
+    coverage
 }
 
 /// Overrules [`infer_deletions`] for the URLs whose fate is known by other means.

@@ -77,12 +77,12 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         (_, Some(file), _) => State::File(file),
         (_, _, Some(target)) => State::Redirect(target.clone()),
         (Fate::Deleted(reason), ..) => State::Deleted(reason),
-        (Fate::NewError, ..) => State::Error,
+        (Fate::NewError(_), ..) => State::Error,
         _ => row.before?.state.clone(),
     };
     let begins = matches!(
         row.fate,
-        Fate::NewVersion | Fate::NewRedirect | Fate::NewError | Fate::Deleted(_)
+        Fate::NewVersion | Fate::NewRedirect | Fate::NewError(_) | Fate::Deleted(_)
     );
     Some(Entry {
         event: event_of(&row),
@@ -94,6 +94,8 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         },
         unconfirmed: match row.fate {
             Fate::Doubted(doubt) => Some(doubt),
+            Fate::NewError(doubt) => doubt,
+            Fate::StillAbsent => row.before?.unconfirmed,
             _ => None,
         },
         orphan: row.orphan,

@@ -7,7 +7,7 @@ use crate::address::{ArchivePath, Key};
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::format::{Answer, Deletion, Digest, Doubt, Entry, SnapshotId, State};
 use crate::spool::Spooled;
-use crate::store::{Bytes, Link, LinkGraph};
+use crate::store::{Link, LinkGraph};
 
 #[derive(Debug)]
 pub(crate) struct Row<'a> {
@@ -18,8 +18,8 @@ pub(crate) struct Row<'a> {
     pub adopted: Option<Box<Received>>,
     /// The crawl's answers that do not count, yet bring something that the record lacks.
     pub others: Vec<Received>,
-    /// The bytes of an unchanged file, when the crawl brought them again.
-    pub repeated: Option<Bytes>,
+    /// The crawl's best answer, if it is not adopted: a failure, or the same again.
+    pub unadopted: Option<Box<Received>>,
     pub parsed: Option<Box<ParsedRow>>,
     pub orphan: bool,
     /// The folder and path of its file after this snapshot.
@@ -37,8 +37,8 @@ pub(crate) enum Fate {
     /// New bytes that differ from the last only in ignored text.
     Ignored,
     NewRedirect,
-    /// It never led anywhere, and fails in a new way.
-    NewError,
+    /// It never led anywhere, and fails in a new way, or is not believed for this reason.
+    NewError(Option<Doubt>),
     /// The same file or redirect as before.
     Confirmed,
     /// Its file or redirect stands for want of better.
@@ -64,6 +64,11 @@ impl Row<'_> {
     pub fn answer(&self) -> Option<&Answer> {
         let adopted = self.adopted.as_ref().map(|received| &received.answer);
         adopted.or(self.before.map(|entry| &entry.answer))
+    }
+
+    /// The best answer that the crawl got.
+    pub fn received(&self) -> Option<&Received> {
+        self.adopted.as_deref().or(self.unadopted.as_deref())
     }
 
     /// The state from before, if it goes on.

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::draft::Draft;
 use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
-use super::share::{Share, compile};
+use super::share::{Belief, Share, compile};
 use super::write::Writer;
 use super::{derived, evidence};
 use crate::address::Key;
@@ -121,7 +121,7 @@ pub(crate) fn preview(
 /// Holds a draft against the site's past. `store` gets the rows once each has its file, and
 /// returns the size of what it stored.
 fn reconcile(
-    draft: Draft,
+    mut draft: Draft,
     head: &mut Head,
     spool: &Spool,
     monitor: &dyn Monitor,
@@ -130,6 +130,9 @@ fn reconcile(
     let mut snapshot = draft.snapshot;
     let id = snapshot.id;
     complete_graph(head, monitor)?;
+    if matches!(draft.belief, Belief::Open | Belief::Sound) {
+        reconcile::mark_challenges(&mut draft.answers, &head.catalogue)?;
+    }
     let is_new = |answer: &_| head.learns_from(answer);
     let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, draft.answers, is_new);
     reconcile::ignore_line_ends(&mut rows, head)?;
@@ -140,29 +143,40 @@ fn reconcile(
     snapshot.notes.merge_new_kinds(oddities);
 
     let previous = head.snapshots.last().unwrap_or(&snapshot);
+    let (hosts_before, settings_before) = (previous.hosts.clone(), previous.settings.clone());
     let urls = head.graph.urls.list();
     let urls_before = if head.catalogue.is_empty() {
         &[]
     } else {
         &urls[..]
     };
-    let before = Routes::before(&rows, urls_before, &previous.hosts);
+    let before = Routes::before(&rows, urls_before, &hosts_before);
     let mut now = Routes::now(&rows, &urls, &snapshot.hosts);
-    let all_snapshots = head.snapshots.iter().chain([&snapshot]);
-    let seeds: HashSet<&Key> = all_snapshots.flat_map(|snapshot| &snapshot.seeds).collect();
-    reconcile::infer_deletions(
-        &mut rows,
-        &head.graph,
-        [&before, &now],
-        &seeds,
-        snapshot.coverage,
-    );
-    reconcile::uphold_verdicts(&mut rows, &draft.verdicts);
+    reconcile::spare_excluded(&mut rows, &compile(&snapshot.settings.exclude)?);
+    snapshot.suspect = match draft.belief {
+        Belief::Open => reconcile::judge(&rows, &now, &snapshot, head)?,
+        Belief::Sound | Belief::Believed | Belief::Trusted => None,
+        Belief::Suspect(suspicion) => Some(suspicion),
+    };
+    if let Some(suspicion) = &snapshot.suspect {
+        reconcile::disbelieve(&mut rows, suspicion.sign);
+        now = Routes::now(&rows, &urls, &snapshot.hosts);
+    } else {
+        let believed = head.snapshots.iter().filter(|own| own.suspect.is_none());
+        let seeds: HashSet<&Key> = believed
+            .chain([&snapshot])
+            .flat_map(|own| &own.seeds)
+            .collect();
+        let coverage = (snapshot.coverage, draft.may_be_short);
+        snapshot.coverage =
+            reconcile::infer_deletions(&mut rows, &head.graph, [&before, &now], &seeds, coverage);
+        reconcile::uphold_verdicts(&mut rows, &draft.verdicts);
+    }
     if rows.iter().any(|row| matches!(row.fate, Fate::Deleted(_))) {
         now = Routes::now(&rows, &urls, &snapshot.hosts);
     }
     reconcile::assign_files(&mut rows, &mut head.names, &head.graph, id);
-    let settings = [&previous.settings, &snapshot.settings];
+    let settings = [&settings_before, &snapshot.settings];
     reconcile::prevent_drift(&mut rows, &head.graph, [&before, &now], settings, id);
     drop(urls);
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use super::share::Share;
+use super::share::{Belief, Share};
 use crate::address::Key;
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
@@ -34,7 +34,12 @@ pub(crate) fn is_made_from(snapshot: &Snapshot, sources: &[CrawlSource]) -> bool
 pub(crate) fn is_imported(snapshots: &[Snapshot], share: &Share) -> bool {
     (0..snapshots.len()).any(|index| {
         let own = &snapshots[index];
+        // The archivist may overrule the verdict on the newest crawl by importing it again.
+        let is_appealed = share.belief == Belief::Trusted
+            && own.suspect.is_some()
+            && index + 1 == snapshots.len();
         is_made_from(own, &share.sources)
+            && !is_appealed
             && match share.date {
                 Some(date) => runs_back_to(&snapshots[..=index], date),
                 None => own.continued_at.is_none_or(|rest| rest > share.start),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order, yield_to_newer};
 use super::evidence::Evidence;
 use super::negotiated;
-use super::share::{Seeds, Share, Twin, compile};
+use super::share::{Belief, Seeds, Share, Twin, compile};
 use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
 use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, Snapshot};
@@ -26,6 +26,9 @@ pub(crate) struct Draft {
     pub snapshot: Snapshot,
     pub answers: Answers,
     pub verdicts: BTreeMap<Key, Option<Deletion>>,
+    pub belief: Belief,
+    /// Whether the links may show that the crawl was cut short.
+    pub may_be_short: bool,
     pub sources: Vec<PathBuf>,
     pub evidence: Vec<Evidence>,
 }
@@ -85,6 +88,8 @@ impl Draft {
             hosts,
             seeds,
             coverage,
+            suspect: None,
+            trusted: share.belief == Belief::Trusted,
             settings,
             sources: Vec::from_iter(share.sources.into_iter().map(|source| source.record)),
             counts: Counts::default(),
@@ -97,6 +102,8 @@ impl Draft {
             snapshot,
             answers,
             verdicts: share.verdicts,
+            belief: share.belief,
+            may_be_short: !share.is_coverage_certain,
             evidence: share.evidence,
             sources,
         }))

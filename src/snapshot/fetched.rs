@@ -9,7 +9,7 @@ use url::Url;
 use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
 use crate::document::{classify, refresh_target};
-use crate::format::{Answer, Body, Digest, Time};
+use crate::format::{Answer, Body, Digest, Headers, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
 
@@ -82,8 +82,12 @@ impl Fetched {
             start,
         );
         let is_whole_page = body.extent == Grade::Whole && (media_type.is_page() || body.size == 0);
-        let redirect = redirect_target(&capture)
-            .or_else(|| refreshed_to(&capture, body.size).filter(|_| is_whole_page));
+        let redirect = redirect_target(
+            &capture.url,
+            capture.status,
+            &capture.headers,
+            is_whole_page.then_some(body.size),
+        );
         let grade = match (capture.status, body.extent) {
             (0 | 304, Grade::OriginalMissing) => Grade::OriginalMissing,
             (0, _) => Grade::NoAnswer,
@@ -160,31 +164,34 @@ impl Fetched {
     }
 }
 
-fn redirect_target(capture: &Capture) -> Option<Arc<str>> {
-    let is_redirect = matches!(capture.status, 300..=303 | 307 | 308);
-    let location = capture.headers.get("location").filter(|_| is_redirect)?;
-    target_of(capture, location)
+/// Where an answer leads. `page_size` is that of its body, if that is a whole page or empty.
+pub(super) fn redirect_target(
+    url: &Url,
+    status: u16,
+    headers: &Headers,
+    page_size: Option<u64>,
+) -> Option<Arc<str>> {
+    match status {
+        300..=303 | 307 | 308 => target_of(url, headers.get("location")?),
+        200 => refreshed_to(url, headers.get("refresh")?, page_size?),
+        _ => None,
+    }
 }
 
 /// Where a `Refresh` header leads, if it leaves a visitor no page to read or no time to read it.
-fn refreshed_to(capture: &Capture, size: u64) -> Option<Arc<str>> {
-    let value = capture
-        .headers
-        .get("refresh")
-        .filter(|_| capture.status == 200)?;
+fn refreshed_to(url: &Url, value: &str, size: u64) -> Option<Arc<str>> {
     let seconds: u32 = value
         .split(|own: char| !own.is_ascii_digit())
         .next()?
         .parse()
         .ok()?;
     let location = &value[refresh_target(value)];
-    let leads_away =
-        Key::global(&web_url(capture.url.join(location).ok()?)?) != Key::global(&capture.url);
-    target_of(capture, location).filter(|_| leads_away && (seconds <= 1 || size == 0))
+    let leads_away = Key::global(&web_url(url.join(location).ok()?)?) != Key::global(url);
+    target_of(url, location).filter(|_| leads_away && (seconds <= 1 || size == 0))
 }
 
-fn target_of(capture: &Capture, location: &str) -> Option<Arc<str>> {
-    let joined = capture.url.join(location).ok()?;
+fn target_of(url: &Url, location: &str) -> Option<Arc<str>> {
+    let joined = url.join(location).ok()?;
     let mut target = web_url(joined.clone())?;
     target.set_fragment(joined.fragment());
     Some(target.as_str().into())

@@ -31,4 +31,4 @@ pub(crate) use negotiated::SCRIPT_HEADERS;
 pub(crate) use parse::parse_all;
 pub use report::SnapshotReport;
 pub(crate) use retell::{Retold, Role, retell, url_of_key};
-pub(crate) use share::{Overrides, Seeds, Share, Twin, compile};
+pub(crate) use share::{Belief, Overrides, Seeds, Share, Twin, compile};

@@ -11,7 +11,7 @@ use crate::document::{self, Outline, Parsed, Role};
 use crate::error::Result;
 use crate::format::{Answer, Digest, Notes};
 use crate::monitor::{Monitor, Stage};
-use crate::reconcile::{ParsedRow, Row, parsable_kind, rewritable_kind};
+use crate::reconcile::{ParsedRow, Received, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, spool_error};
 use crate::store::{Bytes, Head, Link, Urls};
 
@@ -79,11 +79,8 @@ pub(super) fn parse_rows(
 
 /// The bytes of a row's answer, from wherever they are cheapest to read.
 pub(super) fn bytes_of(row: &Row<'_>, answer: &Answer, head: &Head) -> Bytes {
-    let at_hand = row
-        .adopted
-        .as_ref()
-        .map(|received| &received.bytes)
-        .or(row.repeated.as_ref());
+    let is_same = |own: &&Received| own.answer.body.sha256 == answer.body.sha256;
+    let at_hand = row.received().filter(is_same).map(|own| &own.bytes);
     at_hand.cloned().unwrap_or_else(|| head.bytes(&answer.body))
 }
 

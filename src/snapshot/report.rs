@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::address::SiteName;
 use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
+use crate::history::worded_suspicion;
 
 /// One snapshot that was added, or that a dry run would add.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,8 @@ pub struct SnapshotReport {
     pub counts: Counts,
     /// What it means that the crawl lacks a URL.
     pub coverage: Coverage,
+    /// Why the crawl is not believed, if it is not.
+    pub suspect: Option<String>,
     /// The files and folders that it came from.
     #[serde(serialize_with = "lossy_paths")]
     pub sources: Vec<PathBuf>,
@@ -42,6 +45,7 @@ impl SnapshotReport {
             date: snapshot.id.time(),
             counts: snapshot.counts,
             coverage: snapshot.coverage,
+            suspect: snapshot.suspect.as_ref().map(worded_suspicion),
             sources,
             notes: snapshot.notes.clone(),
             suggested_ignore: None,

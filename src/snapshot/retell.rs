@@ -6,9 +6,9 @@
 
 use url::Url;
 
-use super::fetched::Fetched;
+use super::fetched::{Fetched, redirect_target};
 use crate::address::{Host, Hosts, Key};
-use crate::format::{Answer, Body, Digest, Doubt, Entry, Snapshot, SnapshotId, State};
+use crate::format::{Answer, Body, Digest, Doubt, Entry, Snapshot, State};
 use crate::reconcile::{Grade, Received};
 use crate::store::{Bytes, Site};
 
@@ -25,8 +25,10 @@ pub(crate) struct Retold<'a> {
 pub(crate) enum Role {
     /// It is logged beside the answer that counted.
     Beaten,
-    /// It is logged, and changed nothing, although no other answer beat it.
-    Idle,
+    /// It is logged and was the crawl's best, but it failed or the crawl is suspect.
+    Unadopted,
+    /// The same, because it is a bot check.
+    Challenge,
     /// It is logged, and gave the URL its state.
     Decisive,
     /// The crawl got an earlier answer again.
@@ -34,18 +36,43 @@ pub(crate) enum Role {
     Failed(Doubt),
 }
 
-/// The answers that snapshot `id` had for one URL, with the one that counted last. `entry` is
+/// The answers that `snapshot` had for one URL, with the one that counted last. `entry` is
 /// from a [`FullCatalogue`](crate::store::FullCatalogue) at that snapshot.
-pub(crate) fn retell(entry: &Entry, id: SnapshotId) -> impl Iterator<Item = Retold<'_>> {
-    let counted = match entry.unconfirmed {
-        _ if entry.answer.snapshot == id => Some(Role::Decisive),
-        Some(Doubt::NotReached) => None,
-        Some(doubt) => Some(Role::Failed(doubt)),
-        None => entry.stands().then_some(Role::Repeated),
+pub(crate) fn retell<'a>(
+    entry: &'a Entry,
+    snapshot: &Snapshot,
+) -> impl Iterator<Item = Retold<'a>> + use<'a> {
+    let (is_new, is_suspect) = (
+        entry.answer.snapshot == snapshot.id,
+        snapshot.suspect.is_some(),
+    );
+    let last_status = entry.others.last().map(|other| other.status);
+    // The role of the entry's own answer, and that of the last of the others.
+    let (own, last) = match entry.unconfirmed {
+        _ if is_suspect => (is_new.then_some(Role::Unadopted), Role::Unadopted),
+        Some(Doubt::Challenged) if is_new => (Some(Role::Challenge), Role::Beaten),
+        _ if is_new => (Some(Role::Decisive), Role::Beaten),
+        Some(Doubt::Challenged) if last_status.is_some() => (None, Role::Challenge),
+        _ if !entry.stands() => (None, Role::Unadopted),
+        Some(Doubt::Answered(status)) if last_status == Some(status) && status >= 400 => {
+            (None, Role::Unadopted)
+        }
+        Some(Doubt::NotReached | Doubt::Excluded | Doubt::Suspect(_)) => (None, Role::Beaten),
+        Some(doubt) => (Some(Role::Failed(doubt)), Role::Beaten),
+        None => (Some(Role::Repeated), Role::Beaten),
     };
-    let of_others = counted.map_or(Role::Idle, |_| Role::Beaten);
-    let others = entry.others.iter().map(move |other| (other, of_others));
-    let all = others.chain(counted.map(|role| (&entry.answer, role)));
+    let count = entry.others.len();
+    let others = (entry.others.iter().zip(1..)).map(move |(other, number)| {
+        (
+            other,
+            if number == count && own != Some(Role::Unadopted) {
+                last
+            } else {
+                Role::Beaten
+            },
+        )
+    });
+    let all = others.chain(own.map(|role| (&entry.answer, role)));
     all.map(move |(answer, role)| Retold {
         entry,
         answer,
@@ -79,10 +106,21 @@ impl<'a> Retold<'a> {
             (answer.time, answer.source, answer.offset) = (snapshot.start, 0, 0);
             answer.digests.clear();
         }
+        let mut redirect = self.redirect().cloned();
         let grade = match self.role {
             Role::Beaten => Grade::Passed,
-            Role::Idle if self.entry.stands() => Grade::Passed,
-            Role::Idle => grade_of(&State::Error, &answer),
+            Role::Challenge => Grade::Challenge,
+            Role::Unadopted if snapshot.suspect.is_some() => {
+                redirect = redirect_target(
+                    &Url::parse(&answer.url).ok()?,
+                    answer.status,
+                    &answer.headers,
+                    (answer.media_type.is_page() || answer.body.size == 0)
+                        .then_some(answer.body.size),
+                );
+                grade_afresh(&answer, redirect.is_some())
+            }
+            Role::Unadopted => grade_of(&State::Error, &answer),
             Role::Decisive | Role::Repeated => grade_of(&self.entry.state, &answer),
             Role::Failed(doubt) => make_failure(&mut answer, doubt),
         };
@@ -103,7 +141,7 @@ impl<'a> Retold<'a> {
                 answer,
                 bytes,
                 grade,
-                redirect: self.redirect().cloned(),
+                redirect,
             }),
         })
     }
@@ -123,10 +161,25 @@ fn grade_of(state: &State, answer: &Answer<()>) -> Grade {
     }
 }
 
+/// The grade that an answer had before its crawl was found suspect.
+fn grade_afresh(answer: &Answer<()>, is_redirect: bool) -> Grade {
+    let is_empty = answer.headers.get("content-length") == Some("0") || answer.status == 204;
+    match (answer.status, answer.body.size, answer.cut_off) {
+        _ if is_redirect => Grade::Redirect,
+        (200..300, 0, false) if is_empty => Grade::Empty,
+        (200..300, 1.., false) => Grade::Whole,
+        (200..206, 1.., true) => Grade::CutOff,
+        _ => grade_of(&State::Error, answer),
+    }
+}
+
 /// Turns `answer` into one with no body that raises `doubt`, and returns its grade.
 fn make_failure(answer: &mut Answer<()>, doubt: Doubt) -> Grade {
     let (status, grade) = match doubt {
-        Doubt::NotReached | Doubt::NoAnswer => (0, Grade::NoAnswer),
+        Doubt::NotReached | Doubt::NoAnswer | Doubt::Excluded | Doubt::Suspect(_) => {
+            (0, Grade::NoAnswer)
+        }
+        Doubt::Challenged => (403, Grade::Challenge),
         Doubt::Answered(status) => (status, Grade::Error),
         Doubt::CutOff | Doubt::Altered => (200, Grade::Fragment),
         Doubt::OriginalMissing => (200, Grade::OriginalMissing),

@@ -12,7 +12,9 @@ use super::fetched::Fetched;
 use crate::address::{Host, Hosts, Key, SiteName};
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
-use crate::format::{Body, CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Time};
+use crate::format::{
+    Body, CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Snapshot, Suspicion, Time,
+};
 use crate::reconcile::Grade;
 use crate::store::Bytes;
 
@@ -44,6 +46,7 @@ pub(crate) struct Share {
     pub coverage: Coverage,
     /// Nothing may overrule `coverage`: the source is damaged, or another archive has settled it.
     pub is_coverage_certain: bool,
+    pub belief: Belief,
     pub settings: Overrides,
     pub notes: Notes,
     pub carried_seals: Vec<CarriedSeal>,
@@ -63,6 +66,30 @@ pub(crate) enum Twin {
     Alias,
     /// It stays what it was.
     Unknown,
+}
+
+/// Whether a crawl is to be believed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Belief {
+    /// That is for the evidence to say.
+    Open,
+    /// The crawl as a whole is sound, but single answers may be bot checks.
+    Sound,
+    /// It has been judged before, or is no crawler's work.
+    Believed,
+    /// The archivist says so.
+    Trusted,
+    Suspect(Suspicion),
+}
+
+impl Belief {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        match (&snapshot.suspect, snapshot.trusted) {
+            (Some(suspicion), _) => Self::Suspect(suspicion.clone()),
+            (None, true) => Self::Trusted,
+            (None, false) => Self::Believed,
+        }
+    }
 }
 
 /// Where a crawl set out from.
@@ -115,6 +142,7 @@ impl Share {
             seeds: Seeds::Unknown,
             coverage: Coverage::Partial,
             is_coverage_certain: true,
+            belief: Belief::Believed,
             settings: Overrides::default(),
             notes: Notes::default(),
             carried_seals: Vec::new(),

@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::format::{
     Coverage, Digest, Entry, LinkMode, Snapshot, SnapshotId, layout, redirect_chain,
 };
+use crate::history::worded_suspicion;
 use crate::store::Update;
 
 const RUN: usize = 100;
@@ -29,6 +30,9 @@ pub(super) struct Summary {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     label: Option<String>,
     partial: bool,
+    /// Why the crawl is not believed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    suspect: Option<String>,
     seal: Digest,
     /// The link from the site's folder to its home page on this date.
     home: Option<String>,
@@ -44,6 +48,7 @@ impl Summary {
             name: snapshot_name(update.site.ids(), id),
             label: update.snapshot.label.clone(),
             partial: update.snapshot.coverage == Coverage::Partial,
+            suspect: update.snapshot.suspect.as_ref().map(worded_suspicion),
             seal: update.seal,
             home: home(update).and_then(|entry| link_to(entry, id, update.catalogue)),
             tally: findings.tally(),
@@ -61,7 +66,11 @@ fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
         redirect_chain(start, next).find(is_page)
     };
     let top = (catalogue.first_key_value()).filter(|(key, _)| key.as_str() == "/");
-    let newest_first = update.snapshots.iter().rev();
+    let newest_first = update
+        .snapshots
+        .iter()
+        .rev()
+        .filter(|own| own.suspect.is_none());
     let (whole, partial): (Vec<_>, Vec<_>) =
         newest_first.partition(|snapshot| snapshot.coverage != Coverage::Partial);
     let seeds = (whole.into_iter().chain(partial)).flat_map(|snapshot| &snapshot.seeds);

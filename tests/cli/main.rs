@@ -17,6 +17,7 @@ mod exports;
 mod flat_list;
 mod folders;
 mod har;
+mod health;
 mod heritrix;
 mod history;
 mod httrack;

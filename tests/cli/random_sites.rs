@@ -144,6 +144,8 @@ fn import(root: &Path, sources: &[PathBuf], links: LinkMode, jobs: usize) -> Arc
     (options.links, options.coverage) = (Some(links), Some(Coverage::Complete));
     options.jobs = jobs.try_into().ok();
     let archive = Archive::open_or_new(root).unwrap();
+    // These sites change more wildly than any crawl that is believed by itself.
+    options.trust = true;
     let report = archive.import(sources, &options, &Silent).unwrap();
     assert!(report.refused.is_empty(), "{:?}", report.refused);
     archive

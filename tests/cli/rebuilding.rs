@@ -178,7 +178,7 @@ fn an_exclusion_removes_every_version_and_changes_no_other_verdict() {
         &["--archive", "old"],
     );
     let second = Warc::new("2020-02-15")
-        .page("/", "")
+        .page("/", "No links")
         .page("/private", "libel <a href=/doubted></a>");
     fixture.import(&second, &["--archive", "old"]);
     fixture.ok(&["import", "old", "--exclude", "/private"]);

@@ -95,6 +95,11 @@ impl Console {
         }
     }
 
+    /// Something that needs attention, and so is told even under `--quiet`.
+    pub fn alarm(&self, message: impl Display) {
+        self.tell("warning", message);
+    }
+
     pub fn error(&self, message: impl Display) {
         self.tell("error", message);
     }

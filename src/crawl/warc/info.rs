@@ -116,6 +116,8 @@ fn exported(fields: &Fields) -> Option<Exported> {
         site,
         hosts: hosts.into_iter().collect(),
         date: parse_date(fields.get("sim-date")?)?.start(),
+        suspect: (fields.get("sim-suspect")).and_then(|json| serde_json::from_str(json).ok()),
+        trusted: fields.get("sim-trusted").is_some(),
         label: fields.get("sim-label").map(str::to_owned),
     })
 }

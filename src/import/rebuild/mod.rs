@@ -21,7 +21,7 @@ use crate::address::{Host, SiteName};
 use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
 use crate::format::{Settings, Snapshot, Time};
-use crate::snapshot::{Fetched, Overrides, Seeds, Share, is_made_from};
+use crate::snapshot::{Belief, Fetched, Overrides, Seeds, Share, is_made_from};
 use crate::spool::Spool;
 use crate::store::Archive;
 
@@ -31,6 +31,11 @@ pub(super) fn share_of_export(exported: Exported, crawl: Crawl, answers: Vec<Fet
     Share {
         date: Some(exported.date),
         label: exported.label,
+        belief: match (exported.suspect, exported.trusted) {
+            (Some(suspicion), _) => Belief::Suspect(suspicion),
+            (None, true) => Belief::Trusted,
+            (None, false) => Belief::Sound,
+        },
         sources: crawl.sources,
         seeds: Seeds::recorded(crawl.seeds),
         coverage: crawl.coverage,

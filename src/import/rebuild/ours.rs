@@ -10,7 +10,7 @@ use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Snapshot, State, Time};
 use crate::import::options::ImportOptions;
-use crate::snapshot::{Evidence, Seeds, Share, retell, url_of_key};
+use crate::snapshot::{Belief, Evidence, Seeds, Share, retell, url_of_key};
 use crate::spool::Spool;
 use crate::store::{FullCatalogue, Site};
 
@@ -73,7 +73,7 @@ impl Timeline for OurSite {
         self.catalogue.advance(&self.site, &[id])?;
         self.seal = Some(seal);
         let entries = || self.catalogue.entries.values();
-        let answers = (entries().flat_map(|entry| retell(entry, id)))
+        let answers = (entries().flat_map(|entry| retell(entry, &snapshot)))
             .filter_map(|retold| retold.fetched(&self.site, &snapshot))
             .collect();
         let verdicts = entries()
@@ -81,6 +81,7 @@ impl Timeline for OurSite {
             .collect();
         let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
         let evidence = Evidence::kept_with(&snapshot, &self.site)?;
+        let belief = Belief::of(&snapshot);
         let dated = snapshot.is_dated();
         let source = |record| CrawlSource {
             path: path.to_owned(),
@@ -91,6 +92,7 @@ impl Timeline for OurSite {
         Ok(Share {
             date: Some(id.time()),
             dated,
+            belief,
             continued_at: snapshot.continued_at,
             label: snapshot.label,
             meta: snapshot.meta,

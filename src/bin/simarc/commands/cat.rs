@@ -1,6 +1,6 @@
 //! `simarc cat`
 
-use std::io;
+use std::io::{self, Read};
 
 use simarc::Archive;
 
@@ -19,20 +19,40 @@ pub struct Args {
     /// If the URL had nothing at the date, look where its document was then
     #[arg(long)]
     follow_renames: bool,
+
+    /// Print what the server answered at that crawl, even an error page or a bot check
+    #[arg(long, conflicts_with = "follow_renames")]
+    answer: bool,
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
-    let find = if args.follow_renames {
-        Archive::version_through_moves
+    let Target { url, at, site } = &args.target;
+    let mut body: Box<dyn Read> = if args.answer {
+        let served = console.open()?.served(url, *at, site.as_deref())?;
+        let location = served
+            .location
+            .iter()
+            .map(|to| format!(", leading to {to}"));
+        let (status, location) = (served.status, String::from_iter(location));
+        console.warn(format!(
+            "it answered {status} on {}{location}",
+            served.captured
+        ));
+        Box::new(served.reader()?)
+    } else if args.follow_renames {
+        Box::new(
+            (args
+                .target
+                .version_by(Archive::version_through_moves, console)?)
+            .reader()?,
+        )
     } else {
-        Archive::version
+        Box::new(args.target.version(console)?.reader()?)
     };
-    let version = args.target.version_by(find, console)?;
-    match io::copy(&mut version.reader()?, &mut *console.out()) {
-        Err(cause) if cause.kind() == io::ErrorKind::InvalidData => anyhow::bail!(
-            "the archive's copy of {} is damaged: {cause}. Run `simarc verify`",
-            version.info.url
-        ),
+    match io::copy(&mut body, &mut *console.out()) {
+        Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+            anyhow::bail!("the archive's copy of {url} is damaged: {cause}. Run `simarc verify`")
+        }
         copied => copied?,
     };
     Ok(())

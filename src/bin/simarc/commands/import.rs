@@ -72,6 +72,10 @@ pub struct Choices {
     #[arg(long)]
     salvage: bool,
 
+    /// Believe a crawl that looks like a bot check, an outage or a parked host
+    #[arg(long)]
+    trust: bool,
+
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -148,6 +152,7 @@ impl Choices {
             .or(self.complete.then_some(Coverage::Complete));
         options.one_crawl = self.one_crawl;
         options.salvage = self.salvage;
+        options.trust = self.trust;
         options.jobs = self.jobs;
         options.ignore.clone_from(&remembered.ignore);
         options.exclude.clone_from(&remembered.exclude);
@@ -167,6 +172,14 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     (options.dry_run, options.skip_root) = (args.dry_run, args.skip_root);
     let report = archive.import(&args.sources, &options, &console.progress())?;
     let printed = print(&report, args.dry_run, &archive, console);
+    for snapshot in &report.snapshots {
+        if let Some(why) = &snapshot.suspect {
+            let (site, date) = (&snapshot.site, snapshot.date);
+            console.alarm(format!(
+                "{site} on {date}: {why}. Nothing was changed or deleted. If the site really is so, import the crawl again with --trust"
+            ));
+        }
+    }
     report.refused.iter().for_each(|error| console.error(error));
     if report.refused.is_empty() {
         printed?;
@@ -226,7 +239,10 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
     for source in &snapshot.sources {
         console.line(format!("  from {}", source.display()))?;
     }
-    console.line(format!("  {}", summary(counts, snapshot.coverage)))?;
+    console.line(format!(
+        "  {}",
+        summary(counts, snapshot.coverage, snapshot.suspect.as_deref())
+    ))?;
     console.notes(&snapshot.notes)?;
     if let Some(pattern) = &snapshot.suggested_ignore {
         let quoted = pattern.replace('\'', r"\x27");

@@ -36,7 +36,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         for snapshot in archive.snapshots(site)? {
             console.row(&snapshot, |row| {
                 let label = row.label.as_ref().map(|label| format!("  {label}"));
-                let summary = summary(&row.counts, row.coverage);
+                let summary = summary(&row.counts, row.coverage, row.suspect.as_deref());
                 format!(
                     "{}  {}  {}  {summary}{}",
                     row.site,
@@ -69,7 +69,10 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn summary(counts: &Counts, coverage: Coverage) -> String {
+pub fn summary(counts: &Counts, coverage: Coverage, suspect: Option<&str>) -> String {
+    if let Some(why) = suspect {
+        return why.to_owned();
+    }
     let mut text = format!(
         "{} added, {} changed, {} unchanged, {} deleted",
         counts.added, counts.changed, counts.unchanged, counts.deleted

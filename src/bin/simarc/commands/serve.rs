@@ -154,7 +154,7 @@ fn print(report: &ImportReport, console: &Console) {
                 "{}  {}  {}",
                 own.site,
                 own.date,
-                summary(&own.counts, own.coverage)
+                summary(&own.counts, own.coverage, snapshot.suspect.as_deref())
             )
         });
     }
