@@ -37,7 +37,8 @@ pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
 pub use format::{Counts, Coverage, Digest, LinkMode, Notes, SnapshotId, Time, When};
 pub use history::{
-    ChangeKind, Difference, FileInfo, Hyperlink, Life, Served, SnapshotInfo, Version,
+    ChangeKind, Difference, EditClass, EditCounts, FileInfo, Hyperlink, Life, Served, SnapshotInfo,
+    Version,
 };
 pub use import::{ImportOptions, ImportReport, Migration, MigrationPlan, Unit};
 pub use monitor::{Monitor, Silent, Stage};

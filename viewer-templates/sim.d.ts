@@ -21,7 +21,7 @@ interface Site {
   bannerStyle: string;
 }
 
-type Happening = "published" | "changed" | "restyled" | "deleted" | "redirected" | "failed" | "continued";
+type Happening = "published" | "changed" | "shared" | "restyled" | "deleted" | "redirected" | "failed" | "continued";
 
 /** What a crawl got in place of a URL's file. The other fields fill the placeholders of its messages. */
 type Reason = { code: string; status?: number; to?: string };
@@ -58,6 +58,10 @@ interface Step extends Timed {
   type: string;
   status: number;
   standing: Standing;
+  /** Its content changed as it moved here. */
+  edited?: boolean;
+  /** All the passages of a short edit, as marked pieces of text. */
+  passages?: ["kept" | "removed" | "added" | "gap", string][][];
   /** The file may be another URL's too. */
   shared?: boolean;
   movedTo?: string;

@@ -4,6 +4,7 @@
 //! the captured bytes and what belongs there, which `rewrite` splices in once the targets are
 //! known. Any bytes at all can be parsed.
 
+mod blocks;
 mod charset;
 mod classify;
 mod css;
@@ -15,16 +16,19 @@ mod markup;
 mod microsyntax;
 mod outline;
 mod script;
+mod structure;
 mod tag;
 mod text;
 mod xml;
 
 use std::borrow::Cow;
 
+pub(crate) use blocks::{Block, Blocks, Target, blocks};
 pub(crate) use classify::classify;
 pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{Change, Outline, Reference, Role, Snippet, Usage, scheme_of};
 pub(crate) use script::hooks_of;
+pub(crate) use structure::Region;
 
 use crate::format::MediaType;
 use charset::Decoded;

@@ -156,7 +156,7 @@ impl VisibleText {
 }
 
 #[rustfmt::skip]
-fn is_block(name: Name) -> bool {
+pub(super) fn is_block(name: Name) -> bool {
     matches!(
         name.as_bytes(),
         b"address" | b"article" | b"aside" | b"blockquote" | b"body" | b"br" | b"button"

@@ -63,6 +63,11 @@ impl Entry {
         matches!(self.state, State::File(_) | State::Redirect(_))
     }
 
+    /// Whether no crawl but a suspect one has had the URL.
+    pub fn is_only_suspect(&self) -> bool {
+        self.state == State::Error && matches!(self.unconfirmed, Some(Doubt::Suspect(_)))
+    }
+
     pub fn answers(&self) -> impl Iterator<Item = &Answer> {
         std::iter::once(&self.answer).chain(&self.others)
     }

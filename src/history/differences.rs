@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Moment;
+use super::edits::{EditClass, Purpose, Versions, passages};
 use super::lives::{logs_around, reason};
 use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
@@ -14,6 +15,7 @@ use crate::store::{Archive, Catalogue, Logs, Site};
 
 /// Longer texts are shown as wholly replaced, since comparing them could take hours.
 const MOST_LINES_COMPARED: usize = 50_000;
+const MOST_PASSAGES: usize = 1000;
 
 /// How a URL differs between two dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,16 +46,22 @@ pub struct Difference {
     pub new_url: Option<String>,
     /// Whether the title or visible text differs. It is false for a file that has neither.
     pub text_changed: bool,
+    /// Whether a reader has something else to read: its class is content, or it is a page,
+    /// document or image that was added or deleted.
+    pub content_changed: bool,
+    /// How the two versions differ. None if there is only one, if their bytes are the same, or if
+    /// no reader opens the file.
+    pub class: Option<EditClass>,
     /// For a deletion, what the crawl found, such as "answered 404".
     pub reason: Option<String>,
     #[serde(skip)]
-    versions: (Site, [Option<Box<Entry>>; 2]),
+    versions: (Span, [Option<Box<Entry>>; 2]),
 }
 
 impl Difference {
     /// The change in the title and visible text as a unified diff, one line to a block of text.
     pub fn text_diff(&self) -> Result<String> {
-        let (site, [old, new]) = &self.versions;
+        let (Span { site, .. }, [old, new]) = &self.versions;
         let (old, new) = (
             text_of(site, old.as_deref())?,
             text_of(site, new.as_deref())?,
@@ -72,9 +80,34 @@ impl Difference {
             .diff_lines(&old, &new);
         Ok(lines.unified_diff().context_radius(1).to_string())
     }
+
+    /// The edits as `[-removed-]{+added+}` among the words around them, a passage to a line. For
+    /// a change of content, they are those of the page's own part, with its links, images and
+    /// hidden text. It is empty unless there are two versions.
+    pub fn word_diff(&self) -> Result<String> {
+        let Some(versions) = self.both() else {
+            return Ok(String::new());
+        };
+        let mut lines = String::new();
+        for comparison in self.versions.0.compare_ends(&[versions])? {
+            let (own, shared) = (&comparison.own, &comparison.shared);
+            let (shown, more) =
+                passages(if own[0] == own[1] { shared } else { own }, MOST_PASSAGES);
+            lines.extend(shown.iter().map(|passage| passage.marked() + "\n"));
+            if more > 0 {
+                lines += &format!("… and {more} more passages\n");
+            }
+        }
+        Ok(lines)
+    }
+
+    pub(super) fn both(&self) -> Option<Versions<'_>> {
+        let [old, new] = &self.versions.1;
+        Some([old.as_deref()?, new.as_deref()?])
+    }
 }
 
-fn text_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
+pub(super) fn text_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
     let parsed = entry.map(|entry| site.parse_body(&entry.answer));
     let Some(parsed) = parsed.transpose()?.flatten() else {
         return Ok(String::new());
@@ -110,7 +143,7 @@ impl Archive {
             let before = site.ids_up_to(last).iter().rev().nth(1);
             let from = from.or(before.map(|&id| id.into()));
             let span = Span {
-                site: &site,
+                site: site.clone(),
                 from: from.map(|from| Moment::of(&site, from)),
                 to: Moment::of(&site, to),
             };
@@ -125,15 +158,16 @@ impl Archive {
 }
 
 /// The time between two moments. With no `from`, it begins before the site.
-struct Span<'a> {
-    site: &'a Site,
-    from: Option<Moment>,
-    to: Moment,
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    pub site: Site,
+    pub from: Option<Moment>,
+    pub to: Moment,
 }
 
-impl Span<'_> {
+impl Span {
     fn whole(&self) -> Result<Vec<Difference>> {
-        let site = self.site;
+        let site = &self.site;
         let shared = match self.from {
             Some(from) => (from.settled(site)?.0.len()).min(self.to.settled(site)?.0.len()),
             None => 0,
@@ -146,9 +180,9 @@ impl Span<'_> {
     /// The differences, given a `state` that both moments come after and the `logs` since.
     fn after(&self, mut state: Catalogue, mut logs: Logs) -> Result<Vec<Difference>> {
         for (key, log) in &mut logs {
-            let first = self.from.map(|from| from.lines_of(self.site, log));
+            let first = self.from.map(|from| from.lines_of(&self.site, log));
             let first = first.transpose()?.unwrap_or_default();
-            let last = self.to.lines_of(self.site, log)?;
+            let last = self.to.lines_of(&self.site, log)?;
             let base = (log[..first].last())
                 .and_then(|(_, line)| state.insert(key.clone(), line.clone().into()));
             let id = log.first().map(|(id, _)| *id);
@@ -164,11 +198,13 @@ impl Span<'_> {
                 state.remove(key);
             }
         }
-        Ok(self.compare(&state, &logs))
+        let mut differences = self.compare(&state, &logs);
+        self.classify(&mut differences, &logs)?;
+        Ok(differences)
     }
 
     fn around(&self, key: &Key) -> Result<Vec<Difference>> {
-        let mut differences = self.after(Catalogue::new(), logs_around(self.site, key)?)?;
+        let mut differences = self.after(Catalogue::new(), logs_around(&self.site, key)?)?;
         differences.retain(|difference| {
             difference
                 .versions
@@ -234,9 +270,13 @@ impl Span<'_> {
             change,
             new_url: new.filter(|_| is_renamed).map(url),
             text_changed: text(old) != text(new),
+            content_changed: old
+                .xor(new)
+                .is_some_and(|it| Purpose::of(it) != Purpose::Machinery),
+            class: None,
             reason,
             versions: (
-                self.site.clone(),
+                self.clone(),
                 [old, new].map(|entry| entry.cloned().map(Box::new)),
             ),
         })
@@ -244,7 +284,7 @@ impl Span<'_> {
 }
 
 /// Where the document that was at `key` when the logs begin is when they end, if it still exists.
-fn destination<'a>(logs: &'a Logs, key: &'a Key) -> Option<&'a Key> {
+pub(super) fn destination<'a>(logs: &'a Logs, key: &'a Key) -> Option<&'a Key> {
     let (mut key, mut since) = (key, None);
     loop {
         let log = logs.get(key)?;

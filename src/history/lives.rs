@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, btree_map};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::edits::{EditClass, KnownClasses, Purpose};
 use super::lookup::Located;
 use super::{Moment, Standing, Version, say};
 use crate::address::{Key, SiteName, parse_typed_url};
@@ -33,6 +34,12 @@ pub struct Life {
     pub reason: Option<String>,
     /// Where the document went, if it moved.
     pub new_url: Option<String>,
+    /// Whether a reader had something new to read: its class is content, or it is the first
+    /// version of a page, document or image.
+    pub content_changed: bool,
+    /// How it differs from the version before. None if there was none, if it only moved, or if no
+    /// reader opens the file.
+    pub class: Option<EditClass>,
     /// The digest of the captured bytes.
     pub sha256: Digest,
     /// The stored file, from the site's folder.
@@ -56,9 +63,10 @@ impl Archive {
         } else {
             for site in self.select(site)? {
                 let logs = site.logs(site.ids())?;
+                let mut classes = KnownClasses::new(&site);
                 for log in logs.values() {
                     for stay in stays(log) {
-                        lives.extend(lives_in(&site, stay, &logs)?);
+                        lives.extend(lives_in(&site, stay, &logs, &mut classes)?);
                     }
                 }
             }
@@ -181,11 +189,19 @@ fn trace(site: &Site, key: &Key) -> Result<Vec<Life>> {
                 .map(|stay| ((stay[0].0, &stay[0].1.key), stay)),
         );
     }
-    let lives = found.into_values().map(|stay| lives_in(site, stay, &logs));
+    let mut classes = KnownClasses::new(site);
+    let lives = found
+        .into_values()
+        .map(|stay| lives_in(site, stay, &logs, &mut classes));
     Ok(lives.collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Result<Vec<Life>> {
+fn lives_in(
+    site: &Site,
+    stay: Log<'_>,
+    logs: &Logs,
+    classes: &mut KnownClasses<'_>,
+) -> Result<Vec<Life>> {
     let mut lives: Vec<Life> = Vec::new();
     for (index, (id, line)) in stay.iter().enumerate() {
         let time = site.counts_from(*id, line)?;
@@ -202,7 +218,22 @@ fn lives_in(site: &Site, stay: Log<'_>, logs: &Logs) -> Result<Vec<Life>> {
                 .and_then(|key| url_at(logs, key, *id));
         }
         if let Some(file) = line.file().filter(|_| begins) {
+            let before = match &line.moved_from {
+                Some(key) => logs
+                    .get(key)
+                    .and_then(|log| log.iter().rfind(|(at, _)| at < id)),
+                None => stay[..index].last(),
+            };
+            let class = match before {
+                Some((_, old)) if !old.answer.has_same_content(&line.answer) => {
+                    classes.of(*id, [old, line])?
+                }
+                _ => None,
+            };
+            let is_first = before.is_none() && Purpose::of(line) != Purpose::Machinery;
             lives.push(Life {
+                content_changed: is_first || class == Some(EditClass::Content),
+                class,
                 site: site.name().clone(),
                 url: line.answer.url.to_string(),
                 published: time,

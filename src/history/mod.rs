@@ -4,6 +4,7 @@
 mod addresses;
 mod answering;
 mod differences;
+mod edits;
 mod links;
 mod listing;
 mod lives;
@@ -11,6 +12,7 @@ mod lookup;
 mod messages;
 mod moment;
 mod served;
+mod spanned;
 mod standing;
 
 #[cfg(feature = "serve")]
@@ -18,6 +20,10 @@ pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};
+pub(crate) use edits::{
+    Classes, Comparer, Mark, Passage, Purpose, Versions, clip, passages, versions_in,
+};
+pub use edits::{EditClass, EditCounts};
 pub use links::Hyperlink;
 pub use listing::{FileInfo, SnapshotInfo};
 pub use lives::Life;

@@ -91,6 +91,8 @@ pub(crate) fn add(
 
     let mut report = SnapshotReport::of(&snapshot, sources);
     report.notes.merge(findings.notes);
+    let is_compared = head.snapshots.len() > 1 && snapshot.suspect.is_none();
+    report.edits = is_compared.then_some(findings.edits);
     (report.suggested_ignore, report.seal) = (findings.suggested_ignore, Some(seal));
     Ok(Some(report))
 }

@@ -8,6 +8,7 @@ use crate::address::Key;
 use crate::document;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Entry, Notes, SnapshotId, layout};
+use crate::history::EditCounts;
 use crate::monitor::{Monitor, Stage};
 use crate::reconcile::parsable_kind;
 use crate::replay;
@@ -20,18 +21,21 @@ use crate::viewer;
 #[derive(Debug, Default)]
 pub(super) struct Findings {
     pub notes: Notes,
+    pub edits: EditCounts,
     pub suggested_ignore: Option<String>,
 }
 
 fn derive(update: &Update<'_>) -> Result<Findings> {
     let mut replay = replay::update(update)?;
-    let (suggested_ignore, unsearchable) = rayon::join(
+    let (viewed, unsearchable) = rayon::join(
         || viewer::update(update, replay.is_on_every_page),
         || search::update(update),
     );
     replay.notes.merge(unsearchable?);
+    let (edits, suggested_ignore) = viewed?;
     Ok(Findings {
-        suggested_ignore: suggested_ignore?,
+        edits,
+        suggested_ignore,
         notes: replay.notes,
     })
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::address::SiteName;
 use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
-use crate::history::worded_suspicion;
+use crate::history::{EditCounts, worded_suspicion};
 
 /// One snapshot that was added, or that a dry run would add.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +21,8 @@ pub struct SnapshotReport {
     /// How it compares with the snapshot before.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The classes of its changes. A first snapshot, a suspect one and a dry run have none.
+    pub edits: Option<EditCounts>,
     /// What it means that the crawl lacks a URL.
     pub coverage: Coverage,
     /// Why the crawl is not believed, if it is not.
@@ -44,6 +46,7 @@ impl SnapshotReport {
             id: snapshot.id,
             date: snapshot.id.time(),
             counts: snapshot.counts,
+            edits: None,
             coverage: snapshot.coverage,
             suspect: snapshot.suspect.as_ref().map(worded_suspicion),
             sources,

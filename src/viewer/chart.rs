@@ -39,8 +39,10 @@ struct Column<'a> {
     added: u64,
     edited: u64,
     removed: u64,
-    /// An edit that repeats across pages counts once, so that a stamp dwarfs nothing.
-    repeated: u64,
+    /// A snapshot that changed shared blocks counts once, so that a footer dwarfs nothing.
+    shared: u64,
+    /// How many of its crawls are suspect. They changed nothing.
+    suspect: usize,
 }
 
 impl<'a> Chart<'a> {
@@ -74,13 +76,14 @@ impl<'a> Column<'a> {
             let tally = &it.tally;
             [
                 tally.added,
-                tally.edited + tally.moved,
+                tally.edits.content + tally.edits.media + tally.moved,
                 tally.deleted,
-                tally.folds,
+                tally.edits.shared.min(1),
             ]
         };
         let sum = |kind: usize| later().map(|summary| amounts(summary)[kind]).sum();
-        let busiest = later().max_by_key(|summary| amounts(summary).iter().sum::<u64>());
+        let busiest =
+            later().max_by_key(|it| (amounts(it).iter().sum::<u64>(), it.suspect.is_some()));
         Self {
             place,
             height: 0,
@@ -92,12 +95,13 @@ impl<'a> Column<'a> {
             added: sum(0),
             edited: sum(1),
             removed: sum(2),
-            repeated: sum(3),
+            shared: sum(3),
+            suspect: group.iter().filter(|it| it.suspect.is_some()).count(),
         }
     }
 
     fn total(&self) -> u64 {
-        self.added + self.edited + self.removed + self.repeated
+        self.added + self.edited + self.removed + self.shared
     }
 }
 

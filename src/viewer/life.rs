@@ -5,22 +5,27 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::report::Edit;
 use super::templates::parameter;
 use crate::address::Key;
 use crate::format::{Entry, Event, MediaType, SnapshotId, State, Time, is_default};
-use crate::history::Standing;
+use crate::history::{EditClass, Mark, Passage, Standing, clip};
 use crate::store::{Catalogue, Change};
 
 const LONGEST_TITLE: usize = 200;
+/// Every page loads a shard, so only a short edit is quoted in one.
+const LONGEST_QUOTED_EDIT: usize = 480;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Happening {
     /// The URL has a file and had none.
     Published,
-    /// A new version, with other text or, for a type that has no text, other bytes.
+    /// A new version, with other content or, for a file that no reader opens, other bytes.
     Changed,
-    /// A new version with the same text.
+    /// A new version that differs only in blocks that many pages share.
+    Shared,
+    /// A new version that differs only in markup.
     Restyled,
     Deleted,
     Redirected,
@@ -32,14 +37,14 @@ pub(super) enum Happening {
 }
 
 impl Happening {
-    pub fn of(change: &Change) -> Self {
+    fn of(change: &Change, class: Option<EditClass>) -> Self {
         let Change { entry, before, .. } = change;
-        let before = before.as_deref();
-        let text = |entry: &Entry| entry.file().and_then(|file| file.text);
+        let before = before.as_deref().filter(|it| !it.is_only_suspect());
         match (&entry.state, change.event) {
             (State::File(_), Event::Added) => Self::Published,
-            (State::File(file), Event::Changed) => match before.and_then(text) {
-                Some(old) if file.text == Some(old) => Self::Restyled,
+            (State::File(_), Event::Changed) => match class {
+                Some(EditClass::Markup) => Self::Restyled,
+                Some(EditClass::Shared) => Self::Shared,
                 _ => Self::Changed,
             },
             (State::File(_), _) => Self::Continued,
@@ -93,6 +98,12 @@ pub(super) struct Step {
     pub moved_to: Option<Key>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<Key>,
+    /// Its content changed as it moved here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
+    /// All the passages of an edit, if they are short.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Vec<(Mark, String)>>,
 }
 
 impl Step {
@@ -101,13 +112,20 @@ impl Step {
     pub fn after(
         life: &[Self],
         change: &Change,
+        edit: Option<&Edit<'_>>,
         at: SnapshotId,
         from: Time,
         catalogue: &Catalogue,
     ) -> Option<Self> {
         let Change { entry, .. } = change;
         let (key, answer, file) = (entry.key.as_str(), &entry.answer, entry.file());
-        let is = Happening::of(change);
+        let class = edit.map(|edit| edit.class);
+        let is = Happening::of(change, class);
+        let quoted = edit.filter(|edit| {
+            let size: usize = edit.passages.iter().map(Passage::size).sum();
+            edit.left_out == 0 && size <= LONGEST_QUOTED_EDIT
+        });
+        let passages = quoted.iter().flat_map(|edit| &edit.passages);
         let (at, from) = (at.time().unix(), from.unix());
         let url = answer.url.strip_suffix(key).filter(|url| is_origin(url));
         let title = file.map(|_| title_of(entry).unwrap_or_default());
@@ -134,6 +152,8 @@ impl Step {
             shared: file.is_some() && has_twin(&entry.key, catalogue),
             moved_to: change.moved_to.clone(),
             moved_from: change.moved_from.clone(),
+            edited: change.moved_from.is_some() && class == Some(EditClass::Content),
+            passages: passages.map(|passage| passage.pieces.clone()).collect(),
         };
         let repeats = |last: &Self| {
             let (url, title, captured, moved_to, moved_from) = Default::default();
@@ -148,6 +168,8 @@ impl Step {
                         captured,
                         moved_to,
                         moved_from,
+                        edited: false,
+                        passages: Vec::new(),
                         ..last.clone()
                     }
         };
@@ -214,12 +236,4 @@ fn has_twin(key: &Key, catalogue: &Catalogue) -> bool {
 pub(super) fn title_of(entry: &Entry) -> Option<String> {
     let title = entry.title()?;
     (!title.trim().is_empty()).then(|| clip(title, LONGEST_TITLE))
-}
-
-/// At most `length` characters of `text`, and an ellipsis if it has more.
-pub(super) fn clip(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

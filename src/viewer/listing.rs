@@ -10,12 +10,12 @@ use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::json;
 
-use super::life::{Happening, Step, clip};
+use super::life::{Happening, Step};
 use super::shards::{Range, Shards, Table};
 use super::templates::{Pages, readable, snapshot_name};
 use crate::error::Result;
 use crate::format::{Digest, SnapshotId, Time};
-use crate::history::{Caveat, Reason, say};
+use crate::history::{Caveat, Reason, clip, say};
 use crate::store::Update;
 
 const LONGEST_BOUND: usize = 80;
@@ -52,7 +52,12 @@ pub(super) fn weight(key: &str, life: &[Step]) -> usize {
     let step = |step: &Step| {
         let path = step.path.as_ref().map_or(key.len(), String::len);
         let url = if step.shared { key.len() + 60 } else { 0 };
-        110 + path + url + 2 * (length(step.title.as_deref()) + length(step.standing.redirect()))
+        let pieces = step.passages.iter().flatten();
+        let quoted: usize = pieces.map(|(_, text)| text.len() + 12).sum();
+        110 + path
+            + url
+            + quoted
+            + 2 * (length(step.title.as_deref()) + length(step.standing.redirect()))
     };
     110 + 3 * key.len() + life.iter().map(step).sum::<usize>()
 }
@@ -115,9 +120,11 @@ fn describe(step: &Step, was_doubted: bool) -> String {
     let standing = &step.standing;
     let message = match step.is {
         _ if step.moved_to.is_some() => "step.moved-to",
+        _ if step.edited => "step.moved-and-edited",
         _ if step.moved_from.is_some() => "step.moved-from",
         Happening::Published => "step.published",
         Happening::Changed => "step.changed",
+        Happening::Shared => "step.shared",
         Happening::Restyled => "step.restyled",
         Happening::Deleted => "step.gone",
         Happening::Redirected => "step.redirected",

@@ -9,6 +9,7 @@
 //! | `sim.js` | [`assets`] | the runtime, the list of snapshots and the shards' ranges |
 //! | `urls/N.js`, `urls/N.html` | [`shards`], [`listing`] | the lives of a range of URLs, for scripts and for people |
 //! | `changes/ID.html` | [`report`] | what one snapshot changed |
+//! | `classes/ID.json` | [`report`] | the class of each of its changes, for the commands |
 //! | `timeline/N.html`, `../index.html` | [`timeline`] | the snapshots |
 //! | `state.json` | [`state`] | what the next update needs to know |
 
@@ -28,22 +29,24 @@ pub(crate) use state::is_current;
 pub(crate) use templates::{embedded, json, render, render_page};
 
 use crate::error::Result;
+use crate::history::EditCounts;
 use crate::store::Update;
 use state::ViewerState;
 use templates::Pages;
 
 /// Brings a site's viewer up to one more snapshot.
 ///
-/// Returns an `--ignore` rule if a stamp accounts for most of the snapshot's changed pages.
-pub(crate) fn update(update: &Update<'_>, replay_everywhere: bool) -> Result<Option<String>> {
+/// Returns what its changes amount to, and an `--ignore` rule if a stamp accounts for most of them.
+pub(crate) fn update(
+    update: &Update<'_>,
+    replay_everywhere: bool,
+) -> Result<(EditCounts, Option<String>)> {
     let mut state = ViewerState::before(update)?;
     let pages = Pages::of(update);
-    let (shards, findings) = rayon::join(
-        || shards::update(update, &pages, &state.shards),
-        || report::Findings::of(update),
-    );
-    let findings = findings?;
-    state.shards = shards?;
+    let edits = report::Edits::of(update)?;
+    edits.write_classes(update)?;
+    let findings = report::Findings::of(update, &edits);
+    state.shards = shards::update(update, &edits, &pages, &state.shards)?;
     let summary = timeline::Summary::of(update, &findings);
     findings.write(update, &pages, &summary, &state.shards)?;
     state.summaries.push(summary);
@@ -51,5 +54,5 @@ pub(crate) fn update(update: &Update<'_>, replay_everywhere: bool) -> Result<Opt
     listing::write_contents(&pages, &state.shards)?;
     assets::write(update, &pages, &state.shards, replay_everywhere)?;
     state.write(update)?;
-    findings.ignore_rule(update)
+    Ok((findings.tally.edits, findings.ignore_rule(update)?))
 }

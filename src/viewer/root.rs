@@ -9,6 +9,7 @@ use super::templates::{embedded, json, render};
 use crate::address::{Hosts, SiteName};
 use crate::error::Result;
 use crate::format::{SnapshotId, layout};
+use crate::history::worded_suspicion;
 use crate::store::{Archive, Site};
 
 #[derive(Serialize)]
@@ -25,6 +26,8 @@ struct Row<'a> {
     first: SnapshotId,
     last: SnapshotId,
     files: u64,
+    /// Why the latest crawl is not believed.
+    suspect: Option<String>,
 }
 
 impl<'a> Row<'a> {
@@ -40,6 +43,7 @@ impl<'a> Row<'a> {
             first: *site.ids().first()?,
             last: newest.id,
             files: counts.added + counts.changed + counts.unchanged + counts.unconfirmed,
+            suspect: newest.suspect.as_ref().map(worded_suspicion),
         })
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::life::Step;
 use super::listing;
+use super::report::{Edit, Edits};
 use super::state::out_of_date;
 use super::templates::{Pages, json};
 use crate::error::Result;
@@ -99,7 +100,7 @@ pub(super) struct Table {
 }
 
 enum Addition<'a> {
-    Step(&'a Change),
+    Step(&'a Change, Option<&'a Edit<'a>>),
     Key { path: &'a str, key: &'a str },
 }
 
@@ -109,7 +110,12 @@ enum Outcome {
     Tables(Vec<(String, Table)>),
 }
 
-pub(super) fn update(update: &Update<'_>, pages: &Pages<'_>, before: &Shards) -> Result<Shards> {
+pub(super) fn update<'a>(
+    update: &Update<'a>,
+    edits: &'a Edits<'a>,
+    pages: &Pages<'_>,
+    before: &Shards,
+) -> Result<Shards> {
     let is_first = before.ranges.is_empty();
     let old = match is_first {
         true => &Shards::provisional(update.changes),
@@ -119,7 +125,7 @@ pub(super) fn update(update: &Update<'_>, pages: &Pages<'_>, before: &Shards) ->
         ranges: Vec::new(),
         numbers_used: old.numbers_used,
     };
-    let additions = additions(update, old);
+    let additions = additions(update, edits, old);
     for (ranges, additions) in (old.ranges.chunks(AT_ONCE)).zip(additions.chunks(AT_ONCE)) {
         let outcomes = (ranges.par_iter().zip(additions))
             .map(|(range, additions)| Outcome::of(update, range, additions, is_first));
@@ -171,11 +177,20 @@ impl Outcome {
 }
 
 /// The update's additions to each range.
-fn additions<'a>(update: &Update<'a>, shards: &Shards) -> Vec<Vec<Addition<'a>>> {
+fn additions<'a>(
+    update: &Update<'a>,
+    edits: &'a Edits<'a>,
+    shards: &Shards,
+) -> Vec<Vec<Addition<'a>>> {
     let mut additions: Vec<Vec<_>> = shards.ranges.iter().map(|_| Vec::new()).collect();
-    for change in update.changes {
+    // What only a suspect crawl had is none of the site's.
+    for change in update
+        .changes
+        .iter()
+        .filter(|it| !it.entry.is_only_suspect())
+    {
         let key = change.entry.key.as_str();
-        additions[shards.position(key)].push(Addition::Step(change));
+        additions[shards.position(key)].push(Addition::Step(change, edits.at(&change.entry.key)));
         if let Some(path) =
             (change.entry.file().filter(|file| !file.shared)).map(|file| file.path.as_str())
             && !change.entry.answer.media_type.is_page()
@@ -205,11 +220,11 @@ impl Table {
         let mut is_different = false;
         for addition in additions {
             match *addition {
-                Addition::Step(change) => {
+                Addition::Step(change, edit) => {
                     let life = self.lives.entry(change.entry.key.to_string()).or_default();
                     let id = update.snapshot.id;
                     let from = update.site.counts_from(id, &change.entry)?;
-                    let step = Step::after(life, change, id, from, update.catalogue);
+                    let step = Step::after(life, change, edit, id, from, update.catalogue);
                     is_different |= step.is_some();
                     life.reserve_exact(1);
                     life.extend(step);

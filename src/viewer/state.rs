@@ -13,7 +13,7 @@ use crate::store::{Site, Update};
 
 const LOCATION: &str = "_viewer/state.json";
 /// Raise this when an update can no longer build on the files that an older one left.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ViewerState {

@@ -32,17 +32,19 @@ pub(super) struct Summary {
     partial: bool,
     /// Why the crawl is not believed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    suspect: Option<String>,
+    pub suspect: Option<String>,
     seal: Digest,
     /// The link from the site's folder to its home page on this date.
     home: Option<String>,
     pub tally: Tally,
     headlines: Vec<String>,
+    /// How many further things were edited, added, deleted or moved.
+    more: usize,
 }
 
 impl Summary {
     pub fn of(update: &Update<'_>, findings: &Findings<'_>) -> Self {
-        let id = update.snapshot.id;
+        let (id, headlines) = (update.snapshot.id, findings.headlines());
         Self {
             id,
             name: snapshot_name(update.site.ids(), id),
@@ -51,8 +53,9 @@ impl Summary {
             suspect: update.snapshot.suspect.as_ref().map(worded_suspicion),
             seal: update.seal,
             home: home(update).and_then(|entry| link_to(entry, id, update.catalogue)),
-            tally: findings.tally(),
-            headlines: findings.headlines(),
+            tally: findings.tally,
+            more: findings.newsworthy() - headlines.len(),
+            headlines,
         }
     }
 }

@@ -13,6 +13,7 @@ mod crawler_records;
 mod cutting;
 mod damage;
 mod deletions;
+mod edits;
 mod exports;
 mod flat_list;
 mod folders;

@@ -11,12 +11,12 @@ use crate::warc::Warc;
 const DATES: [&str; 3] = ["2021-03-01", "2021-03-08", "2021-03-15"];
 const SECOND_REPORT: &str = "_viewer/changes/1615197600.html";
 
-fn read(fixture: &Fixture, file: &str) -> String {
+pub fn read(fixture: &Fixture, file: &str) -> String {
     fs::read_to_string(fixture.in_site(file)).unwrap()
 }
 
 /// The text of some markup, with its edits as `[-removed]` and `[+added]`.
-fn text_of(markup: &str) -> String {
+pub fn text_of(markup: &str) -> String {
     let marked = (markup.replace("<del>", "[-").replace("<ins>", "[+"))
         .replace("</del>", "]")
         .replace("</ins>", "]");
@@ -25,7 +25,7 @@ fn text_of(markup: &str) -> String {
 }
 
 /// The name and text of each section of a report, in order.
-fn sections(report: &str) -> Vec<(String, String)> {
+pub fn sections(report: &str) -> Vec<(String, String)> {
     let section = Regex::new(r#"(?s)<section id="(\w+)">.*?<ul[^>]*>(.*?)</section>"#).unwrap();
     let found = section.captures_iter(report);
     found.map(|it| (it[1].into(), text_of(&it[2]))).collect()
@@ -73,15 +73,16 @@ fn a_report_has_each_kind_of_change_in_its_place() {
     fixture.import(&second, &[]);
 
     let report = read(&fixture, SECOND_REPORT);
-    assert!(report.contains("What changed between 1 and 8 March 2021."));
+    assert!(report.contains("2 pages were edited</b> between 1 and 8 March 2021."));
     let expected = [
-        "edited: Terms /terms Return it within [-30][+14] days. Before After Compare History",
+        "edited: /form.doc It differs, but not in words that could be compared. Open both versions. \
+         Before After Compare History \
+         Terms /terms Return it within [-30][+14] days. Before After Compare History",
         "added: /news History",
         "deleted: /merged now redirects to http://www.example.com/terms History \
          /offer answered 404 History",
         "moved: /careers moved from /jobs Before Compare History",
         "images: /logo.png Before After Before After Compare History",
-        "files: /form.doc Before Compare History",
         "restyled: /styled Before Compare History",
         "doubted: /flaky answered 503 History",
     ];
@@ -92,8 +93,8 @@ fn a_report_has_each_kind_of_change_in_its_place() {
         assert!(report.contains(&format!(r#"src="../../{folder}/logo.png""#)));
     }
     let timeline = text_of(&read(&fixture, "index.html"));
-    let row = "8 March 2021 3 edited 1 new 2 gone 1 moved 1 in markup only 1 not confirmed \
-               Terms · /news · /merged and 4 more";
+    let row = "8 March 2021 2 edited 1 new 2 gone 1 moved 1 image changed 1 in markup only \
+               1 not confirmed /form.doc · Terms · /news and 4 more";
     assert!(timeline.contains(row), "{timeline}");
 }
 
@@ -106,13 +107,13 @@ fn a_stamp_is_folded_and_the_rule_suggested_for_it_works() {
     let said = fixture.ok(&["import", &second]);
 
     let sections = sections(&read(&fixture, SECOND_REPORT));
-    assert_eq!(names(&sections), ["edited", "folds", "stamped"]);
+    assert_eq!(names(&sections), ["edited", "folds", "shared"]);
     assert!(sections[0].1.starts_with("/0 The fee is [-5][+6] euros. B"));
     assert_eq!(sections[0].1.matches("[-").count(), 1);
     let fold = "Built on March [-1,][+8,] 2021. On 12 pages";
     assert!(sections[1].1.starts_with(fold), "{}", sections[1].1);
     let timeline = text_of(&read(&fixture, "index.html"));
-    assert!(timeline.contains("1 edited 1 edit repeated across 12 pages"));
+    assert!(timeline.contains("1 edited 11 in shared blocks only"));
 
     let (_, rest) = said.split_once("--ignore '").expect(&said);
     let rule = rest.split('\'').next().unwrap();
@@ -130,27 +131,9 @@ fn a_time_that_differs_from_page_to_page_is_folded_but_a_price_is_not() {
         sections(&read(&fixture, SECOND_REPORT))
     };
     let times = found(|crawl, page| format!("Served at 1{crawl}:00:{page:02}"));
-    assert_eq!(names(&times), ["folds", "stamped"]);
+    assert_eq!(names(&times), ["folds", "shared"]);
     let prices = found(|crawl, page| format!("Costs {} euros", 100 * crawl + page));
     assert_eq!(names(&prices), ["edited"]);
-}
-
-#[test]
-fn a_stamp_among_other_words_is_folded_too_and_still_shown() {
-    let found = |old: &str, new: &str| {
-        let fixture = Fixture::new();
-        for (date, value) in DATES.iter().zip([old, new]) {
-            let terms = format!("About ({value}) only.");
-            fixture.import(&stamped(date, &terms, |_| format!("Now {value}")), &[]);
-        }
-        sections(&read(&fixture, SECOND_REPORT))
-    };
-    let versions = found("v15.18", "v15.20");
-    assert_eq!(names(&versions), ["folds", "stamped"]);
-    assert!(versions[0].1.contains("About [-(v15.18)][+(v15.20)] only."));
-    for (old, new) in [("30", "14"), ("$4.50", "$6.50"), ("open", "closed")] {
-        assert_eq!(names(&found(old, new)), ["edited", "folds", "stamped"]);
-    }
 }
 
 #[test]
@@ -202,6 +185,7 @@ fn an_import_rewrites_only_the_derived_files_that_it_affects() {
         rewritten(&large(DATES[2], 200, "Two")),
         [
             "changes/1615802400.html",
+            "classes/1615802400.json",
             "sim.js",
             "state.json",
             "urls/1.html",

@@ -11,9 +11,11 @@ const previews = [];
 /** @param {Version} version */
 function beginning({ step, after }) {
   const when = after === undefined ? `by ${SIM.formatDate(step.from)}` : between(after, step.from);
+  if (step.edited) return ["edited", "Moved and edited", `Moved here from ${step.movedFrom}, and edited, ${when}.`];
   if (step.movedFrom) return ["moved", "Moved", `Moved here from ${step.movedFrom} ${when}.`];
   if (step.is === "changed") return ["edited", "Changed", `Changed ${when}.`];
-  if (step.is === "restyled") return ["routine", "Markup only", `Its markup changed ${when}. The text is the same.`];
+  if (step.is === "restyled") return ["routine", "Markup only", `Its markup changed ${when}, and nothing that a reader can see or follow.`];
+  if (step.is === "shared") return ["routine", "Shared blocks only", `A menu, sidebar or footer changed ${when}. Its own part is the same.`];
   const isFirst = step.at === SIM.snapshots[0];
   return ["added", "Published", isFirst ? "It was there when the archive began." : "The snapshot before did not have it."];
 }
@@ -40,8 +42,9 @@ function versionItem(version, previous, key) {
     !end && !doubt && element("span", { class: "tag" }, "Latest"),
     isViewed && element("span", { class: "tag" }, "You were here"),
   ];
-  const preview = element("div", { class: "card", hidden: "" });
-  if (previous && kind !== "routine") previews.push(() => fillPreview(preview, previous.step, step));
+  const preview = element("div", { class: "card" }, ...(step.passages ?? []).map(quotedPassage));
+  preview.hidden = !step.passages;
+  if (previous && kind === "edited" && !step.passages) previews.push(() => fillPreview(preview, previous.step, step));
   return element(
     "li",
     { class: `version ${kind}` },
@@ -57,6 +60,30 @@ function versionItem(version, previous, key) {
       previous && element("a", { href: compareLink(previous.step, step) }, "Compare"),
       element("a", { href: `changes/${step.at}.html` }, "All changes in this snapshot"),
     ),
+  );
+}
+
+/** @param {NonNullable<Step["passages"]>[number]} pieces */
+function quotedPassage(pieces) {
+  const marked = pieces.map(([mark, text]) => {
+    if (mark === "removed") return element("del", {}, text);
+    if (mark === "added") return element("ins", {}, text);
+    return mark === "gap" ? " … " : text;
+  });
+  return element("p", { class: "passage" }, ...marked);
+}
+
+/**
+ * A crawl that did not get the site, and so says nothing about the page.
+ * @param {Step} step
+ */
+function suspectItem({ at, standing: { doubt } }) {
+  return element(
+    "li",
+    { class: "doubted" },
+    element("h3", {}, SIM.formatDate(at), " ", element("span", { class: "tag doubted" }, "Suspect crawl")),
+    element("p", { class: "finding" }, doubt && say("note.unconfirmed", { finding: SIM.findingOf(doubt) })),
+    element("p", { class: "links" }, element("a", { href: `changes/${at}.html` }, "What the crawler got")),
   );
 }
 
@@ -99,10 +126,19 @@ function absenceItem(step, confirmed) {
 
 /**
  * @param {string} heading
- * @param {HTMLElement[]} items Oldest first.
+ * @param {HTMLElement[]} items Oldest first. Those that are routine are folded away below the rest.
  */
 function historySection(heading, items) {
-  return element("section", {}, element("h2", {}, heading), element("ol", { class: "events" }, ...items.reverse()));
+  const list = (/** @type {HTMLElement[]} */ some) => element("ol", { class: "events" }, ...some.reverse());
+  const routine = items.filter((item) => item.classList.contains("routine"));
+  const summary = `${routine.length === 1 ? "1 version" : `${routine.length} versions`} with changes only in shared blocks or markup`;
+  return element(
+    "section",
+    {},
+    element("h2", {}, heading),
+    list(items.filter((item) => !item.classList.contains("routine"))),
+    routine.length > 0 && element("details", { class: "aside" }, element("summary", {}, summary), list(routine)),
+  );
 }
 
 async function showHistory() {
@@ -124,6 +160,11 @@ async function showHistory() {
   const told = new Set(documents.flat().map(({ end }) => end?.key === key && end.at));
   const others = life.filter((step) => step.folder === undefined && step.is !== "continued" && !told.has(step.at));
   if (others.length) sections.unshift(historySection("Other answers", others.map((step) => absenceItem(step))));
+  const keys = new Set([key, ...documents.flat().map(({ step }) => step.key)]);
+  const steps = (await Promise.all([...keys].map((each) => SIM.life(each)))).flat();
+  const doubted = steps.filter((step) => step.folder !== undefined && step.standing.doubt?.code.startsWith("suspect-"));
+  const nights = [...new Map(doubted.map((step) => [step.at, step])).values()].sort((one, other) => one.at - other.at);
+  if (nights.length) sections.unshift(historySection("Crawls that did not get the site", nights.map(suspectItem)));
   document.title = byId("heading").textContent = newest.title || "History";
   const versions = documents.flat();
   const [first, last] = [versions[0], versions.findLast(({ step }) => step.key === key)];

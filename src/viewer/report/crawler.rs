@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::format::CrawlerRecord;
+use crate::history::clip;
 use crate::store::Update;
-use crate::viewer::life::clip;
 use crate::viewer::templates::Pages;
 
 const FULL_FILE: u64 = 1 << 20;

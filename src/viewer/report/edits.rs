@@ -1,255 +1,164 @@
-//! The edits to a snapshot's pages, with those that repeat across pages told from the rest.
+//! A snapshot's new versions with their classes, and the passages that show them.
 //!
-//! Each distinct passage is kept once, and only up to a budget, so memory is bounded whatever the
-//! crawl. What does not fit is counted, and the report says so.
+//! Passages are kept only up to a budget, so memory is bounded whatever the crawl. What does not
+//! fit is counted, and the report says so.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::stamps;
-use super::words::{Passage, stretches};
+use crate::address::Key;
 use crate::error::Result;
-use crate::format::{Digest, Entry};
+use crate::format::Digest;
+use crate::history::{
+    Classes, Comparer, EditClass, Mark, Passage, Versions, passages, versions_in,
+};
 use crate::store::{Change, Update};
 
-/// An edit on this many pages is shown once.
-const REPEATED: usize = 3;
-/// A date or time that differs from page to page is a stamp if it changed on this many pages,
-/// and on most of those whose text changed.
-const LEAST_STAMPED: usize = 10;
-const MOST_PASSAGES_A_PAGE: usize = 300;
+const MOST_OWN_PASSAGES: usize = 300;
+const MOST_SHARED_PASSAGES: usize = 20;
+const MOST_FOLDS: usize = 12;
 const BUDGET: usize = 16 << 20;
 const BATCH: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Edits<'a> {
-    pub pages: Vec<EditedPage<'a>>,
-    /// Most widespread first, and echoes last.
-    pub folds: Vec<Fold>,
-    passages: IndexMap<Digest, Kept>,
+pub(in crate::viewer) struct Edits<'a> {
+    /// Sorted by key.
+    pub(super) all: Vec<Edit<'a>>,
+    /// The most widespread first.
+    pub(super) folds: Vec<Fold>,
 }
 
-pub(super) struct EditedPage<'a> {
+/// A new version of something that readers open.
+pub(in crate::viewer) struct Edit<'a> {
     pub change: &'a Change,
-    /// The passages that are this page's own, for [`Edits::passage`].
-    pub own: Vec<usize>,
+    pub versions: Versions<'a>,
+    pub class: EditClass,
+    /// It is an index of other pages, and follows them.
+    pub is_list: bool,
+    /// What changed in its own part.
+    pub passages: Vec<Passage>,
+    /// How many further passages did.
+    pub left_out: usize,
     /// Indices into [`Edits::folds`].
     pub folds: Vec<usize>,
-    /// How many further passages changed.
-    pub left_out: usize,
 }
 
-impl EditedPage<'_> {
-    pub fn has_only_repeated_edits(&self) -> bool {
-        self.own.is_empty() && self.left_out == 0 && !self.folds.is_empty()
-    }
-}
-
-/// Edits that were all made to the same pages.
+/// Changes to shared blocks that were all made to the same pages.
 pub(super) struct Fold {
-    pub passages: Vec<usize>,
-    /// Indices into [`Edits::pages`].
+    pub passages: Vec<Passage>,
+    /// Indices into [`Edits::all`].
     pub pages: Vec<usize>,
-    pub likeness: Likeness,
-}
-
-/// How the edits in a fold resemble each other.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Likeness {
-    /// Every page has every passage.
-    Same,
-    /// The passages are examples: the date or time in them is not the same on every page.
-    Varying,
-    /// Each page renewed a stamp that many others did, among other words, and changed nothing else.
-    Echo,
-}
-
-struct Kept {
-    passage: Passage,
-    /// The digest of its line without dates and times, if nothing else in that changed.
-    stamp: Option<Digest>,
-    pages: Vec<usize>,
+    /// The passages are examples: their numbers are not the same on every page.
+    pub varies: bool,
 }
 
 impl<'a> Edits<'a> {
-    /// `changes` are those of pages that had text before and have other text now.
-    pub fn of(update: &Update<'_>, changes: &[&'a Change]) -> Result<Self> {
-        let mut edits = Self::default();
-        let mut spent = 0;
-        for batch in changes.chunks(BATCH) {
-            let compared = batch.par_iter().map(|change| compare(update, change));
-            for (change, (found, left_out)) in
-                batch.iter().zip(compared.collect::<Result<Vec<_>>>()?)
-            {
-                edits.add(change, found, left_out, &mut spent);
-            }
-        }
-        edits.fold();
-        edits.fold_echoes();
-        Ok(edits)
-    }
-
-    pub fn passage(&self, index: usize) -> &Passage {
-        &self.passages[index].passage
-    }
-
-    fn add(&mut self, change: &'a Change, found: Vec<Kept>, left_out: usize, spent: &mut usize) {
-        let number = self.pages.len();
-        let mut page = EditedPage {
-            change,
-            own: Vec::new(),
-            folds: Vec::new(),
-            left_out,
-        };
-        for kept in found {
-            let signature = kept.passage.signature;
-            let known = self.passages.get_index_of(&signature);
-            if known.is_none() && *spent > BUDGET {
-                page.left_out += 1;
-                continue;
-            }
-            // A page is shown its own context, not that of another page with the same edit.
-            let is_own_copy = known.is_none_or(|known| self.passages[known].pages.len() < REPEATED);
-            let size = kept.passage.size();
-            let index = match known {
-                None => self.passages.insert_full(signature, kept).0,
-                Some(known) if is_own_copy => {
-                    let unique = Digest::of(format!("{signature} {}", self.passages.len()));
-                    let copy = self.passages.insert_full(unique, kept).0;
-                    self.note(known, number);
-                    copy
+    pub fn of(update: &Update<'a>) -> Result<Self> {
+        let (hosts, changes) = (&update.snapshot.hosts, update.changes);
+        let comparer = Comparer::of_snapshot(update.site, hosts, update.catalogue, changes)?;
+        let (mut all, mut folds, mut spent) = (Vec::new(), IndexMap::<Digest, Fold>::new(), 0);
+        for batch in versions_in(changes).chunks(BATCH) {
+            let compared =
+                (batch.par_iter()).map(|(change, both)| compare(&comparer, change, *both));
+            for (mut edit, shared) in compared.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                if spent > BUDGET {
+                    edit.left_out += std::mem::take(&mut edit.passages).len();
                 }
-                Some(known) => known,
-            };
-            *spent += if is_own_copy { size } else { 0 };
-            self.note(known.unwrap_or(index), number);
-            page.own.push(index);
-        }
-        self.pages.push(page);
-    }
-
-    fn note(&mut self, passage: usize, page: usize) {
-        let pages = &mut self.passages[passage].pages;
-        if pages.last() != Some(&page) {
-            pages.push(page);
-        }
-    }
-
-    /// Moves repeated passages from their pages into folds.
-    fn fold(&mut self) {
-        let mut stamped: HashMap<Digest, Vec<usize>> = HashMap::new();
-        for (index, kept) in self.passages.values().enumerate() {
-            if let Some(stamp) = kept.stamp.filter(|_| !kept.pages.is_empty()) {
-                stamped.entry(stamp).or_default().push(index);
-            }
-        }
-        let mut folds: IndexMap<(Vec<usize>, Likeness), Vec<usize>> = IndexMap::new();
-        let mut is_folded = vec![false; self.passages.len()];
-        for (index, kept) in self.passages.values().enumerate() {
-            let variants = kept.stamp.and_then(|stamp| stamped.remove(&stamp));
-            if let Some(variants) = variants.filter(|variants| variants.len() > REPEATED) {
-                let pages = variants.iter().flat_map(|&it| &self.passages[it].pages);
-                let mut pages: Vec<usize> = pages.copied().collect();
-                pages.sort_unstable();
-                pages.dedup();
-                if pages.len() >= LEAST_STAMPED.max(self.pages.len() / 2) {
-                    folds
-                        .entry((pages, Likeness::Varying))
-                        .or_default()
-                        .push(index);
-                    variants
-                        .iter()
-                        .for_each(|&variant| is_folded[variant] = true);
+                spent += edit.passages.iter().map(Passage::size).sum::<usize>();
+                for (likeness, passage) in shared {
+                    if let Some(fold) = folds.get_mut(&likeness) {
+                        fold.varies |= fold.passages[0].signature != passage.signature;
+                        if fold.pages.last() != Some(&all.len()) {
+                            fold.pages.push(all.len());
+                        }
+                    } else if spent <= BUDGET {
+                        spent += passage.size();
+                        let fold = Fold {
+                            passages: vec![passage],
+                            pages: vec![all.len()],
+                            varies: false,
+                        };
+                        folds.insert(likeness, fold);
+                    }
                 }
-            }
-            if !is_folded[index] && kept.pages.len() >= REPEATED {
-                (folds
-                    .entry((kept.pages.clone(), Likeness::Same))
-                    .or_default())
-                .push(index);
-                is_folded[index] = true;
+                all.push(edit);
             }
         }
-        let fold = |((pages, likeness), passages)| Fold {
-            passages,
-            pages,
-            likeness,
-        };
-        self.folds = folds.into_iter().map(fold).collect();
-        (self.folds).sort_by_key(|fold| std::cmp::Reverse(fold.pages.len()));
-        for (number, fold) in self.folds.iter().enumerate() {
-            for &page in &fold.pages {
-                self.pages[page].folds.push(number);
-            }
+        let folds = most_widespread(folds.into_values());
+        for (number, fold) in folds.iter().enumerate() {
+            (fold.pages.iter()).for_each(|&page| all[page].folds.push(number));
         }
-        let passages = &self.passages;
-        let first_of = |index: usize| passages.get_index_of(&passages[index].passage.signature);
-        for page in &mut self.pages {
-            (page.own).retain(|&index| first_of(index).is_none_or(|first| !is_folded[first]));
-        }
+        Ok(Self { all, folds })
     }
 
-    /// Folds the pages whose own edits only put a widespread stamp into other words.
-    fn fold_echoes(&mut self) {
-        let passage = |index: &usize| &self.passages[*index].passage;
-        let widespread = (self.folds.iter()).filter(|fold| fold.pages.len() >= LEAST_STAMPED);
-        let renewals: HashSet<_> = (widespread.flat_map(|fold| &fold.passages))
-            .filter_map(|index| stamps::renewal(passage(index)))
-            .collect();
-        let is_echo =
-            |index| stamps::renewal(passage(index)).is_some_and(|it| renewals.contains(&it));
-        let (mut passages, mut pages) = (Vec::new(), Vec::new());
-        for (number, page) in self.pages.iter().enumerate() {
-            if !page.own.is_empty() && page.left_out == 0 && page.own.iter().all(is_echo) {
-                passages.extend(&page.own);
-                pages.push(number);
-            }
+    pub fn at(&self, key: &Key) -> Option<&Edit<'a>> {
+        let position = (self.all).binary_search_by(|edit| edit.change.entry.key.cmp(key));
+        self.all.get(position.ok()?)
+    }
+
+    /// Leaves the classes for `history` and `diff`.
+    pub fn write_classes(&self, update: &Update<'_>) -> Result<()> {
+        if self.all.is_empty() {
+            return Ok(());
         }
-        for &number in &pages {
-            self.pages[number].own.clear();
-            self.pages[number].folds.push(self.folds.len());
-        }
-        if !pages.is_empty() {
-            self.folds.push(Fold {
-                passages,
-                pages,
-                likeness: Likeness::Echo,
-            });
-        }
+        let all = (self.all.iter()).map(|edit| (edit.change.entry.key.clone(), edit.class));
+        let json = crate::viewer::json(&Classes::new(update.seal, all.collect()));
+        (update.files).write_derived(&Classes::location(update.snapshot.id), json.as_bytes())
     }
 }
 
-/// The passages in which a page differs from its last version, and how many more there are.
-fn compare(update: &Update<'_>, change: &Change) -> Result<(Vec<Kept>, usize)> {
-    let Some(before) = &change.before else {
-        return Ok((Vec::new(), 0));
+/// Passages in shared blocks, each with a digest that leaves out its numbers.
+type Shared = Vec<(Digest, Passage)>;
+
+fn compare<'a>(
+    comparer: &Comparer<'_>,
+    change: &'a Change,
+    versions: Versions<'a>,
+) -> Result<Option<(Edit<'a>, Shared)>> {
+    let only_moved = versions[0].answer.has_same_content(&versions[1].answer);
+    if only_moved {
+        return Ok(None);
+    }
+    let comparison = comparer.compare(versions)?;
+    let Some(class) = comparison.class else {
+        return Ok(None);
     };
-    let text = |entry| (update.text)(entry).map(Option::unwrap_or_default);
-    let (old, new) = (text(before)?, text(&change.entry)?);
-    let (old, new) = (lines(before, &old), lines(&change.entry, &new));
-    let stretches = stretches(&old, &new);
-    let kept = stretches
-        .iter()
-        .take(MOST_PASSAGES_A_PAGE)
-        .map(|stretch| Kept {
-            passage: stretch.passage(),
-            stamp: match (stretch.old, stretch.new) {
-                ([old], [new]) => stamps::line_around_clock(old, new),
-                _ => None,
-            },
-            pages: Vec::new(),
-        });
-    Ok((
-        kept.collect(),
-        stretches.len().saturating_sub(MOST_PASSAGES_A_PAGE),
-    ))
+    let (own, left_out) = passages(&comparison.own, MOST_OWN_PASSAGES);
+    let likeness = |passage: Passage| {
+        let edits = (passage.pieces.iter())
+            .filter(|(mark, _)| matches!(mark, Mark::Removed | Mark::Added))
+            .map(|(mark, text)| format!("{mark:?}{}", text.replace(char::is_numeric, "")));
+        (Digest::of(edits.collect::<String>()), passage)
+    };
+    let (shared, _) = passages(&comparison.shared, MOST_SHARED_PASSAGES);
+    let edit = Edit {
+        change,
+        versions,
+        class,
+        is_list: comparison.is_list,
+        passages: own,
+        left_out,
+        folds: Vec::new(),
+    };
+    Ok(Some((edit, shared.into_iter().map(likeness).collect())))
 }
 
-fn lines<'a>(entry: &'a Entry, text: &'a str) -> Vec<&'a str> {
-    let title = entry.file().and_then(|file| file.title.as_deref());
-    title.into_iter().chain(text.lines()).collect()
+/// Joins the folds that have the same pages, and keeps those with the most.
+fn most_widespread(folds: impl Iterator<Item = Fold>) -> Vec<Fold> {
+    let (mut joined, mut positions) = (Vec::<Fold>::new(), HashMap::new());
+    for fold in folds {
+        let position = *(positions.entry(fold.pages.clone())).or_insert(joined.len());
+        match joined.get_mut(position) {
+            Some(known) => {
+                known.passages.extend(fold.passages);
+                known.varies |= fold.varies;
+            }
+            None => joined.push(fold),
+        }
+    }
+    joined.sort_by_key(|fold| std::cmp::Reverse(fold.pages.len()));
+    joined.truncate(MOST_FOLDS);
+    joined
 }

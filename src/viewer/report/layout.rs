@@ -9,14 +9,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::edits::{EditedPage, Fold, Likeness};
-use super::words::Passage;
+use super::answers::Answers;
+use super::edits::{Edit, Fold};
 use super::{Findings, change_of};
 use crate::error::Result;
-use crate::format::SnapshotId;
-use crate::history::{Standing, say};
+use crate::format::{Event, SnapshotId};
+use crate::history::{Passage, Purpose, Standing, clip, say};
 use crate::store::{Change, Update};
-use crate::viewer::life::{clip, link_to, title_of};
+use crate::viewer::life::{link_to, title_of};
 use crate::viewer::shards::Shards;
 use crate::viewer::templates::{Pages, parameter, readable, render, snapshot_name};
 use crate::viewer::timeline::Summary;
@@ -47,10 +47,11 @@ struct Row<'a> {
     note: Option<String>,
     /// The crawl before this one did not get it, so it may have changed earlier.
     was_doubted: bool,
+    is_image: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     passages: Vec<&'a Passage>,
     left_out: usize,
-    /// The numbers of its repeated edits, and how many more it has.
+    /// The numbers of its changes to shared blocks, and how many more it has.
     folds: Vec<usize>,
     more_folds: usize,
 }
@@ -60,7 +61,7 @@ struct FoldView<'a> {
     number: usize,
     passages: Vec<&'a Passage>,
     left_out: usize,
-    likeness: Likeness,
+    varies: bool,
     count: usize,
     pages: Vec<Row<'a>>,
 }
@@ -119,7 +120,9 @@ impl Findings<'_> {
             begun.map(move |part| (part.name, part.count, file(number)))
         });
         let notes = snapshot.notes.iter().map(|(kind, count, _)| (kind, count));
+        let answers = snapshot.suspect.as_ref().map(|_| Answers::of(update));
         let shared = context! {
+            answers => Serde(answers.transpose()?),
             summary => Serde(summary),
             previous => previous.map(|id| id.time().unix()),
             previous_name => previous.map(|id| snapshot_name(ids, id)),
@@ -157,7 +160,7 @@ fn deal(sections: Vec<Section>) -> Vec<Vec<Part>> {
         chunks,
     } in sections
     {
-        let is_routine = matches!(name, "stamped" | "restyled" | "doubted");
+        let is_routine = matches!(name, "shared" | "restyled" | "files" | "doubted");
         if is_routine && count > MOST_ROUTINE_ROWS_UP_FRONT && !is_appendix {
             (size, is_appendix) = (FULL_PAGE, true);
         }
@@ -185,23 +188,23 @@ fn deal(sections: Vec<Section>) -> Vec<Vec<Part>> {
 impl<'a> Writer<'a> {
     fn sections(&self) -> Result<Vec<Section>> {
         let findings = self.findings;
-        let pages = findings.edits.pages.iter();
-        let (stamped, edited): (Vec<_>, Vec<_>) =
-            pages.partition(|page| page.has_only_repeated_edits());
-        let folds: Vec<_> = findings.edits.folds.iter().enumerate().collect();
+        let folds: Vec<_> = findings.folds.iter().enumerate().collect();
         let rows = |name, changes: &[&'a Change]| {
             self.section(name, changes, ROWS_AT_ONCE, |change| self.row(change))
         };
         Ok(vec![
-            self.section("edited", &edited, 1, |page| self.edited(page))?,
+            self.section("edited", &findings.edited, 1, |page| self.edited(page))?,
             rows("added", &findings.added)?,
             rows("deleted", &findings.deleted)?,
             rows("moved", &findings.moved)?,
+            self.section("lists", &findings.lists, 1, |page| self.edited(page))?,
             rows("images", &findings.images)?,
             self.section("folds", &folds, 1, |(index, fold)| self.fold(*index, fold))?,
-            rows("files", &findings.files)?,
-            self.section("stamped", &stamped, ROWS_AT_ONCE, |page| self.edited(page))?,
+            self.section("shared", &findings.shared, ROWS_AT_ONCE, |page| {
+                self.edited(page)
+            })?,
             rows("restyled", &findings.restyled)?,
+            rows("files", &findings.files)?,
             rows("doubted", &findings.doubted)?,
         ])
     }
@@ -244,6 +247,7 @@ impl<'a> Writer<'a> {
             history: self.shards.history_link(key),
             note: note(change).map(|note| clip(&note, LONGEST_ADDRESS)),
             was_doubted: before.is_some_and(|before| Standing::of(before).doubt.is_some()),
+            is_image: entry.answer.media_type.as_str().starts_with("image/"),
             passages: Vec::new(),
             left_out: 0,
             folds: Vec::new(),
@@ -251,11 +255,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn edited(&self, page: &EditedPage<'a>) -> Row<'a> {
-        let passages = self.passages(&page.own);
+    fn edited(&self, page: &'a Edit<'a>) -> Row<'a> {
+        let passages = fitting(&page.passages);
         let folds = page.folds.iter().take(MOST_FOLDS_NAMED_FOR_A_PAGE);
         Row {
-            left_out: page.left_out + page.own.len() - passages.len(),
+            left_out: page.left_out + page.passages.len() - passages.len(),
             passages,
             folds: folds.map(|index| index + 1).collect(),
             more_folds: page.folds.len().saturating_sub(MOST_FOLDS_NAMED_FOR_A_PAGE),
@@ -263,39 +267,40 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn fold(&self, index: usize, fold: &Fold) -> FoldView<'a> {
-        let passages = self.passages(&fold.passages);
+    fn fold(&self, index: usize, fold: &'a Fold) -> FoldView<'a> {
+        let passages = fitting(&fold.passages);
         let named = fold.pages.iter().take(MOST_PAGES_NAMED_IN_A_FOLD);
-        let pages = &self.findings.edits.pages;
+        let pages = self.findings.all_edits;
         FoldView {
             number: index + 1,
             left_out: fold.passages.len() - passages.len(),
             passages,
-            likeness: fold.likeness,
+            varies: fold.varies,
             count: fold.pages.len(),
             pages: named.map(|&page| self.row(pages[page].change)).collect(),
         }
     }
+}
 
-    /// As many of these passages as one item has room for.
-    fn passages(&self, indices: &[usize]) -> Vec<&'a Passage> {
-        let mut size = 0;
-        let passages = indices.iter().map(|&it| self.findings.edits.passage(it));
-        let fitting = passages.take_while(|passage| {
-            size += passage.size();
-            size <= MOST_TEXT_AN_ITEM
-        });
-        fitting.collect()
-    }
+/// As many of these passages as one item has room for.
+fn fitting(passages: &[Passage]) -> Vec<&Passage> {
+    let mut size = 0;
+    let fitting = passages.iter().take_while(|passage| {
+        size += passage.size();
+        size <= MOST_TEXT_AN_ITEM
+    });
+    fitting.collect()
 }
 
 fn note(change: &Change) -> Option<String> {
     let standing = Standing::of(&change.entry);
+    let is_machinery = Purpose::of(&change.entry) == Purpose::Machinery;
     Some(match (&change.moved_from, standing.redirect()) {
         (Some(key), _) => say(
             "report.moved-from",
             &json!({ "from": readable(key.as_str()) }),
         ),
+        _ if change.event == Event::Added && is_machinery => say("report.new", &json!({})),
         (_, Some(to)) => say("report.redirects", &json!({ "to": to })),
         _ => standing.absence.or(standing.doubt)?.phrase(),
     })

@@ -1,26 +1,26 @@
 //! What one snapshot changed, in the order in which a reader cares: edits, then pages that came,
-//! went or moved, then images and other files, and last what only repeats.
+//! went or moved, then images, and last what no editor of a page did.
 //!
 //! Every URL that was added, changed or deleted is in exactly one section.
 
+mod answers;
 mod crawler;
 mod edits;
 mod layout;
 mod stamps;
-mod words;
 
 use serde::{Deserialize, Serialize};
 
-use super::life::{Happening, clip, title_of};
+use super::life::title_of;
 use super::templates::readable;
 use crate::address::Key;
 use crate::document;
 use crate::error::Result;
 use crate::format::{Entry, Event};
-use crate::history::Standing;
+use crate::history::{EditClass, EditCounts, Purpose, Standing, clip};
 use crate::reconcile::parsable_kind;
 use crate::store::{Change, Update};
-use edits::Edits;
+pub(super) use edits::{Edit, Edits};
 
 /// With fewer stamped pages than this, a rule is not worth its risk.
 const LEAST_PAGES_FOR_A_RULE: usize = 5;
@@ -32,121 +32,117 @@ const LONGEST_HEADLINE: usize = 60;
 /// How many URLs a snapshot's report has of each kind.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
-    /// Pages with edits of their own, and changed files that have no text.
-    pub edited: u64,
+    #[serde(flatten)]
+    pub edits: EditCounts,
     pub added: u64,
     pub deleted: u64,
     pub moved: u64,
-    /// Edits that repeat across pages, however many pages each is on.
-    pub folds: u64,
-    /// Pages that have such an edit.
-    pub folded: u64,
-    /// Pages with only other markup.
-    pub restyled: u64,
     pub unconfirmed: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Findings<'a> {
-    edits: Edits<'a>,
+    folds: &'a [edits::Fold],
+    all_edits: &'a [Edit<'a>],
+    edited: Vec<&'a Edit<'a>>,
+    lists: Vec<&'a Edit<'a>>,
+    shared: Vec<&'a Edit<'a>>,
     added: Vec<&'a Change>,
     deleted: Vec<&'a Change>,
-    /// Each is the change at the new URL.
+    /// Each is the change at the new URL. One that was edited too is among the edits.
     moved: Vec<&'a Change>,
     images: Vec<&'a Change>,
     files: Vec<&'a Change>,
     restyled: Vec<&'a Change>,
     /// URLs that this crawl was the first not to confirm.
     doubted: Vec<&'a Change>,
-    unconfirmed: u64,
+    pub tally: Tally,
+}
+
+/// The entry of the file that a change is about.
+fn subject(change: &Change) -> &Entry {
+    let gone = (change.before.as_deref()).filter(|_| change.entry.file().is_none());
+    gone.unwrap_or(&change.entry)
 }
 
 impl<'a> Findings<'a> {
-    pub fn of(update: &Update<'a>) -> Result<Self> {
+    pub fn of(update: &Update<'a>, edits: &'a Edits<'a>) -> Self {
         let mut findings = Self {
-            unconfirmed: update.snapshot.counts.unconfirmed,
+            folds: &edits.folds,
+            all_edits: &edits.all,
             ..Self::default()
         };
-        let mut reworded = Vec::new();
-        let has_text = |entry: &Entry| entry.file().is_some_and(|file| file.text.is_some());
-        let is_doubted = |entry: &Entry| Standing::of(entry).doubt.is_some();
+        if update.snapshot.suspect.is_some() {
+            return findings;
+        }
         for change in update.changes {
-            let (entry, before) = (&change.entry, change.before.as_deref());
-            let is_image = |entry: &Entry| entry.answer.media_type.as_str().starts_with("image/");
-            let was_confirmed = before.is_some_and(|before| !is_doubted(before));
             let arrival = (change.moved_to.as_ref()).and_then(|key| change_of(update, key));
-            let section = match (change.event, Happening::of(change)) {
-                _ if change.moved_from.is_some() => &mut findings.moved,
-                // A page that was merged into another has no row at its destination.
-                _ if arrival.is_some_and(|it| it.moved_from.is_some()) => continue,
-                (Event::Deleted, _) => &mut findings.deleted,
-                (Event::Added, _) => &mut findings.added,
-                (Event::Changed, _) if is_image(entry) && before.is_some_and(is_image) => {
-                    &mut findings.images
-                }
-                (_, Happening::Restyled) => &mut findings.restyled,
-                (Event::Changed, _) if has_text(entry) && before.is_some_and(has_text) => {
-                    &mut reworded
-                }
-                (Event::Changed, _) => &mut findings.files,
-                _ if is_doubted(entry) && was_confirmed && entry.file().is_some() => {
-                    &mut findings.doubted
-                }
-                _ => continue,
+            // A page that was merged into another has no row at its destination.
+            if change.moved_from.is_some() || arrival.is_none_or(|it| it.moved_from.is_none()) {
+                findings.place(change, edits.at(&change.entry.key));
+            }
+        }
+        for section in [&mut findings.added, &mut findings.deleted] {
+            section.sort_by_key(|change| Purpose::of(subject(change)));
+        }
+        let tally = &mut findings.tally;
+        tally.added = findings.added.len() as u64;
+        tally.deleted = findings.deleted.len() as u64;
+        tally.unconfirmed = update.snapshot.counts.unconfirmed;
+        tally.edits.other_files = findings.files.len() as u64;
+        findings
+    }
+
+    fn place(&mut self, change: &'a Change, edit: Option<&'a Edit<'a>>) {
+        let (purpose, has_moved) = (Purpose::of(subject(change)), change.moved_from.is_some());
+        let is_doubted = |entry: &Entry| Standing::of(entry).doubt.is_some();
+        if !matches!(change.event, Event::Added | Event::Changed | Event::Deleted) {
+            let was_confirmed = change.before.as_deref().is_some_and(|it| !is_doubted(it));
+            if was_confirmed && is_doubted(&change.entry) && change.entry.file().is_some() {
+                self.doubted.push(change);
+            }
+            return;
+        }
+        if purpose == Purpose::Machinery && edit.is_none() {
+            return self.files.push(change);
+        }
+        self.tally.moved += u64::from(has_moved);
+        let Some(edit) = edit else {
+            return match change.event {
+                _ if has_moved => self.moved.push(change),
+                Event::Deleted => self.deleted.push(change),
+                _ => self.added.push(change),
             };
-            section.push(change);
-        }
-        // Pages and documents come before the stylesheets and scripts that serve them.
-        for section in [
-            &mut findings.added,
-            &mut findings.deleted,
-            &mut findings.files,
-        ] {
-            section.sort_by_key(|change| {
-                let shown = change
-                    .before
-                    .as_deref()
-                    .filter(|_| change.entry.file().is_none());
-                let media_type = &shown.unwrap_or(&change.entry).answer.media_type;
-                (
-                    !media_type.is_page(),
-                    media_type.as_str() != "application/pdf",
-                )
-            });
-        }
-        findings.edits = Edits::of(update, &reworded)?;
-        Ok(findings)
-    }
-
-    fn only_repeated(&self) -> impl Iterator<Item = &edits::EditedPage<'a>> {
-        (self.edits.pages.iter()).filter(|page| page.has_only_repeated_edits())
-    }
-
-    pub fn tally(&self) -> Tally {
-        let repeated = self.only_repeated().count();
-        let edited = self.edits.pages.len() - repeated + self.images.len() + self.files.len();
-        let folded = (self.edits.pages.iter()).filter(|page| !page.folds.is_empty());
-        Tally {
-            edited: edited as u64,
-            added: self.added.len() as u64,
-            deleted: self.deleted.len() as u64,
-            moved: self.moved.len() as u64,
-            folds: self.edits.folds.len() as u64,
-            folded: folded.count() as u64,
-            restyled: self.restyled.len() as u64,
-            unconfirmed: self.unconfirmed,
+        };
+        let is_media = (edit.versions.iter()).all(|it| Purpose::of(it) >= Purpose::Media);
+        let counts = &mut self.tally.edits;
+        *match edit.class {
+            _ if is_media => &mut counts.media,
+            EditClass::Content => &mut counts.content,
+            EditClass::Shared => &mut counts.shared,
+            EditClass::Markup => &mut counts.markup,
+        } += 1;
+        match edit.class {
+            _ if is_media => self.images.push(change),
+            EditClass::Content if edit.is_list => self.lists.push(edit),
+            EditClass::Content => self.edited.push(edit),
+            _ if has_moved => self.moved.push(change),
+            EditClass::Shared => self.shared.push(edit),
+            EditClass::Markup => self.restyled.push(change),
         }
     }
 
     /// The names of the first few things in the report, by which a reader knows it in the timeline.
     pub fn headlines(&self) -> Vec<String> {
-        let edited = (self.edits.pages.iter()).filter(|page| !page.has_only_repeated_edits());
-        let others = [
+        let changes_of = |edits: &[&'a Edit<'a>]| Vec::from_iter(edits.iter().map(|it| it.change));
+        let (edited, lists) = (changes_of(&self.edited), changes_of(&self.lists));
+        let sections = [
+            &edited,
             &self.added,
             &self.deleted,
             &self.moved,
+            &lists,
             &self.images,
-            &self.files,
         ];
         let name = |Change { entry, before, .. }: &Change| {
             let title = title_of(entry).or_else(|| title_of(before.as_deref()?));
@@ -155,15 +151,21 @@ impl<'a> Findings<'a> {
                 LONGEST_HEADLINE,
             )
         };
-        let changes = (edited.map(|page| page.change)).chain(others.into_iter().flatten().copied());
+        let changes = sections.into_iter().flatten().copied();
         changes.take(MOST_HEADLINES).map(name).collect()
+    }
+
+    /// How many things the headlines are the first of.
+    pub fn newsworthy(&self) -> usize {
+        let others = [&self.added, &self.deleted, &self.moved, &self.images];
+        self.edited.len() + self.lists.len() + others.map(Vec::len).iter().sum::<usize>()
     }
 
     /// An `--ignore` rule that would have spared most of the changed pages.
     pub fn ignore_rule(&self, update: &Update<'_>) -> Result<Option<String>> {
-        let repeated = self.only_repeated().map(|page| page.change);
-        let routine: Vec<&Change> = repeated.chain(self.restyled.iter().copied()).collect();
-        let changed = self.edits.pages.len() + self.restyled.len();
+        let shared = self.shared.iter().map(|edit| edit.change);
+        let routine: Vec<&Change> = shared.chain(self.restyled.iter().copied()).collect();
+        let changed = routine.len() + self.edited.len() + self.lists.len();
         if routine.len() < LEAST_PAGES_FOR_A_RULE.max(changed.div_ceil(2)) {
             return Ok(None);
         }

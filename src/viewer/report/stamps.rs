@@ -8,9 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::words::{Mark, Passage};
-use crate::format::Digest;
-use crate::viewer::life::clip;
+use crate::history::clip;
 
 const NAMES: &str = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|\
     Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?|Mon(?:day)?|Tue(?:sday)?|\
@@ -26,10 +24,6 @@ const MOST_RULES: usize = 4;
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
     let word = format!(r"(?:[A-Za-z]*[0-9][A-Za-z0-9]*|(?:{NAMES})(?-u:\b))");
     Regex::new(&format!(r"(?-u:\b){word}(?:[ ,.:/+-]{{1,2}}{word})*")).expect("it is valid")
-});
-static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = format!(r"[0-9]:[0-9]{{2}}|[0-9]+[-/.][0-9]+[-/.][0-9]{{2}}|{NAMES}");
-    Regex::new(&pattern).expect("it is valid")
 });
 
 /// A value, and the text between it and the one before.
@@ -55,26 +49,6 @@ fn parts(text: &str) -> Vec<Part<'_>> {
     }
     parts.push((&text[done..], ""));
     parts
-}
-
-/// The digest of a line without its values, if only dates and times changed in it.
-pub(super) fn line_around_clock(old: &str, new: &str) -> Option<Digest> {
-    let is_clock = |[_, old, new]: &[&str; 3]| CLOCK.is_match(old) && CLOCK.is_match(new);
-    let is_stamp = CLOCK.is_match(new) && changed_values(old, new)?.iter().all(is_clock);
-    is_stamp.then(|| Digest::of(VALUE.replace_all(new, "\0").as_bytes()))
-}
-
-/// The old and new stamp, if a passage's only edit puts one in the place of the other.
-pub(super) fn renewal(passage: &Passage) -> Option<[&str; 2]> {
-    let pieces =
-        (passage.pieces.iter()).filter(|(mark, text)| *mark != Mark::Kept && !text.is_empty());
-    let [(Mark::Removed, old), (Mark::Added, new)] = pieces.collect::<Vec<_>>()[..] else {
-        return None;
-    };
-    let [[before, old, new]] = changed_values(old, new)?[..] else {
-        return None;
-    };
-    (!is_amount([before, old, new])).then_some([old, new])
 }
 
 /// The stamp that changed in most of these sources: the text before it, and its old and new form.
@@ -223,20 +197,6 @@ mod tests {
         assert_eq!(suggested("Shipping is $4.50", "Shipping is $6.50"), None);
         assert_eq!(
             suggested("Free returns, 2024-01-05", "No returns, 2024-02-05"),
-            None
-        );
-    }
-
-    #[test]
-    fn only_dates_and_times_make_a_line_a_stamp() {
-        let line = line_around_clock("Made at 10:15:01", "Made at 11:00:07");
-        assert!(line.is_some());
-        assert_eq!(
-            line,
-            line_around_clock("Made at 10:15:02", "Made at 11:00:09")
-        );
-        assert_eq!(
-            line_around_clock("At 10:15 for 5 euros", "At 11:00 for 6 euros"),
             None
         );
     }

@@ -1,6 +1,6 @@
 //! `simarc diff`
 
-use simarc::{ChangeKind, Difference, When};
+use simarc::{ChangeKind, Difference, EditClass, When};
 
 use crate::console::Console;
 
@@ -22,6 +22,10 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", default_value = "latest")]
     to: When,
 
+    /// Mark the words of the page's own edit, in place of all its changed lines
+    #[arg(long, requires = "url")]
+    words: bool,
+
     /// Only this site
     #[arg(long, value_name = "HOST")]
     site: Option<String>,
@@ -32,8 +36,8 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let differences = console.open()?.diff(url, args.from, args.to, site)?;
     for difference in &differences {
         console.row(difference, describe)?;
-        if url.is_some() && difference.text_changed && !console.json {
-            (difference.text_diff()?.lines()).try_for_each(|line| console.line(line))?;
+        if url.is_some() && !console.json {
+            (details(difference, args.words)?.lines()).try_for_each(|line| console.line(line))?;
         }
     }
     if differences.is_empty() {
@@ -42,13 +46,32 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn details(difference: &Difference, words: bool) -> simarc::Result<String> {
+    if words || !difference.text_changed {
+        return difference.word_diff();
+    }
+    // The lines of text do not show a link, an image or what is hidden.
+    let lines = difference.text_diff()?;
+    let edits = difference.word_diff()?;
+    let beyond_text = edits.lines().filter(|passage| passage.contains('⟨'));
+    Ok(beyond_text.fold(lines, |all, passage| all + passage + "\n"))
+}
+
 fn describe(difference: &Difference) -> String {
-    let url = &difference.url;
+    let (url, class) = (&difference.url, class_note(difference.class));
     match (difference.change, &difference.new_url, &difference.reason) {
-        (_, Some(new_url), _) => format!("renamed  {url} to {new_url}"),
+        (_, Some(new_url), _) => format!("renamed  {url} to {new_url}{class}"),
         (_, _, Some(reason)) => format!("deleted  {url} ({reason})"),
         (ChangeKind::Added, ..) => format!("added    {url}"),
-        _ if difference.text_changed => format!("changed  {url} (text)"),
-        _ => format!("changed  {url}"),
+        _ => format!("changed  {url}{class}"),
+    }
+}
+
+pub fn class_note(class: Option<EditClass>) -> &'static str {
+    match class {
+        Some(EditClass::Content) => " (content)",
+        Some(EditClass::Shared) => " (shared blocks only)",
+        Some(EditClass::Markup) => " (markup only)",
+        _ => "",
     }
 }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
-use simarc::{Archive, Coverage, ImportOptions, ImportReport, LinkMode, SnapshotReport, When};
+use simarc::{
+    Archive, Coverage, EditCounts, ImportOptions, ImportReport, LinkMode, SnapshotReport, When,
+};
 
 use super::list::summary;
 use crate::console::Console;
@@ -239,6 +241,9 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
     for source in &snapshot.sources {
         console.line(format!("  from {}", source.display()))?;
     }
+    if let Some(edits) = &snapshot.edits {
+        console.line(format!("  {}", describe_edits(edits)))?;
+    }
     console.line(format!(
         "  {}",
         summary(counts, snapshot.coverage, snapshot.suspect.as_deref())
@@ -260,5 +265,24 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
             console.line(format!("  seal {seal}"))
         }
         None => console.line(format!("  files to store: {}", counts.stored)),
+    }
+}
+
+fn describe_edits(edits: &EditCounts) -> String {
+    let lead = match edits.content {
+        0 => "no page was edited".to_owned(),
+        1 => "1 page was edited".to_owned(),
+        count => format!("{count} pages were edited"),
+    };
+    let rest = [
+        (edits.media, "among images and media"),
+        (edits.shared, "in shared blocks only"),
+        (edits.markup, "in markup only"),
+        (edits.other_files, "among feeds, styles and scripts"),
+    ];
+    let rest = rest.iter().filter(|(count, _)| *count > 0);
+    match Vec::from_iter(rest.map(|(count, what)| format!("{count} {what}"))).join(", ") {
+        rest if rest.is_empty() => lead,
+        rest => format!("{lead}; other changes: {rest}"),
     }
 }

@@ -5,11 +5,10 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::format::Digest;
-use crate::viewer::life::clip;
 
 /// Beyond this many words, a stretch of lines is shown as replaced whole.
 const MOST_WORDS: usize = 20_000;
@@ -18,9 +17,9 @@ const CONTEXT_WORDS: usize = 14;
 const LONGEST_CONTEXT: usize = 160;
 const LONGEST_PASSAGE: usize = 8000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Kept,
     Removed,
     Added,
@@ -30,7 +29,7 @@ pub(super) enum Mark {
 
 /// Some changed lines, with their edits marked.
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub pieces: Vec<(Mark, String)>,
     /// Equal for passages that make the same edits between the same words.
     #[serde(skip)]
@@ -41,17 +40,45 @@ impl Passage {
     pub fn size(&self) -> usize {
         self.pieces.iter().map(|(_, text)| text.len() + 8).sum()
     }
+
+    /// As plain text, with its edits marked as by `git diff --word-diff`.
+    pub fn marked(&self) -> String {
+        let piece = |(mark, text): &(Mark, String)| match mark {
+            Mark::Kept => text.clone(),
+            Mark::Removed => format!("[-{text}-]"),
+            Mark::Added => format!("{{+{text}+}}"),
+            Mark::Gap => format!("…{text}"),
+        };
+        self.pieces.iter().map(piece).collect()
+    }
 }
 
 /// Lines of the old text and the lines that took their place.
-pub(super) struct Stretch<'a> {
-    pub old: &'a [&'a str],
-    pub new: &'a [&'a str],
+struct Stretch<'a> {
+    old: &'a [&'a str],
+    new: &'a [&'a str],
     /// The unchanged line above, which places lines that were only added or only removed.
     above: Option<&'a str>,
 }
 
-pub(super) fn stretches<'a>(old: &'a [&'a str], new: &'a [&'a str]) -> Vec<Stretch<'a>> {
+/// The first `most` passages in which two versions' lines differ, and how many more there are.
+pub(crate) fn passages(lines: &[Vec<String>; 2], most: usize) -> (Vec<Passage>, usize) {
+    let [old, new] =
+        (lines.each_ref()).map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
+    let stretches = stretches(&old, &new);
+    let shown = stretches.iter().take(most).map(Stretch::passage);
+    (shown.collect(), stretches.len().saturating_sub(most))
+}
+
+/// At most `length` characters of `text`, and an ellipsis if it has more.
+pub(crate) fn clip(text: &str, length: usize) -> String {
+    match text.char_indices().nth(length) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+fn stretches<'a>(old: &'a [&'a str], new: &'a [&'a str]) -> Vec<Stretch<'a>> {
     let mut stretches = Vec::new();
     for (removed, added) in differences(old, new) {
         let above = removed.start.checked_sub(1).map(|line| old[line]);
@@ -94,7 +121,7 @@ fn differences(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> 
 }
 
 impl Stretch<'_> {
-    pub fn passage(&self) -> Passage {
+    fn passage(&self) -> Passage {
         let (old, new) = (self.old.join("\n"), self.new.join("\n"));
         let (old, new) = (words(&old), words(&new));
         let mut passage = Builder::default();
@@ -229,17 +256,7 @@ mod tests {
     }
 
     fn shown(old: &str, new: &str) -> Vec<String> {
-        let piece = |(mark, text): &(Mark, String)| match mark {
-            Mark::Kept => text.clone(),
-            Mark::Removed => format!("[-{text}]"),
-            Mark::Added => format!("[+{text}]"),
-            Mark::Gap => format!("…{text}"),
-        };
-        let passages = passages(old, new);
-        (passages
-            .iter()
-            .map(|it| it.pieces.iter().map(piece).collect()))
-        .collect()
+        passages(old, new).iter().map(Passage::marked).collect()
     }
 
     #[test]
@@ -249,15 +266,15 @@ mod tests {
                 "Terms\nReturn it within 30 whole days.",
                 "Terms\nReturn it within 14 working days."
             ),
-            ["Return it within [-30 whole][+14 working] days."]
+            ["Return it within [-30 whole-]{+14 working+} days."]
         );
         assert_eq!(
             shown("Terms\nEnd", "Terms\nNew clause\nEnd"),
-            ["Terms\n[+New clause]"]
+            ["Terms\n{+New clause+}"]
         );
         assert_eq!(
             shown("返品は三十日以内", "返品は二十日以内"),
-            ["返品は[-三][+二]十日以内"]
+            ["返品は[-三-]{+二+}十日以内"]
         );
     }
 
@@ -265,7 +282,7 @@ mod tests {
     fn a_stamp_below_an_edit_is_a_passage_of_its_own() {
         assert_eq!(
             shown("Fee: 5\nBuilt on Monday", "Fee: 6\nBuilt on Friday"),
-            ["Fee: [-5][+6]", "Built on [-Monday][+Friday]"]
+            ["Fee: [-5-]{+6+}", "Built on [-Monday-]{+Friday+}"]
         );
     }
 
@@ -286,7 +303,7 @@ mod tests {
         )[..] else {
             panic!("one passage");
         };
-        assert!(one.starts_with('…') && one.contains("[-old][+new]") && one.len() < 400);
+        assert!(one.starts_with('…') && one.contains("[-old-]{+new+}") && one.len() < 400);
         let replaced = &shown("x", &filler)[0];
         assert!(replaced.len() < LONGEST_PASSAGE && replaced.contains("left out"));
     }

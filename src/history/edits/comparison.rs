@@ -1,0 +1,264 @@
+//! Holds two versions of a page or file against each other.
+//!
+//! Each version is read once, and a bounded sample of the site besides, so the cost is linear.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::page::{Line, Page, fingerprint, read_blocks, spell};
+use super::template::Template;
+use super::{EditClass, Purpose, Versions};
+use crate::address::{Hosts, Key};
+use crate::document::{Blocks, LARGEST_PARSED};
+use crate::error::Result;
+use crate::format::{Digest, Entry};
+use crate::store::Site;
+
+const SAMPLED_PAGES: usize = 32;
+const SAMPLED_CHANGES: usize = 12;
+const LARGEST_SAMPLED_PAGE: u64 = 1 << 20;
+
+/// What two versions amount to.
+#[derive(Default)]
+pub(crate) struct Comparison {
+    /// None for a file that no reader opens.
+    pub class: Option<EditClass>,
+    /// The old and new lines of its own part, if that changed.
+    pub own: [Vec<String>; 2],
+    /// The same for what the template puts on it.
+    pub shared: [Vec<String>; 2],
+    /// Its edit adds or drops the linked heading of another page, as an index of posts does.
+    pub is_list: bool,
+}
+
+/// Compares versions from one state of a site with versions from a later one.
+pub(crate) struct Comparer<'a> {
+    site: &'a Site,
+    hosts: &'a Hosts,
+    renames: HashMap<&'a Key, &'a Key>,
+    /// The bodies of the files that have a query, before and after.
+    bodies: [HashMap<&'a Key, Digest>; 2],
+    templates: [Template; 2],
+}
+
+impl<'a> Comparer<'a> {
+    /// `states` are the site's entries before and after, and `changed` all that differs in them.
+    pub fn new(
+        site: &'a Site,
+        hosts: &'a Hosts,
+        states: [Vec<&'a Entry>; 2],
+        changed: &[Versions<'a>],
+    ) -> Result<Self> {
+        let moved = changed.iter().filter(|[old, new]| old.key != new.key);
+        let bodies = states.each_ref().map(|state| {
+            let files = (state.iter()).filter(|it| it.file().is_some());
+            let queried = files.filter(|it| it.key.as_str().contains('?'));
+            queried.map(|it| (&it.key, it.answer.body.sha256)).collect()
+        });
+        let mut comparer = Self {
+            site,
+            hosts,
+            renames: moved.map(|[old, new]| (&old.key, &new.key)).collect(),
+            bodies,
+            templates: Default::default(),
+        };
+        if changed.iter().any(|versions| are_pages(*versions)) {
+            for (side, state) in states.into_iter().enumerate() {
+                let changed = changed.iter().map(|versions| versions[side]).collect();
+                comparer.templates[side] = Template::of(
+                    &comparer.sample(state, side, SAMPLED_PAGES)?,
+                    &comparer.sample(changed, side, SAMPLED_CHANGES)?,
+                );
+            }
+        }
+        Ok(comparer)
+    }
+
+    /// Pages that are picked by their keys alone. Copies of one page count once.
+    fn sample(&self, mut entries: Vec<&Entry>, side: usize, size: usize) -> Result<Vec<Page>> {
+        let mut texts = HashSet::default();
+        entries.retain(|entry| {
+            Purpose::of(entry) == Purpose::Page
+                && entry.answer.body.size <= LARGEST_SAMPLED_PAGE
+                && entry.key.parts().other_host.is_none()
+                && entry.file().is_some_and(|file| texts.insert(file.text))
+        });
+        entries.sort_by_cached_key(|entry| Digest::of(entry.key.as_str()));
+        let read = |entry: &&Entry| Ok(self.page(read_blocks(self.site, entry)?, entry, side));
+        entries.par_iter().take(size).map(read).collect()
+    }
+
+    fn page(&self, blocks: Blocks, entry: &Entry, side: usize) -> Page {
+        let renamed = |key: &Key| self.renames.get(key).copied().filter(|_| side == 0);
+        Page::of(blocks, entry, self.hosts, renamed)
+    }
+
+    pub fn compare(&self, versions @ [old, new]: Versions<'_>) -> Result<Comparison> {
+        let only = |class| Comparison {
+            class,
+            ..Comparison::default()
+        };
+        match Purpose::of(old).min(Purpose::of(new)) {
+            Purpose::Machinery => Ok(only(None)),
+            Purpose::Media => Ok(only(Some(EditClass::Content))),
+            _ if are_pages(versions) => {
+                let blocks = (read_blocks(self.site, old)?, read_blocks(self.site, new)?);
+                if blocks.0 == blocks.1 && old.answer.url == new.answer.url {
+                    return Ok(only(Some(EditClass::Markup)));
+                }
+                let pages = [self.page(blocks.0, old, 0), self.page(blocks.1, new, 1)];
+                Ok(self.compare_pages(pages))
+            }
+            _ => self.compare_documents(versions),
+        }
+    }
+
+    fn compare_documents(&self, [old, new]: Versions<'_>) -> Result<Comparison> {
+        let lines = |entry: &Entry| -> Result<Vec<String>> {
+            let text = crate::history::differences::text_of(self.site, Some(entry))?;
+            Ok(text.lines().map(str::to_owned).collect())
+        };
+        let own = [lines(old)?, lines(new)?];
+        let is_same = !own[0].is_empty() && own[0] == own[1];
+        let is_known = own.iter().all(|lines| !lines.is_empty());
+        Ok(Comparison {
+            class: Some(match is_same {
+                true => EditClass::Markup,
+                false => EditClass::Content,
+            }),
+            own: if is_known { own } else { Default::default() },
+            ..Comparison::default()
+        })
+    }
+
+    fn compare_pages(&self, mut pages: [Page; 2]) -> Comparison {
+        self.tell_versions_apart(&mut pages);
+        let [(old_own, old_shared), (new_own, new_shared)] = self.divide(&pages);
+        let own = [&old_own[..], &new_own[..]];
+        let is_unedited =
+            read_alike(own) || (is_redesigned(&pages) && self.differ_only_in_labels(own));
+        let spelled = |[old, new]: [&[&Line]; 2]| [spell(old, new), spell(new, old)];
+        if !is_unedited {
+            return Comparison {
+                class: Some(EditClass::Content),
+                own: spelled(own),
+                shared: spelled([&old_shared, &new_shared]),
+                is_list: teasers(&old_own) != teasers(&new_own),
+            };
+        }
+        let [old, new] = pages.each_ref().map(|page| Vec::from_iter(&page.lines));
+        let is_same = read_alike([&old, &new]);
+        Comparison {
+            class: Some(match is_same {
+                true => EditClass::Markup,
+                false => EditClass::Shared,
+            }),
+            shared: spelled([&old, &new]),
+            ..Comparison::default()
+        }
+    }
+
+    /// A new version parameter is more than markup if the crawls got another file under it.
+    fn tell_versions_apart(&self, [old, new]: &mut [Page; 2]) {
+        let destinations = old.lines.iter().flat_map(|line| &line.destinations);
+        let before: HashMap<&str, (&Key, Digest)> = destinations
+            .filter_map(|it| {
+                let key = it.versioned.as_ref()?;
+                Some((&*it.identity, (key, *self.bodies[0].get(key)?)))
+            })
+            .collect();
+        for it in new.lines.iter_mut().flat_map(|line| &mut line.destinations) {
+            if let Some(key) = &it.versioned
+                && let Some((old_key, old_body)) = before.get(&*it.identity)
+                && key != *old_key
+                && self.bodies[1].get(key).is_some_and(|body| body != old_body)
+            {
+                it.identity = it.address.clone();
+            }
+        }
+    }
+
+    /// Each version's own lines, and the template's.
+    fn divide<'p>(&self, pages: &'p [Page; 2]) -> [(Vec<&'p Line>, Vec<&'p Line>); 2] {
+        let identities =
+            (pages.each_ref()).map(|page| Vec::from_iter(page.lines.iter().map(Line::identity)));
+        let claims =
+            [0, 1].map(|side| self.templates[side].claims(&pages[side], &identities[side]));
+        // A line that both versions have must fall on the same side in both.
+        let own: HashSet<u64> = (identities.iter().flatten().zip(claims.iter().flatten()))
+            .filter_map(|(identity, is_claimed)| (!is_claimed).then_some(*identity))
+            .collect();
+        let stamps = [0, 1].map(|side| -> HashSet<u64> {
+            let stamps = pages[side].lines.iter().filter_map(|line| line.stamp);
+            (stamps.filter(|stamp| self.templates[side].has_stamp(*stamp))).collect()
+        });
+        let is_stamp = |stamp| stamps.iter().all(|stamps| stamps.contains(&stamp));
+        [0, 1].map(|side| {
+            let mut parts = (Vec::new(), Vec::new());
+            for (line, identity) in pages[side].lines.iter().zip(&identities[side]) {
+                match own.contains(identity) && !line.stamp.is_some_and(is_stamp) {
+                    true => parts.0.push(line),
+                    false => parts.1.push(line),
+                }
+            }
+            parts
+        })
+    }
+
+    /// A new design words the captions around a page's text anew: "Published" becomes "Posted".
+    fn differ_only_in_labels(&self, own: [&[&Line]; 2]) -> bool {
+        let mut labels = HashSet::default();
+        for (lines, template) in own.iter().zip(&self.templates) {
+            for line in lines.iter().filter(|line| line.is_caption()) {
+                let words = line.terms().into_iter();
+                let terms =
+                    (words.filter(|it| !it.starts_with(char::is_numeric))).chain(line.leads());
+                labels.extend(terms.filter(|term| template.is_label(line, term)));
+            }
+        }
+        let [old, new] = own.map(|lines| {
+            let (mut words, mut leads) = (Vec::new(), HashSet::default());
+            for line in lines {
+                let is_kept = |term: &&str| !line.is_caption() || !labels.contains(term);
+                let terms = line.terms().into_iter().filter(is_kept);
+                words.extend(terms.map(|term| (term, line.block.is_hidden)));
+                leads.extend(line.leads().filter(is_kept));
+            }
+            (words, leads)
+        });
+        old == new
+    }
+}
+
+fn are_pages(versions: Versions<'_>) -> bool {
+    (versions.iter())
+        .all(|it| Purpose::of(it) == Purpose::Page && it.answer.body.size <= LARGEST_PARSED)
+}
+
+/// Whether they have the same words and links in the same order, however those are cut into lines.
+fn read_alike([old, new]: [&[&Line]; 2]) -> bool {
+    fn words<'a>(lines: &[&'a Line]) -> impl Iterator<Item = (&'a str, bool)> {
+        let blocks = lines.iter().map(|line| &line.block);
+        blocks.flat_map(|it| (it.text.split_whitespace()).map(|word| (word, it.is_hidden)))
+    }
+    fn leads<'a>(lines: &[&'a Line]) -> Vec<&'a str> {
+        let mut leads: Vec<_> = lines.iter().flat_map(|line| line.leads()).collect();
+        leads.dedup();
+        leads
+    }
+    words(old).eq(words(new)) && leads(old) == leads(new)
+}
+
+/// Whether the versions have hardly a place in common, though each has several.
+fn is_redesigned(pages: &[Page; 2]) -> bool {
+    let [old, new] = (pages.each_ref())
+        .map(|page| -> HashSet<u64> { page.lines.iter().map(|it| it.block.place).collect() });
+    old.intersection(&new).count() * 4 < old.len().min(new.len())
+}
+
+/// The headings that lead to other pages.
+fn teasers(lines: &[&Line]) -> HashSet<u64> {
+    let leads_away = |line: &Line| line.has_link() && line.leads().any(|lead| lead != "#");
+    let teasers = (lines.iter()).filter(|line| line.block.is_heading && leads_away(line));
+    teasers.map(|line| fingerprint(&line.block.text)).collect()
+}
