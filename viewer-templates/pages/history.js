@@ -68,7 +68,7 @@ function quotedPassage(pieces) {
   const marked = pieces.map(([mark, text]) => {
     if (mark === "removed") return element("del", {}, text);
     if (mark === "added") return element("ins", {}, text);
-    return mark === "gap" ? " … " : text;
+    return mark === "gap" ? " \u2026 " : text;
   });
   return element("p", { class: "passage" }, ...marked);
 }
