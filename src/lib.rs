@@ -29,22 +29,26 @@ mod serve;
 mod snapshot;
 mod spool;
 mod store;
+mod upkeep;
 mod verify;
 mod viewer;
 
 pub use address::SiteName;
 pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
-pub use format::{Counts, Coverage, Digest, LinkMode, Notes, SnapshotId, Time, When};
+pub use format::{Counts, Coverage, Digest, Interval, LinkMode, Notes, SnapshotId, Time, When};
 pub use history::{
     ChangeKind, Difference, EditClass, EditCounts, FileInfo, Hyperlink, Life, Served, SnapshotInfo,
     Version,
 };
-pub use import::{ImportOptions, ImportReport, Migration, MigrationPlan, Unit};
+pub use import::{
+    HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, Unit,
+};
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};
 #[cfg(feature = "serve")]
-pub use serve::{ConnectTo, Interval, RecordOptions, ServeOptions, Server};
+pub use serve::{ConnectTo, RecordOptions, ServeOptions, Server};
 pub use snapshot::SnapshotReport;
 pub use store::Archive;
+pub use upkeep::{Setting, SettingChange, SiteStatus};
 pub use verify::{CheckedSite, Finding, Problem, VerifyOptions, VerifyReport, verify};

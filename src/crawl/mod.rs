@@ -19,6 +19,7 @@ mod har;
 mod heritrix;
 mod http;
 mod httrack;
+mod limits;
 mod misdated;
 #[cfg(test)]
 mod mutation;

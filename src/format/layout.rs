@@ -8,8 +8,12 @@ pub const METADATA: &str = ".sim";
 pub const CACHE: &str = ".sim/cache";
 /// The file that a writer locks. It stays empty.
 pub const LOCK: &str = ".sim/lock";
+/// A site's settings, once they have changed. In the archive's root, its title and the like.
+pub const SETTINGS: &str = ".sim/settings.json";
 /// In the archive's root: WARC files of what was recorded, and is not yet in a snapshot.
 pub const RECORDING: &str = ".sim/recording";
+/// In the archive's root: where a file is written before it gets its name.
+pub const NEW_FILE: &str = ".sim/new";
 /// Where an import assembles its files, laid out like the site's folder.
 pub const STAGING: &str = ".sim/tmp";
 /// Exists from an import's commit point until its files are all in place.

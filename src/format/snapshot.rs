@@ -139,6 +139,8 @@ pub(crate) struct Settings {
     pub ignore: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub exclude: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub alert: Vec<String>,
 }
 
 /// A file or folder that a crawler left, or the part of it that belongs to one crawl.

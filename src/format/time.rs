@@ -31,11 +31,16 @@ impl Time {
         self.0
     }
 
+    /// Nothing that is written may depend on this (rule L8).
+    pub(crate) fn now() -> Self {
+        Self(Utc::now().timestamp())
+    }
+
     /// The latest time that a crawl can have. A day is allowed for wrong clocks and time zones.
     ///
     /// This reads the clock, so it may only be used to refuse or to correct what is impossible.
     pub(crate) fn latest_possible() -> Self {
-        Self(Utc::now().timestamp()).plus(24 * 60 * 60)
+        Self::now().plus(24 * 60 * 60)
     }
 
     /// This time moved by `seconds`, stopping at the ends of the range.

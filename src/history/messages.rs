@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+/// The languages that have a catalogue. The first is the default.
+pub(crate) const LANGUAGES: [&str; 1] = ["en"];
+
 /// Each message by its key. A test checks that the file parses, and has every key that is used.
 pub(crate) static MESSAGES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     let file = include_str!("../../viewer-templates/messages/en.json");

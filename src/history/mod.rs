@@ -14,6 +14,7 @@ mod moment;
 mod served;
 mod spanned;
 mod standing;
+mod words;
 
 #[cfg(feature = "serve")]
 pub(crate) use addresses::pin;
@@ -30,7 +31,8 @@ pub use lives::Life;
 pub use lookup::Version;
 #[cfg(feature = "serve")]
 pub(crate) use lookup::never_captured;
-pub(crate) use messages::{MESSAGES, say};
+pub(crate) use messages::{LANGUAGES, MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
 pub use served::Served;
 pub(crate) use standing::{Caveat, Reason, Standing, worded_suspicion};
+pub(crate) use words::{WordChange, word_changes};

@@ -214,13 +214,8 @@ impl<'a> Batch<'a> {
         }
         let (number, one_crawl) = (self.queue.next_number(), run.options.one_crawl);
         let snapshots = self.heads.snapshots(&run.archive, &share.site)?;
-        let remembered = snapshots.last().map(|newest| newest.settings.clone());
-        let ignore = compile(
-            &share
-                .settings
-                .applied_to(remembered.unwrap_or_default())
-                .ignore,
-        )?;
+        let remembered = self.heads.settings(&run.archive, &share.site)?;
+        let ignore = compile(&share.settings.applied_to(remembered).ignore)?;
         Ok(Some(Remainder::new(
             share, number, &snapshots, one_crawl, ignore,
         )))

@@ -1,6 +1,11 @@
 //! Where the shares of an import go.
 
+use std::collections::btree_map::{BTreeMap, Entry};
+
 use super::heads::Heads;
+use super::hidden::Hiding;
+use super::remembering::sites_concerned;
+use super::report::ImportReport;
 use super::run::Run;
 use crate::address::SiteName;
 use crate::error::Result;
@@ -56,13 +61,39 @@ impl Destination for Writing {
         };
         let mut head = heads.take(run.archive.site(&share.site)?)?;
         let added = snapshot::add(share, &mut head, lock, &run.spool, run.monitor)?;
+        run.met.site(head.site.name());
         heads.keep(head, true);
         Ok(added)
     }
 }
 
 /// Memory alone.
-pub(super) struct DryRun;
+#[derive(Default)]
+pub(super) struct DryRun {
+    hiding: BTreeMap<SiteName, Hiding>,
+}
+
+impl DryRun {
+    fn hiding(&mut self, site: &SiteName, run: &Run<'_>) -> Result<&mut Hiding> {
+        Ok(match self.hiding.entry(site.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(Hiding::new(run.archive.site(site)?, &run.options.ignore)?)
+            }
+        })
+    }
+
+    /// Reports the edits that new `ignore` patterns would hide.
+    pub fn finish(mut self, run: &Run<'_>, report: &mut ImportReport) -> Result<()> {
+        for site in sites_concerned(run, report)? {
+            self.hiding(&site, run)?;
+        }
+        for hiding in self.hiding.into_values() {
+            report.hidden_edits.extend(hiding.finish()?);
+        }
+        Ok(())
+    }
+}
 
 impl Destination for DryRun {
     fn add(
@@ -71,8 +102,11 @@ impl Destination for DryRun {
         heads: &mut Heads,
         run: &Run<'_>,
     ) -> Result<Option<SnapshotReport>> {
+        let hiding = self.hiding(&share.site, run)?;
         let mut head = heads.take(run.archive.site(&share.site)?)?;
-        let added = snapshot::preview(share, &mut head, &run.spool, run.monitor);
+        let added = snapshot::preview(share, &mut head, &run.spool, run.monitor, |pair| {
+            hiding.consider(pair, false)
+        });
         // It has the snapshots before this one, which are nowhere else.
         heads.keep(head, true);
         added

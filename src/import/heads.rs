@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::address::{Host, SiteName};
 use crate::error::Result;
-use crate::format::Snapshot;
+use crate::format::{Settings, Snapshot};
 use crate::store::{Archive, Head, Site};
 
 /// More than this are loaded again when needed.
@@ -49,6 +49,14 @@ impl Heads {
             Some(head) => Cow::Borrowed(&head.snapshots),
             None => Cow::Owned(archive.site(name)?.snapshots()?),
         })
+    }
+
+    /// A site's settings, written or not.
+    pub fn settings(&self, archive: &Archive, name: &SiteName) -> Result<Settings> {
+        match self.kept.get(name) {
+            Some(head) => head.settings(),
+            None => archive.site(name)?.settings(),
+        }
     }
 
     /// A site's newest snapshot, written or not.

@@ -11,11 +11,13 @@ mod cluster;
 mod destination;
 mod dividing;
 mod heads;
+mod hidden;
 mod options;
 mod pieces;
 mod queue;
 mod reach;
 mod rebuild;
+mod remembering;
 mod report;
 mod revisits;
 mod run;
@@ -25,6 +27,7 @@ mod versions;
 use std::path::PathBuf;
 
 pub use cluster::{Migration, MigrationPlan, Unit};
+pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;
 pub use report::ImportReport;
 
@@ -50,9 +53,9 @@ impl Archive {
         monitor: &dyn Monitor,
     ) -> Result<ImportReport> {
         Run::start(self, sources, options, monitor, |run| {
-            let mut writing = Writing::default();
+            let (mut writing, mut dry_run) = (Writing::default(), DryRun::default());
             let destination: &mut dyn Destination = match options.dry_run {
-                true => &mut DryRun,
+                true => &mut dry_run,
                 false => &mut writing,
             };
             let units = cluster::units_among(sources, options)?;
@@ -66,6 +69,11 @@ impl Archive {
             };
             // The sites' locks are released before the root's is taken.
             drop(writing);
+            let finished = match options.dry_run {
+                true => dry_run.finish(run, &mut report),
+                false => remembering::remember(run, &mut report),
+            };
+            report.refused.extend(finished.err());
             let is_untouched = report.snapshots.is_empty()
                 && (!report.refused.is_empty() || run.archive.site_names()?.is_empty());
             if !options.dry_run && !options.skip_root && !is_untouched {

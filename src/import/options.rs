@@ -6,12 +6,12 @@ use std::num::NonZeroUsize;
 use crate::address::Host;
 use crate::error::Result;
 use crate::format::{Coverage, LinkMode, When};
-use crate::snapshot::{Belief, Overrides, Share};
+use crate::snapshot::{Belief, Overrides, Patterns, Share};
 
 /// How to import. Start from `ImportOptions::default()` and set what differs.
 ///
 /// A site remembers `links`, `plain`, `search`, `ignore` and `exclude`: `None` keeps what it had,
-/// and patterns are added to those that it had.
+/// and patterns are added to those that it had. It does so even if it has the sources already.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ImportOptions {
@@ -92,12 +92,25 @@ impl ImportOptions {
         if !share.is_coverage_certain {
             share.coverage = self.coverage.unwrap_or(share.coverage);
         }
-        share.settings.extend(&Overrides {
+        let asked = self.overrides();
+        share.settings.extend(&asked);
+        if let Some(later) = &mut share.later_settings {
+            later.extend(&asked);
+        }
+    }
+
+    /// What sites are to remember.
+    pub(super) fn overrides(&self) -> Overrides {
+        Overrides {
             links: self.links,
             plain: self.plain,
             search: self.search,
-            ignore: self.ignore.clone(),
-            exclude: self.exclude.clone(),
-        });
+            added: Patterns {
+                ignore: self.ignore.clone(),
+                exclude: self.exclude.clone(),
+                alert: Vec::new(),
+            },
+            withdrawn: Patterns::default(),
+        }
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::hidden::HiddenEdits;
+use crate::address::SiteName;
 use crate::error::Error;
 use crate::snapshot::SnapshotReport;
 
@@ -18,6 +20,12 @@ pub struct ImportReport {
     pub skipped: Vec<(PathBuf, String)>,
     /// Why crawls were refused. Each stopped its own site and left it as it was; others went on.
     pub refused: Vec<Error>,
+    /// The sites that had no new crawl, and now remember the options.
+    pub settings_changed: Vec<SiteName>,
+    /// Options that a site remembers were given, and no source told which site.
+    pub options_unused: bool,
+    /// In a dry run, what its new `ignore` patterns would hide.
+    pub hidden_edits: Vec<HiddenEdits>,
 }
 
 impl ImportReport {

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::options::{ImportOptions, NamedSite};
+use super::remembering::Met;
+use crate::address::SiteName;
 use crate::crawl::ReadOptions;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time};
@@ -20,6 +22,7 @@ pub(super) struct Run<'a> {
     pub named: Vec<NamedSite>,
     pub monitor: &'a dyn Monitor,
     pub spool: Spool,
+    pub met: Met,
 }
 
 impl<'a> Run<'a> {
@@ -37,6 +40,7 @@ impl<'a> Run<'a> {
             named: options.named_sites()?,
             monitor,
             spool: Spool::default(),
+            met: Met::default(),
         };
         compile(&options.ignore).and(compile(&options.exclude))?;
         if let Some(date) = options
@@ -67,13 +71,17 @@ impl<'a> Run<'a> {
             one_crawl: self.options.one_crawl,
             salvage: self.options.salvage,
             archive: self.archive.root(),
-            is_imported: &|fingerprint| imported.contains(fingerprint),
+            is_imported: &|fingerprint| {
+                let sites = imported.get(fingerprint);
+                (sites.into_iter().flatten()).for_each(|site| self.met.site(site));
+                sites.is_some()
+            },
             read_before: &|_| Ok(None),
         })
     }
 
-    /// The sources of which every part has reached every site that it is for.
-    fn imported_fingerprints(&self) -> Result<HashSet<Digest>> {
+    /// The sources of which every part has reached every site that it is for, with those sites.
+    fn imported_fingerprints(&self) -> Result<HashMap<Digest, BTreeSet<SiteName>>> {
         let sites: Vec<Site> = match &self.named[..] {
             _ if self.options.date.is_some() => Vec::new(),
             [] => self.archive.sites()?,
@@ -115,6 +123,15 @@ impl<'a> Run<'a> {
         let whole = whole_parts
             .into_iter()
             .filter(|((_, parts), found)| found.len() == *parts as usize);
-        Ok(whole.map(|((fingerprint, _), _)| fingerprint).collect())
+        let with_sites = |((fingerprint, _), parts): (_, BTreeSet<u32>)| {
+            let holders = parts
+                .iter()
+                .flat_map(|&part| &holders[&(fingerprint, part)]);
+            (
+                fingerprint,
+                holders.map(|&index| sites[index].name().clone()).collect(),
+            )
+        };
+        Ok(whole.map(with_sites).collect())
     }
 }

@@ -12,5 +12,5 @@ mod recorder;
 mod router;
 mod server;
 
-pub use options::{ConnectTo, Interval, RecordOptions, ServeOptions};
+pub use options::{ConnectTo, RecordOptions, ServeOptions};
 pub use server::Server;

@@ -11,11 +11,11 @@ use super::{derived, evidence};
 use crate::address::Key;
 use crate::document::Kind;
 use crate::error::Result;
-use crate::format::{Notes, Snapshot};
+use crate::format::{Answer, Entry, Notes, Snapshot};
 use crate::monitor::Monitor;
 use crate::reconcile::{self, Fate, Log, Routes, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
-use crate::store::{Head, Originals, RecordWriter, SiteLock, Transaction};
+use crate::store::{Bytes, Head, Originals, RecordWriter, SiteLock, Transaction};
 
 const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite its links";
 
@@ -29,7 +29,7 @@ struct Reconciled {
 
 /// Adds a share to its site, whole or not at all. `None` means that the site has it already.
 ///
-/// After an error the archive is as it was, and `head` is unusable.
+/// After an error the record is as it was, and `head` is unusable.
 pub(crate) fn add(
     share: Share,
     head: &mut Head,
@@ -42,6 +42,11 @@ pub(crate) fn add(
     };
     let (id, sources) = (draft.snapshot.id, draft.sources.clone());
     derived::remake_if_stale(lock, monitor)?;
+    // First where that can be, so that no crash leaves a snapshot with an exclusion that its site lacks.
+    let remembered = draft.remembered.clone();
+    if !head.snapshots.is_empty() {
+        lock.remember(&remembered)?;
+    }
     let files = Transaction::begin(lock)?;
     let mut record = RecordWriter::new(&files, id);
     let mut originals = Originals::new(&files, id);
@@ -88,6 +93,9 @@ pub(crate) fn add(
     let findings = derived::follow(head, seal, &changes, &made.texts, &files, monitor)?;
     files.commit()?;
     head.site = head.site.up_to(&snapshot);
+    if head.snapshots.len() == 1 && remembered != snapshot.settings {
+        lock.remember(&remembered)?;
+    }
 
     let mut report = SnapshotReport::of(&snapshot, sources);
     report.notes.merge(findings.notes);
@@ -97,12 +105,16 @@ pub(crate) fn add(
     Ok(Some(report))
 }
 
-/// Does to `head` what [`add`] would, and writes nothing.
+/// A URL's answer and the one before, with their bytes, where the difference is ignored.
+pub(crate) type IgnoredPair<'a> = [(&'a Answer, Bytes); 2];
+
+/// Does to `head` what [`add`] would, and writes nothing. `ignored` sees what makes no version.
 pub(crate) fn preview(
     share: Share,
     head: &mut Head,
     spool: &Spool,
     monitor: &dyn Monitor,
+    mut ignored: impl FnMut(IgnoredPair<'_>) -> Result<()>,
 ) -> Result<Option<SnapshotReport>> {
     let Some(draft) = Draft::of(share, head)? else {
         return Ok(None);
@@ -111,12 +123,24 @@ pub(crate) fn preview(
     for (_, received) in &draft.answers {
         head.hold_body(received.answer.body.sha256, &received.bytes);
     }
-    let made = reconcile(draft, head, spool, monitor, |_, _, _, _| Ok(0))?;
+    let remembered = draft.remembered.clone();
+    let made = reconcile(draft, head, spool, monitor, |rows, _, head, _| {
+        for row in rows.iter().filter(|row| row.fate == Fate::Ignored) {
+            if let (Some(Entry { answer, .. }), Some(new)) = (row.before, &row.adopted) {
+                ignored([
+                    (answer, head.bytes(&answer.body)),
+                    (&new.answer, new.bytes.clone()),
+                ])?;
+            }
+        }
+        Ok(0)
+    })?;
     let report = SnapshotReport::of(&made.snapshot, sources);
     head.add_unwritten(
         made.snapshot,
         made.log.entries.into_iter().map(|line| *line),
     );
+    head.unwritten.settings = Some(remembered);
     Ok(Some(report))
 }
 

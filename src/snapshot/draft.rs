@@ -12,7 +12,7 @@ use super::negotiated;
 use super::share::{Belief, Seeds, Share, Twin, compile};
 use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
-use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, Snapshot};
+use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, Settings, Snapshot};
 use crate::reconcile::{Grade, Received};
 use crate::store::Head;
 
@@ -24,6 +24,8 @@ pub(crate) type Answers = Vec<(Key, Box<Received>)>;
 /// A snapshot that has its place in a site's history, and no counts or files yet.
 pub(crate) struct Draft {
     pub snapshot: Snapshot,
+    /// The site's settings from now on.
+    pub remembered: Settings,
     pub answers: Answers,
     pub verdicts: BTreeMap<Key, Option<Deletion>>,
     pub belief: Belief,
@@ -40,8 +42,9 @@ impl Draft {
             return Ok(None);
         }
         let newest = head.snapshots.last();
-        let remembered = newest.map(|newest| newest.settings.clone());
-        let settings = share.settings.applied_to(remembered.unwrap_or_default());
+        let settings = share.settings.applied_to(head.settings()?);
+        let later = share.later_settings.take().unwrap_or_default();
+        let remembered = later.applied_to(settings.clone());
         let hosts = hosts_of(&share, head);
         drop_excluded(&mut share, &settings.exclude)?;
         let mut seeds = seeds_of(&share, &hosts);
@@ -100,6 +103,7 @@ impl Draft {
         };
         Ok(Some(Self {
             snapshot,
+            remembered,
             answers,
             verdicts: share.verdicts,
             belief: share.belief,

@@ -12,6 +12,7 @@ mod draft;
 mod evidence;
 mod fetched;
 mod negotiated;
+mod overrides;
 mod parse;
 mod portions;
 mod report;
@@ -20,7 +21,7 @@ pub(crate) mod root;
 mod share;
 mod write;
 
-pub(crate) use add::{add, preview};
+pub(crate) use add::{IgnoredPair, add, preview};
 pub(crate) use dating::{SAME_MOMENT, is_made_from, is_within_reach};
 pub(crate) use draft::{Answers, Draft};
 pub(crate) use evidence::Evidence;
@@ -28,7 +29,8 @@ pub(crate) use fetched::{Available, Fetched};
 pub(crate) use negotiated::Audience;
 #[cfg(feature = "serve")]
 pub(crate) use negotiated::SCRIPT_HEADERS;
+pub(crate) use overrides::{Overrides, Patterns};
 pub(crate) use parse::parse_all;
 pub use report::SnapshotReport;
 pub(crate) use retell::{Retold, Role, retell, url_of_key};
-pub(crate) use share::{Belief, Overrides, Seeds, Share, Twin, compile};
+pub(crate) use share::{Belief, Seeds, Share, Twin, compile};

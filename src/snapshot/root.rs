@@ -7,15 +7,13 @@ use crate::format::layout;
 use crate::store::{Archive, SiteLock, exists, lock_root, replace_file};
 use crate::viewer;
 
-const TEMPORARY: &str = ".sim/new";
-
 /// Brings the root's files up to date with the sites. Those that already are stay untouched.
 pub(crate) fn refresh(archive: &Archive) -> Result<()> {
     let _lock = lock_root(archive)?;
     for (name, content) in viewer::root_files(archive)? {
         let path = archive.root().join(name);
         if !fs::read(&path).is_ok_and(|old| old == content) {
-            replace_file(&path, &archive.root().join(TEMPORARY), &content)?;
+            replace_file(&path, &archive.root().join(layout::NEW_FILE), &content)?;
         }
     }
     Ok(())

@@ -9,12 +9,11 @@ use url::Url;
 
 use super::evidence::Evidence;
 use super::fetched::Fetched;
+use super::overrides::Overrides;
 use crate::address::{Host, Hosts, Key, SiteName};
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
-use crate::format::{
-    Body, CarriedSeal, Coverage, Deletion, LinkMode, Notes, Settings, Snapshot, Suspicion, Time,
-};
+use crate::format::{Body, CarriedSeal, Coverage, Deletion, Notes, Snapshot, Suspicion, Time};
 use crate::reconcile::Grade;
 use crate::store::Bytes;
 
@@ -48,6 +47,8 @@ pub(crate) struct Share {
     pub is_coverage_certain: bool,
     pub belief: Belief,
     pub settings: Overrides,
+    /// What has changed in the settings since this snapshot, where it is another archive's newest.
+    pub later_settings: Option<Overrides>,
     pub notes: Notes,
     pub carried_seals: Vec<CarriedSeal>,
     /// Whether URLs that the crawl lacks are deleted, where that is known by other means.
@@ -103,16 +104,6 @@ pub(crate) enum Seeds {
     Recorded(Vec<Url>),
 }
 
-/// Changes to the settings that a site remembers. Patterns are added to those that it has.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Overrides {
-    pub links: Option<LinkMode>,
-    pub plain: Option<bool>,
-    pub search: Option<bool>,
-    pub ignore: Vec<String>,
-    pub exclude: Vec<String>,
-}
-
 impl Share {
     /// A share that brings `answers` to the site on `hosts`, and says no more than that.
     pub fn new(
@@ -144,6 +135,7 @@ impl Share {
             is_coverage_certain: true,
             belief: Belief::Believed,
             settings: Overrides::default(),
+            later_settings: None,
             notes: Notes::default(),
             carried_seals: Vec::new(),
             verdicts: BTreeMap::new(),
@@ -207,46 +199,6 @@ impl Seeds {
         match urls.is_empty() {
             true => Self::Unknown,
             false => Self::Recorded(urls),
-        }
-    }
-}
-
-impl Overrides {
-    /// `later` wins where both say something.
-    pub fn extend(&mut self, later: &Self) {
-        self.links = later.links.or(self.links);
-        self.plain = later.plain.or(self.plain);
-        self.search = later.search.or(self.search);
-        add_new(&mut self.ignore, &later.ignore);
-        add_new(&mut self.exclude, &later.exclude);
-    }
-
-    pub fn applied_to(&self, mut settings: Settings) -> Settings {
-        settings.links = self.links.unwrap_or(settings.links);
-        settings.plain = self.plain.unwrap_or(settings.plain);
-        settings.no_search = self.search.map_or(settings.no_search, |search| !search);
-        add_new(&mut settings.ignore, &self.ignore);
-        add_new(&mut settings.exclude, &self.exclude);
-        settings
-    }
-}
-
-impl From<Settings> for Overrides {
-    fn from(settings: Settings) -> Self {
-        Self {
-            links: Some(settings.links),
-            plain: Some(settings.plain),
-            search: Some(!settings.no_search),
-            ignore: settings.ignore,
-            exclude: settings.exclude,
-        }
-    }
-}
-
-fn add_new(patterns: &mut Vec<String>, more: &[String]) {
-    for pattern in more {
-        if !patterns.contains(pattern) {
-            patterns.push(pattern.clone());
         }
     }
 }

@@ -10,7 +10,8 @@ use super::{Bytes, Catalogue, Change, LinkGraph, Site, Transaction, Unwritten, c
 use crate::address::{ArchivePath, Key, Names};
 use crate::error::Result;
 use crate::format::{
-    Answer, Body, Digest, Entry, Headers, MediaType, Place, RecordedDigest, Snapshot, SnapshotId,
+    Answer, Body, Digest, Entry, Headers, MediaType, Place, RecordedDigest, Settings, Snapshot,
+    SnapshotId,
 };
 
 const CATALOGUE_CACHE: &str = "catalogue.bin";
@@ -178,7 +179,13 @@ impl Head {
             self.change(line);
         }
         self.unwritten.add_hosts(&snapshot);
+        self.unwritten.settings = Some(snapshot.settings.clone());
         self.snapshots.push(snapshot);
+    }
+
+    /// As [`Site::settings`].
+    pub fn settings(&self) -> Result<Settings> {
+        (self.unwritten.settings.clone()).map_or_else(|| self.site.settings(), Ok)
     }
 
     /// As [`Site::entry_at`]. In an unwritten snapshot, it has the state in which its answer began.

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::archive::{exists, names_in};
+use super::archive::{exists, if_found, names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
 use super::{Archive, Site, intent};
 use crate::address::SiteName;
@@ -125,6 +125,23 @@ pub(crate) fn lock_root(archive: &Archive) -> Result<File> {
     let file = lock_file_of(archive.root())?;
     file.lock().writing(&archive.root().join(layout::LOCK))?;
     Ok(file)
+}
+
+/// Whether someone holds the lock file at `path`. Nothing is written.
+pub(crate) fn is_held(archive: &Archive, path: &Path) -> Result<bool> {
+    // A writer that meets our look tries again under the root's lock (rule W1).
+    let root = archive.root().join(layout::LOCK);
+    let root_file = has_root_lock(archive)?.then(|| File::open(&root));
+    let root_file = root_file.transpose().reading(&root)?;
+    (root_file.iter().try_for_each(File::lock_shared)).reading(&root)?;
+    match if_found(File::open(path))
+        .reading(path)?
+        .map(|file| file.try_lock_shared())
+    {
+        None | Some(Ok(())) => Ok(false),
+        Some(Err(TryLockError::WouldBlock)) => Ok(true),
+        Some(Err(TryLockError::Error(cause))) => Err(cause).reading(path),
+    }
 }
 
 /// In a site that was copied alone, the lock at the top is the site's own.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Bytes;
 use crate::address::{Host, Key, Tag};
-use crate::format::{Answer, Digest, Entry, RecordedDigest, Snapshot, SnapshotId};
+use crate::format::{Answer, Digest, Entry, RecordedDigest, Settings, Snapshot, SnapshotId};
 
 #[derive(Debug, Default)]
 pub(crate) struct Unwritten {
@@ -15,6 +15,8 @@ pub(crate) struct Unwritten {
     lines: HashMap<Key, Vec<Entry>>,
     /// The hosts and digests of the answers. A revisit that has none of them finds nothing here.
     pub tags: HashSet<Tag>,
+    /// What the site would remember after them.
+    pub settings: Option<Settings>,
 }
 
 impl Unwritten {

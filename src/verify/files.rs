@@ -99,7 +99,7 @@ fn unlisted(survey: &Survey<'_>, chain: &Chain) -> Vec<Finding> {
     let is_accounted_for = |location: &str| match snapshot_of(location) {
         Some(id) if chain.has_lost_list(id) => true,
         Some(id) => chain.digest_of(location).is_some() || location == layout::checksums(id),
-        None => is_derived(location),
+        None => is_derived(location) || location == layout::SETTINGS,
     };
     (survey
         .files

@@ -135,6 +135,9 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
         ));
         return Chain::default();
     }
+    if let Err(error) = crate::store::Site::changed_settings(&site.path) {
+        findings.push(Finding::new(layout::SETTINGS, Problem::Malformed, error).citing("L12"));
+    }
     let Some(chain) = Chain::read(&survey, findings) else {
         return Chain::default();
     };

@@ -62,7 +62,11 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
     let neighbours: Vec<_> = rows.iter().map(|row| &row.site).collect();
     let list = format!("SIM.sites({});\n", json(&neighbours));
     let stylesheet = Value::from_safe_string(STYLESHEET.to_owned());
-    let page = render("root.html", context! { sites => Serde(rows), stylesheet })?;
+    let about = Serde(archive.about()?);
+    let page = render(
+        "root.html",
+        context! { about, sites => Serde(rows), stylesheet },
+    )?;
     let made = [(layout::SITE_LIST, &*list), (layout::START_PAGE, &*page)];
     let files = FIXED_FILES.iter().copied().chain(made);
     Ok(files.map(|(name, text)| (name, text.into())).collect())

@@ -114,7 +114,7 @@ fn a_crawl_with_an_open_file_waits_whole_and_the_ones_before_go_in() {
         fixture.write(&format!("crawls/{name}"), half.gzipped());
     }
     assert_eq!(import(&fixture, &[]), TWO_CRAWLS[..1]);
-    let notes = fixture.run(&["import", "crawls"]).stderr;
+    let notes = fixture.ok(&["import", "crawls"]);
     assert_eq!(notes.matches("still being written").count(), 2, "{notes}");
     let [open, closed] = ["crawls/4.warc.gz.open", "crawls/4.warc.gz"].map(|own| fixture.path(own));
     std::fs::rename(open, closed).unwrap();
@@ -143,8 +143,8 @@ fn a_folder_with_no_crawl_in_it_is_named_once() {
     for name in ["a.cdx", "site/index.html", "site/news/index.html"] {
         fixture.write(&format!("crawls/2020/{name}"), "text");
     }
-    let notes = fixture.run(&["import", "crawls"]).stderr;
-    let notes = Vec::from_iter(notes.lines());
+    let notes = fixture.ok(&["import", "crawls"]);
+    let notes = Vec::from_iter(notes.lines().filter(|line| line.contains("not imported")));
     assert_eq!(notes.len(), 2, "{notes:?}");
     assert!(notes[0].contains("a.cdx was not") && notes[1].contains("site was not"));
 }

@@ -189,12 +189,7 @@ fn a_killed_run_waits_for_salvage_and_its_half_fetched_files_stay_out() {
     );
 
     fixture.write("project/hts-in_progress.lock", "");
-    assert!(
-        fixture
-            .run(&["import", "project"])
-            .stderr
-            .contains("still running")
-    );
+    assert!(fixture.ok(&["import", "project"]).contains("still running"));
     assert!(tree(&fixture.path("archive")).is_empty());
 
     let report = &fixture.json(&["import", "project", "--salvage"])[0];

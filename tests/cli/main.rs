@@ -26,6 +26,7 @@ mod limits;
 mod messages;
 mod migration;
 mod negotiated;
+mod nightly;
 mod old_archives;
 mod random_sites;
 mod rebuilding;
@@ -34,6 +35,7 @@ mod salvage;
 mod search;
 #[cfg(feature = "serve")]
 mod serve;
+mod settings;
 mod sharing;
 mod sites;
 mod snapshots;

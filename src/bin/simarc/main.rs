@@ -54,7 +54,7 @@ struct Cli {
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
 
-    /// Print only results that were asked for, and errors
+    /// Print only results that were asked for, warnings and errors
     #[arg(long, short, global = true, help_heading = "Global options")]
     quiet: bool,
 }
@@ -62,6 +62,8 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Import(commands::import::Args),
+    Status(commands::status::Args),
+    Settings(commands::settings::Args),
     List(commands::list::Args),
     Locate(commands::locate::Args),
     Cat(commands::cat::Args),
@@ -95,7 +97,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.archive, cli.json, cli.quiet);
     let outcome = run(cli.command, &console);
-    match outcome.and_then(|status| Ok(console.flush().map(|()| status)?)) {
+    match outcome.and_then(|status| flushed(status, &console)) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -108,10 +110,20 @@ fn main() -> ExitCode {
     }
 }
 
+/// A reader that has gone must not turn a failure into a success.
+fn flushed(status: ExitCode, console: &Console) -> anyhow::Result<ExitCode> {
+    match console.flush() {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(cause.into()),
+        _ => Ok(status),
+    }
+}
+
 /// Some commands can fail with no error to tell, and so choose their own status.
 fn run(command: Command, console: &Console) -> anyhow::Result<ExitCode> {
     match command {
         Command::Import(args) => return commands::import::run(args, console),
+        Command::Status(args) => return commands::status::run(args, console),
+        Command::Settings(args) => commands::settings::run(args, console)?,
         Command::List(args) => commands::list::run(args, console)?,
         Command::Locate(args) => commands::locate::run(args, console)?,
         Command::Cat(args) => commands::cat::run(args, console)?,

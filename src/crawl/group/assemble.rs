@@ -57,6 +57,7 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
     }
 
     let mut crawl = join(parts, cx.spool)?;
+    crawl.heed_limits()?;
     if is_open || is_damaged {
         crawl.coverage = Coverage::Partial;
     }

@@ -24,6 +24,8 @@ pub(super) struct Logs {
     pub transfers: Vec<Transfer>,
     /// Transfers that HTTrack gave up on. The cache has no trace of them.
     pub failures: Vec<Transfer>,
+    /// It reached a limit of time, size or links, or was told to stop.
+    pub is_stopped: bool,
 }
 
 #[derive(Debug)]
@@ -50,6 +52,11 @@ impl Logs {
         });
         static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
             pattern(r"(?m)^([\d:]{8})\tError: .*\(-\d+\).* at link (.+) \(from (.*)\)\r?$")
+        });
+        static STOP: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?m)^[\d:]{8}\t\w+: \s*(?:More than \d+ .*giving up|Too many URLs|Exit requested by)",
+            )
         });
         let launch = LAUNCH.captures(log).or_else(|| LAUNCH.captures(doit));
         let launched = launch.as_ref().and_then(|launch| {
@@ -99,6 +106,7 @@ impl Logs {
             seeds,
             transfers,
             failures,
+            is_stopped: STOP.is_match(log),
         }
     }
 }

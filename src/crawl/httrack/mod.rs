@@ -43,6 +43,7 @@ const CACHE: &str = "hts-cache/new.zip";
 const ROWS: &str = "hts-cache/new.txt";
 const LOG: &str = "hts-log.txt";
 const COMMAND: &str = "hts-cache/doit.log";
+const STOPPED: &str = "HTTrack reached a limit or was interrupted";
 const LOCK: &str = "hts-in_progress.lock";
 /// How many pages are looked into for a mark before concluding that there is none.
 const PAGES_TRIED: usize = 20;
@@ -153,6 +154,9 @@ impl Run {
         if let Some(Found::Crawl(crawl)) = all.last_mut() {
             if self.path.join(LOCK).exists() {
                 crawl.coverage = Coverage::Partial;
+            }
+            if self.logs.is_stopped {
+                crawl.mark_stopped(STOPPED);
             }
             match self.fingerprint()?.map(|own| self.crawl(Some(own), cx)) {
                 Some(Ok(cached)) => warcs::fill_in(crawl, cached),
@@ -289,6 +293,9 @@ impl Run {
             own_records: Vec::new(),
             exported: None,
         };
+        if logs.is_stopped {
+            crawl.mark_stopped(STOPPED);
+        }
         crawl.put_in_order();
         Ok(crawl)
     }

@@ -37,7 +37,7 @@ pub(crate) use contents::FileContents;
 pub(super) use contents::{Contents, PAUSE, Segment, Serial, WarcCapture};
 #[cfg(feature = "serve")]
 pub(crate) use listing::list_records;
-pub(crate) use own_records::OwnRecord;
+pub(crate) use own_records::{OwnRecord, WGET};
 pub(super) use reader::Record;
 pub(crate) use reread::Layout;
 pub(super) use response::Response;

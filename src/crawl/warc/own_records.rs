@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::format::{Body, CrawlerRecord, MediaType, Time};
 use crate::spool::{Spool, Spooled};
 
-const WGET: &str = "metadata://gnu.org/software/wget/warc/";
+pub(crate) const WGET: &str = "metadata://gnu.org/software/wget/warc/";
 /// How the names begin that Scoop gives its attachments, after `file:///`.
 const SCOOP: [&str; 5] = [
     "screenshot",

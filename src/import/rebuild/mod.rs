@@ -21,7 +21,7 @@ use crate::address::{Host, SiteName};
 use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
 use crate::format::{Settings, Snapshot, Time};
-use crate::snapshot::{Belief, Fetched, Overrides, Seeds, Share, is_made_from};
+use crate::snapshot::{Belief, Fetched, Seeds, Share, is_made_from};
 use crate::spool::Spool;
 use crate::store::Archive;
 
@@ -60,19 +60,17 @@ impl Rebuild {
     /// Takes on the archive, or lone site, at `path`.
     pub fn add(&mut self, path: &Path, run: &Run<'_>) -> Result<()> {
         let (options, named) = (run.options, run.named.first().map(|site| &site.host));
-        let sites = Archive::open_if_ours(path)?
-            .map(|ours| ours.sites())
-            .transpose()?;
-        let Some(sites) = sites else {
+        let Some(old) = Archive::open_if_ours(path)? else {
             let date = options.date.map(|date| date.start());
             for site in bare::sites(path, named, date)? {
                 self.push(Box::new(site));
             }
             return Ok(());
         };
-        for site in sites {
+        run.met.archive(old.about()?);
+        for site in old.sites()? {
             let snapshots = site.snapshots()?;
-            let ours = ours::OurSite::new(site, snapshots.clone(), options);
+            let ours = ours::OurSite::new(site, snapshots.clone(), options)?;
             let number = self.push(Box::new(ours));
             let recorded = self.recorded.entry(number).or_default();
             recorded.extend(snapshots);
@@ -131,22 +129,15 @@ impl Rebuild {
             .any(|own| own.continued_at.is_none() && is_made_from(own, sources))
     }
 
-    /// Applies the options to a share of `host`, with what the site remembers in the old archives.
-    ///
-    /// An exclusion holds for every date, or a rebuild would bring back what was to be removed.
+    /// Applies the options to a share of `host`. One from before all that the old archives have of
+    /// the site gets the settings that the site began with.
     pub fn apply_options(&self, share: &mut Share, host: &Host, asked: &ImportOptions) {
         asked.apply_to(share);
         let (recorded, date) = (self.recorded_of(host), share.time());
         if let Some(first) = recorded.first().filter(|first| date < first.id.time()) {
             let own = std::mem::replace(&mut share.settings, first.settings.clone().into());
-            share.settings.exclude.clear();
             share.settings.extend(&own);
         }
-        let exclude = recorded.iter().flat_map(|own| own.settings.exclude.clone());
-        share.settings.extend(&Overrides {
-            exclude: exclude.collect(),
-            ..Overrides::default()
-        });
     }
 
     fn recorded_of(&self, host: &Host) -> &[Snapshot] {

@@ -8,9 +8,9 @@ use super::timeline::Timeline;
 use crate::address::{Host, Hosts, SiteName};
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
-use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Snapshot, State, Time};
+use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Settings, Snapshot, State, Time};
 use crate::import::options::ImportOptions;
-use crate::snapshot::{Belief, Evidence, Seeds, Share, retell, url_of_key};
+use crate::snapshot::{Belief, Evidence, Overrides, Patterns, Seeds, Share, retell, url_of_key};
 use crate::spool::Spool;
 use crate::store::{FullCatalogue, Site};
 
@@ -24,22 +24,38 @@ pub(super) struct OurSite {
     /// Links from excluded pages will be missing, and a piece of a crawl lacks what the other pieces
     /// have. Neither must turn a doubt into a deletion.
     pins_doubts: bool,
+    /// What the site remembers now, and every pattern that it has ever had.
+    settings: Settings,
+    patterns: Patterns,
 }
 
 impl OurSite {
-    pub fn new(site: Site, snapshots: Vec<Snapshot>, options: &ImportOptions) -> Self {
+    pub fn new(site: Site, snapshots: Vec<Snapshot>, options: &ImportOptions) -> Result<Self> {
         let all: Hosts = (snapshots.iter().flat_map(|own| own.hosts.iter().cloned())).collect();
         let mut hosts = Vec::from_iter(all.iter().cloned());
         hosts.sort_by_key(|host| SiteName::of(host) != *site.name());
         let has_gaps = (snapshots.iter())
             .any(|own| !own.settings.exclude.is_empty() || own.continued_at.is_some());
-        Self {
+        let settings = site.settings()?;
+        let mut patterns = Patterns::from(settings.clone());
+        (snapshots.iter()).for_each(|own| patterns.extend(&own.settings.clone().into()));
+        Ok(Self {
+            settings,
+            patterns,
             site,
             hosts,
             pins_doubts: has_gaps || !options.exclude.is_empty(),
             waiting: snapshots.into(),
             catalogue: FullCatalogue::default(),
             seal: None,
+        })
+    }
+
+    /// Gives the new site these settings, and leaves it the patterns that it has from elsewhere.
+    fn overrides(&self, settings: Settings) -> Overrides {
+        Overrides {
+            withdrawn: self.patterns.clone(),
+            ..settings.into()
         }
     }
 
@@ -99,7 +115,9 @@ impl Timeline for OurSite {
             sources: snapshot.sources.into_iter().map(source).collect(),
             seeds: Seeds::recorded(seeds.collect()),
             coverage: snapshot.coverage,
-            settings: snapshot.settings.into(),
+            settings: self.overrides(snapshot.settings),
+            later_settings: (self.waiting.is_empty())
+                .then(|| self.overrides(self.settings.clone())),
             notes: snapshot.notes,
             carried_seals,
             verdicts,

@@ -11,7 +11,7 @@ use url::Url;
 use super::pattern::Pattern;
 use crate::address::parse_typed_url;
 use crate::error::{AtPath, Error, Result};
-use crate::serve::Interval;
+use crate::format::Interval;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

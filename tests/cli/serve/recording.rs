@@ -311,13 +311,8 @@ fn a_merge_puts_a_recording_between_crawls_and_names_what_is_still_in_the_journa
     server.choose("live", "");
     server.get(&absolute("/"));
     drop(server);
-    let merged = fixture.run(&["import", "crawled", "recordings"]);
-    assert_eq!(merged.status, Some(0));
-    assert!(
-        merged.stderr.contains("1.warc was not imported"),
-        "{}",
-        merged.stderr
-    );
+    let merged = fixture.ok(&["import", "crawled", "recordings"]);
+    assert!(merged.contains("1.warc was not imported"), "{merged}");
     assert_eq!(
         versions(&fixture, "/"),
         ["2020-01-15", "<p>Recorded", &later]

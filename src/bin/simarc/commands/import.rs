@@ -182,6 +182,9 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
             ));
         }
     }
+    if report.options_unused {
+        console.alarm("no site remembers these options, since no source was imported. Give them again, or use `simarc settings`");
+    }
     report.refused.iter().for_each(|error| console.error(error));
     if report.refused.is_empty() {
         printed?;
@@ -196,8 +199,15 @@ fn print(
     archive: &Archive,
     console: &Console,
 ) -> io::Result<()> {
-    tell_passed_over(report, console);
+    // A mail about a refusal names the crawls that wait for it. On other nights, cron gets nothing.
+    let is_refused = !report.refused.is_empty();
+    if is_refused {
+        tell_passed_over(report, console);
+    }
     if console.json {
+        hidden_edits(report)
+            .iter()
+            .for_each(|line| console.warn(line));
         return (report.snapshots.iter())
             .try_for_each(|snapshot| console.row(snapshot, |_| String::new()));
     }
@@ -207,6 +217,15 @@ fn print(
     for snapshot in &report.snapshots {
         print_snapshot(snapshot, console)?;
     }
+    if !is_refused {
+        passed_over(report).try_for_each(|line| console.line(line))?;
+    }
+    for site in &report.settings_changed {
+        console.line(format!("{site} remembers these options from now on"))?;
+    }
+    hidden_edits(report)
+        .iter()
+        .try_for_each(|line| console.line(line))?;
     if dry_run {
         console.line("This was a dry run: nothing was written.")
     } else if archive.start_page().exists()
@@ -222,14 +241,40 @@ fn print(
 }
 
 pub fn tell_passed_over(report: &ImportReport, console: &Console) {
-    for (path, why) in &report.skipped {
-        console.warn(format!("{} was not imported: {why}", path.display()));
+    passed_over(report).for_each(|line| console.warn(line));
+}
+
+fn passed_over(report: &ImportReport) -> impl Iterator<Item = String> {
+    let skipped = (report.skipped.iter())
+        .map(|(path, why)| format!("{} was not imported: {why}", path.display()));
+    skipped.chain(match &report.already_imported[..] {
+        [] => None,
+        [path] => Some(format!("{} was already imported", path.display())),
+        paths => Some(format!("{} sources were already imported", paths.len())),
+    })
+}
+
+fn hidden_edits(report: &ImportReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    for group in &report.hidden_edits {
+        let place = if group.in_history {
+            "the history"
+        } else {
+            "new crawls"
+        };
+        let edits = match group.count {
+            1 => "1 edit".to_owned(),
+            count => format!("{count} edits"),
+        };
+        lines.push(format!(
+            "--ignore would hide {edits} like this in {place} of {}:",
+            group.site
+        ));
+        for edit in &group.examples {
+            lines.push(format!("  {}  {}  {}", edit.captured, edit.url, edit.words));
+        }
     }
-    match &report.already_imported[..] {
-        [] => {}
-        [path] => console.warn(format!("{} was already imported", path.display())),
-        paths => console.warn(format!("{} sources were already imported", paths.len())),
-    }
+    lines
 }
 
 fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()> {

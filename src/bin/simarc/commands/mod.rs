@@ -16,5 +16,7 @@ pub mod reindex;
 pub mod search;
 #[cfg(feature = "serve")]
 pub mod serve;
+pub mod settings;
+pub mod status;
 mod target;
 pub mod verify;

@@ -1,0 +1,83 @@
+//! What a site remembers, and what an archive says of itself (rules L12 and L13).
+//!
+//! Each snapshot records the settings that it was made with. Once a site's settings have changed,
+//! its settings file has all of them, so they hold whatever becomes of its newest snapshots.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::intent::discard_staging;
+use super::{Archive, Site, SiteLock, if_found, lock_root, replace_file};
+use crate::error::{AtPath, Error, Result};
+use crate::format::{Settings, layout};
+
+/// The archive's title, creator, description and language, by those names.
+pub(crate) type About = BTreeMap<String, String>;
+
+impl Site {
+    /// What the next snapshot is made with.
+    pub fn settings(&self) -> Result<Settings> {
+        let recorded = || self.newest().map(|newest| newest.settings.clone());
+        Ok(Self::changed_settings(self.folder())?
+            .or_else(recorded)
+            .unwrap_or_default())
+    }
+
+    /// The settings file of the site in `folder`, if it has one.
+    pub fn changed_settings(folder: &Path) -> Result<Option<Settings>> {
+        read(&folder.join(layout::SETTINGS))
+    }
+}
+
+impl SiteLock {
+    /// Makes these the site's settings. It must have a snapshot, and no transaction under way.
+    pub fn remember(&self, settings: &Settings) -> Result<()> {
+        if self.site()?.settings()? == *settings {
+            return Ok(());
+        }
+        // What a crash leaves there is cleared away by the next writer.
+        let staging = self.folder().join(layout::STAGING);
+        fs::create_dir_all(&staging).writing(&staging)?;
+        let written = write(self.folder(), &staging.join("settings.json"), settings);
+        written.and(discard_staging(self.folder()))
+    }
+}
+
+impl Archive {
+    pub(crate) fn about(&self) -> Result<About> {
+        match self.is_lone_site() {
+            true => Ok(About::new()),
+            false => Ok(read(&self.root().join(layout::SETTINGS))?.unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn change_about(&self, change: impl FnOnce(&mut About)) -> Result<()> {
+        let _lock = lock_root(self)?;
+        let old = self.about()?;
+        let mut new = old.clone();
+        change(&mut new);
+        match new == old {
+            true => Ok(()),
+            false => write(self.root(), &self.root().join(layout::NEW_FILE), &new),
+        }
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let json = if_found(fs::read(path)).reading(path)?;
+    let parsed = json.map(|json| serde_json::from_slice(&json)).transpose();
+    parsed.map_err(|cause| {
+        let why = format!("is damaged: {cause}. Correct it, or delete it and set its values again");
+        Error::unusable_archive(path, why)
+    })
+}
+
+fn write(folder: &Path, temporary: &Path, value: &impl Serialize) -> Result<()> {
+    let path = folder.join(layout::SETTINGS);
+    let json = serde_json::to_string_pretty(value).writing(&path)? + "\n";
+    replace_file(&path, temporary, json.as_bytes())
+}
