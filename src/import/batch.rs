@@ -124,9 +124,10 @@ impl<'a> Batch<'a> {
             if let Some((share, hosts, date)) =
                 self.rebuild.next_up_to(reach, host, &self.run.spool)
             {
-                match share
-                    .and_then(|share| self.remainder_of(self.in_its_folder(share, &hosts[0])?))
-                {
+                match share.and_then(|share| {
+                    let is_ours = !share.carried_seals.is_empty();
+                    self.remainder_of(self.in_its_folder(share, &hosts[0], is_ours)?)
+                }) {
                     Ok(rest) => rest
                         .into_iter()
                         .for_each(|rest| self.queue.push_share(rest)),
@@ -162,20 +163,24 @@ impl<'a> Batch<'a> {
         if let Some(exported) = crawl.exported.take() {
             let named_after = exported.site.clone();
             let share = rebuild::share_of_export(exported, crawl, answers);
-            return Ok(vec![self.in_its_folder(share, &named_after)?]);
+            return Ok(vec![self.in_its_folder(share, &named_after, true)?]);
         }
         dividing::share_out(crawl, answers, run, &self.heads, self.known_leads)
     }
 
     /// Finds the folder in this archive for a share from another, where its folder was
-    /// `named_after` a host.
-    fn in_its_folder(&self, mut share: Share, named_after: &Host) -> Result<Share> {
+    /// `named_after` a host. If that archive `is_ours`, the share lists the site's aliases.
+    fn in_its_folder(&self, mut share: Share, named_after: &Host, is_ours: bool) -> Result<Share> {
         let own = [share.hosts.iter().next(), Some(named_after)];
         let named = (self.run.named.iter()).find(|site| own.contains(&Some(&site.host)));
         let host = named
             .and_then(|site| site.continues.as_ref())
             .unwrap_or(named_after);
+        // Twins that were two sites there stay two, even if one site once had both.
+        let twin = named_after.twin();
+        let is_apart = host == named_after && is_ours && !share.hosts.contains(&twin);
         let existing = self.heads.newest_on(&self.run.archive, host)?;
+        let existing = existing.filter(|newest| !is_apart || newest.site != SiteName::of(&twin));
         share.site = existing.map_or_else(|| SiteName::of(host), |newest| newest.site);
         Ok(share)
     }

@@ -18,6 +18,8 @@ use crate::error::Result;
 use crate::format::Coverage;
 use crate::snapshot::{Belief, Evidence, Fetched, Seeds, Share, Twin};
 
+const PASSED: &str = "kept under _hosts, because its own site has a later snapshot";
+
 /// The crawl's notes go with the largest share, and so do the crawler's records of no one site's page.
 pub(super) fn share_out(
     mut crawl: Crawl,
@@ -35,6 +37,11 @@ pub(super) fn share_out(
             .map(|new| reach.get_or_init(|| new)),
     };
     let sites = Sites::of(&crawl, (&fetched, &hosts), reach, run, heads)?;
+    for (capture, host) in fetched.iter().zip(&hosts) {
+        if capture.is_page() && sites.passed.contains(host) && !sites.owners.contains_key(host) {
+            crawl.notes.add(PASSED, &capture.url);
+        }
+    }
     let owners = Vec::from_iter(hosts.iter().map(|host| sites.owners.get(host).copied()));
     let mut parts = vec![Vec::new(); sites.found.len()];
     for (index, owner) in owners.iter().enumerate() {

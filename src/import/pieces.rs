@@ -14,7 +14,7 @@ use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
 use crate::format::{Coverage, Deletion, Snapshot, Time};
 use crate::reconcile::Grade;
-use crate::snapshot::{Fetched, Seeds, Share, is_made_from};
+use crate::snapshot::{Fetched, SAME_MOMENT, Seeds, Share, is_made_from};
 
 const REPLACED: &str = "captured again with other content, and only the last capture is shown";
 
@@ -79,6 +79,7 @@ impl Remainder {
             .rfind(|own| is_made_from(own, &share.sources));
         let is_inside = |time: &Time| share.start < *time && *time <= share.end;
         let resumed = (last.and_then(|last| last.continued_at).filter(is_inside))
+            .or_else(|| uncut_start(snapshots, &share).filter(is_inside))
             .filter(|time| Some(*time) != share.continued_at && !share.dated);
         let is_indivisible = share.dated || (one_crawl && share.date.is_none());
         let outset = Outset::of(&share);
@@ -131,17 +132,19 @@ impl Remainder {
             std::mem::take(&mut self.share.notes),
         );
         while let Some(mut next) = self.answers.pop_front() {
-            let may_cut = !self.is_indivisible && self.share.is_own(&next.url);
+            let (is_own, may_be_cut) = (self.share.is_own(&next.url), !self.is_indivisible);
             // What a page embeds waits with it, but is no reason to wait by itself.
-            let is_page =
-                may_cut && next.has_content() && next.received.answer.media_type.is_read();
+            let is_page = may_be_cut
+                && is_own
+                && next.has_content()
+                && next.received.answer.media_type.is_read();
             if (is_page || !held_back.is_empty())
                 && waiting.has_earlier(&next.url, next.time(), self.number)
             {
                 held_back.push(next);
                 continue;
             }
-            match versions.judge(&next, &taken, may_cut)? {
+            match versions.judge(&next, &taken, is_own, may_be_cut)? {
                 Recapture::Competes => {}
                 Recapture::Replaces => notes.add(REPLACED, &next.url),
                 Recapture::Repeats => next.received.grade = Grade::Passed,
@@ -206,4 +209,21 @@ impl Remainder {
         self.share.start = self.answers.front().map_or(self.share.end, Fetched::time);
         (self.share.date, self.share.carried_seals) = (None, Vec::new());
     }
+}
+
+/// Where to go on in a file that has grown since its start became one snapshot of format 1. Nothing
+/// was cut then, so the versions in that start can no longer be appended.
+fn uncut_start(snapshots: &[Snapshot], share: &Share) -> Option<Time> {
+    let has_grown = |own: &Snapshot| {
+        share.sources.iter().all(|new| {
+            let mut old = own.sources.iter();
+            old.any(|old| old.name == new.record.name && old.size <= new.record.size)
+        })
+    };
+    let begins_it = |own: &&Snapshot| own.start == share.start && own.end < share.end;
+    let mut uncut = snapshots.iter().filter(|own| own.format == 1);
+    let found = uncut.rfind(|own| begins_it(own) && has_grown(own));
+    // A record is written when its answer is whole, so the last few may have come since.
+    let time = found.map(|own| own.end.plus(-SAME_MOMENT).max(own.id.time()));
+    time.filter(|_| share.date.is_none())
 }

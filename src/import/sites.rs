@@ -11,7 +11,7 @@ use super::run::Run;
 use crate::address::{Host, Hosts, SiteName};
 use crate::crawl::Crawl;
 use crate::error::{Error, Result};
-use crate::format::{Snapshot, redirect_chain};
+use crate::format::{Snapshot, Time, When, redirect_chain};
 use crate::snapshot::{Fetched, is_within_reach};
 use crate::store::Archive;
 
@@ -36,6 +36,8 @@ pub(super) struct Sites<'a> {
     pub found: Vec<CrawledSite>,
     /// The index in `found` of the site that each host belongs to.
     pub owners: HashMap<Host, usize>,
+    /// Hosts that the crawl strayed onto, whose sites have moved on since.
+    pub passed: HashSet<Host>,
     numbers: HashMap<SiteName, usize>,
 }
 
@@ -73,6 +75,7 @@ impl<'a> Sites<'a> {
             with_pages: hosts_where(Fetched::is_page),
             found: Vec::new(),
             owners: HashMap::default(),
+            passed: HashSet::default(),
             numbers: HashMap::default(),
         };
         if !sites.add_declared(crawl, hosts, &run.named)? {
@@ -83,7 +86,7 @@ impl<'a> Sites<'a> {
             }
         }
         if run.named.is_empty() {
-            sites.add_incidental(hosts)?;
+            sites.add_incidental(fetched, hosts, run.options.date.map(When::start))?;
         }
         Ok(sites)
     }
@@ -174,18 +177,37 @@ impl<'a> Sites<'a> {
         self.add(host, None)
     }
 
-    fn add_incidental(&mut self, hosts: &[Host]) -> Result<()> {
-        let crawled = self.found.len();
-        for host in BTreeSet::from_iter(hosts) {
-            if !self.owners.contains_key(host) && self.existing(host)?.is_some() {
-                self.add(host, None)?;
+    fn add_incidental(
+        &mut self,
+        fetched: &[Fetched],
+        hosts: &[Host],
+        date: Option<Time>,
+    ) -> Result<()> {
+        let mut arrivals: BTreeMap<&Host, Time> = BTreeMap::new();
+        for (capture, host) in fetched.iter().zip(hosts) {
+            let first = arrivals.entry(host).or_insert(Time::MAX);
+            *first = capture.time().min(*first);
+        }
+        for (host, first) in arrivals {
+            if self.owners.contains_key(host) {
+                continue;
+            }
+            match self.existing(host)? {
+                Some(newest) if date.unwrap_or(first) < newest.id.time() => {
+                    self.passed.insert(host.clone());
+                }
+                Some(_) => self.join(host, None, true)?,
+                None => {}
             }
         }
-        (self.found[crawled..].iter_mut()).for_each(|site| site.is_incidental = true);
         Ok(())
     }
 
     fn add(&mut self, host: &Host, continues: Option<&Host>) -> Result<()> {
+        self.join(host, continues, false)
+    }
+
+    fn join(&mut self, host: &Host, continues: Option<&Host>, is_incidental: bool) -> Result<()> {
         let twin = host.twin();
         let lives_on_twin = |hosts: &HashSet<Host>| !hosts.contains(host) && hosts.contains(&twin);
         let on_twin = lives_on_twin(&self.with_pages) || lives_on_twin(&self.with_content);
@@ -210,6 +232,10 @@ impl<'a> Sites<'a> {
             || (SiteName::of(&host), Hosts::default()),
             |snapshot| (snapshot.site, snapshot.hosts),
         );
+        let name = match continues.is_none() && !is_incidental {
+            true => self.apart_from_twin(&host, name),
+            false => name,
+        };
         let index = *self.numbers.entry(name.clone()).or_insert(self.found.len());
         let silent = known
             .iter()
@@ -223,10 +249,28 @@ impl<'a> Sites<'a> {
             self.found.push(CrawledSite {
                 name,
                 host,
-                is_incidental: false,
+                is_incidental,
             });
         }
         Ok(())
+    }
+
+    /// The site for `host`, which has belonged to `name`. Twins that were one site part when a crawl
+    /// is of both and each has pages, since one snapshot can show only one of them.
+    fn apart_from_twin(&mut self, host: &Host, name: SiteName) -> SiteName {
+        let twin = host.twin();
+        let both_have_pages = self.with_pages.contains(host) && self.with_pages.contains(&twin);
+        let twins = self.numbers.get(&name).copied();
+        let Some(index) = twins.filter(|&own| both_have_pages && self.found[own].host == twin)
+        else {
+            return name;
+        };
+        if name == SiteName::of(host) {
+            self.found[index].name = SiteName::of(&twin);
+            self.numbers.remove(&name);
+            self.numbers.insert(SiteName::of(&twin), index);
+        }
+        SiteName::of(host)
     }
 
     /// The newest snapshot of the site that `host` already belongs to.

@@ -15,7 +15,7 @@ use crate::format::Digest;
 use crate::reconcile::{Grade, parsable_kind};
 use crate::snapshot::{Audience, Fetched, SAME_MOMENT};
 
-/// Scripts' data often differs at every request, so it begins a new snapshot only once a day.
+/// Scripts' data and adverts often differ at every request, so they begin a new snapshot only once a day.
 const PATIENCE_WITH_DATA: i64 = 24 * 60 * 60;
 
 /// What a capture says of its URL. Failures and temporary redirects say nothing.
@@ -57,9 +57,15 @@ impl<'a> Versions<'a> {
         }
     }
 
-    /// Judges `next`, which follows the captures `taken`. Only one that `may_cut` is ever a new
-    /// version. Of any other URL, the last capture counts.
-    pub fn judge(&mut self, next: &Fetched, taken: &[Fetched], may_cut: bool) -> Result<Recapture> {
+    /// Judges `next`, which follows the captures `taken`. It is a new version only if the share
+    /// `may_be_cut`. Otherwise the last capture counts.
+    pub fn judge(
+        &mut self,
+        next: &Fetched,
+        taken: &[Fetched],
+        is_own: bool,
+        may_be_cut: bool,
+    ) -> Result<Recapture> {
         let Some(now) = showing(next) else {
             return Ok(Recapture::Competes);
         };
@@ -73,16 +79,18 @@ impl<'a> Versions<'a> {
         let (Some(first), Some(counted)) = (taken.get(first), taken.get(counted)) else {
             return Ok(Recapture::Competes);
         };
-        let patience = match next.received.answer.media_type.is_for_scripts() {
+        // A frame has a referrer. Another host's page with none was asked for in its own right.
+        let is_wanted = is_own || (next.referrer.is_none() && counted.is_page());
+        let patience = match !is_wanted || next.received.answer.media_type.is_for_scripts() {
             true => PATIENCE_WITH_DATA,
             false => SAME_MOMENT,
         };
-        let may_cut = may_cut && next.post.is_none() && next.url.path() != "/robots.txt";
+        let may_cut = may_be_cut && next.post.is_none() && next.url.path() != "/robots.txt";
         let is_later = may_cut && next.time() > first.time().plus(patience);
         let types = [counted, next].map(|own| own.received.answer.media_type.is_page());
         let is_same = match (showing(counted), &now) {
             // A server may answer for a file with a page that says it is missing.
-            (Some(Showing::Body(_)), Showing::Body(_)) if types[0] != types[1] => {
+            (Some(Showing::Body(_)), Showing::Body(_)) if types[0] != types[1] && !is_later => {
                 return Ok(Recapture::Competes);
             }
             (Some(old), now) if old == *now => true,

@@ -228,7 +228,11 @@ impl<'a> Crawled<'a> {
         ];
         let all = Vec::from_iter(groups.iter().flat_map(|(_, pages)| pages).copied());
         let largest = groups.into_iter().max_by_key(|(_, pages)| pages.len());
-        Ok(largest.filter(|_| !all.is_empty() && self.is_much(&all, sound.len())))
+        // Any page may once have been a crawl's first. Its failure alone is no outage of the site.
+        let is_mishap = matches!(all[..], [page] if self.rows[page].key.as_str() != "/"
+            && matches!(self.rows[page].fate, Fate::Doubted(_)))
+            && sound.iter().any(|&row| self.rows[row].had_file());
+        Ok(largest.filter(|_| !all.is_empty() && !is_mishap && self.is_much(&all, sound.len())))
     }
 
     /// The most pages that redirect to one place. Pages that each lead to a page of their own, as

@@ -81,7 +81,10 @@ pub(super) fn yield_to_newer(
         let matters = received.grade == Grade::Whole
             && answer.media_type.is_read()
             && key.parts().other_host.is_none()
-            && newer > time.plus(SAME_MOMENT);
+            && newer > time.plus(SAME_MOMENT)
+            && overlapping
+                .get(&known.snapshot)
+                .is_some_and(|own| !is_stray(own));
         if matters {
             let before = head.snapshots.iter().rfind(|own| own.id < known.snapshot);
             let before = before
@@ -149,11 +152,35 @@ pub(crate) fn is_within_reach([start, end]: [Time; 2], snapshot: &Snapshot) -> b
     start <= snapshot.end.plus(LONGEST_PAUSE) && snapshot.start <= end.plus(LONGEST_PAUSE)
 }
 
+/// Whether a snapshot set out from nowhere, as when another site's crawl strayed onto this one.
+fn is_stray(snapshot: &Snapshot) -> bool {
+    snapshot.seeds.is_empty()
+}
+
+/// The last snapshot that is of a crawl of the site itself, or else the last of all.
+pub(super) fn last_crawl(snapshots: &[Snapshot]) -> Option<&Snapshot> {
+    let own = snapshots.iter().rfind(|own| !is_stray(own));
+    own.or(snapshots.last())
+}
+
+/// Whether all that stands in a share's way is what other sites' crawls captured while it ran, or
+/// its own earlier pieces, which were moved on past that.
+pub(super) fn is_overtaken(share: &Share, snapshots: &[Snapshot]) -> bool {
+    let (time, span) = (share.time(), [share.start, share.end]);
+    let mut later = snapshots
+        .iter()
+        .rev()
+        .take_while(|own| own.id.time() >= time);
+    share.date.is_none()
+        && later.all(|own| match is_stray(own) {
+            true => is_within_reach(span, own),
+            false => own.continued_at.is_some() && is_made_from(own, &share.sources),
+        })
+}
+
 /// Whether these are files of the newest snapshot's crawl that turned up after it was imported.
 pub(super) fn is_late(share: &Share, answers: &[(Key, Box<Received<()>>)], head: &Head) -> bool {
-    let Some(newest) = head
-        .snapshots
-        .last()
+    let Some(newest) = last_crawl(&head.snapshots)
         .filter(|newest| is_within_reach([share.start, share.end], newest))
     else {
         return false;
@@ -177,10 +204,10 @@ pub(super) fn is_late(share: &Share, answers: &[(Key, Box<Received<()>>)], head:
 }
 
 /// The id for a crawl of this date, or `None` if the site has moved past it.
-pub(super) fn next_id(snapshots: &[Snapshot], date: Time, is_late: bool) -> Option<SnapshotId> {
+pub(super) fn next_id(snapshots: &[Snapshot], date: Time, may_follow: bool) -> Option<SnapshotId> {
     match snapshots.last().map(|newest| newest.id.time()) {
         Some(newest) if date <= newest => {
-            let fits = (is_late || runs_back_to(snapshots, date)) && newest < Time::MAX;
+            let fits = (may_follow || runs_back_to(snapshots, date)) && newest < Time::MAX;
             fits.then(|| SnapshotId::at(newest.plus(1)))
         }
         _ => Some(SnapshotId::at(date)),

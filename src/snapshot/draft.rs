@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::dating::{is_copy, is_imported, is_late, next_id, out_of_order, yield_to_newer};
+use super::dating::{
+    is_copy, is_imported, is_late, is_overtaken, last_crawl, next_id, out_of_order, yield_to_newer,
+};
 use super::evidence::Evidence;
 use super::negotiated;
 use super::share::{Belief, Seeds, Share, Twin, compile};
@@ -61,12 +63,15 @@ impl Draft {
         }
         let is_late = share.date.is_none() && is_late(&share, &answers, head);
         let (date, sources) = (share.time(), share.paths());
-        let id = next_id(&head.snapshots, date, is_late);
+        let may_follow = is_late || is_overtaken(&share, &head.snapshots);
+        let id = next_id(&head.snapshots, date, may_follow);
         let (Some(id), true) = (id, yield_to_newer(&mut share, &mut answers, head)?) else {
             return Err(out_of_order(head, date, &sources));
         };
-        if let (true, Seeds::Unknown, Some(newest)) = (is_late, &share.seeds, newest) {
-            seeds.clone_from(&newest.seeds);
+        if let (true, Seeds::Unknown, Some(crawl)) =
+            (is_late, &share.seeds, last_crawl(&head.snapshots))
+        {
+            seeds.clone_from(&crawl.seeds);
         }
         let answers: Answers = (answers.into_par_iter())
             .map(|(key, received)| (key, Box::new(received.logged_in(id))))

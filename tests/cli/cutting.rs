@@ -1,6 +1,7 @@
 //! How crawls that are continuous, overlap or are misdated become snapshots.
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use simarc::Time;
 
 use crate::fixture::{Fixture, noted};
@@ -190,4 +191,88 @@ fn an_older_file_is_refused_and_later_crawls_go_in_even_if_it_is_damaged() {
     fixture.fails(&["import", "crawls"]);
     assert_eq!(fixture.json(&["list"]).len(), 2);
     assert_eq!(fixture.cat("/", "2021").unwrap(), "2021-04-15");
+}
+
+/// The home page once a minute for `minutes`, each time followed by what `more` adds.
+fn every_minute(minutes: i64, more: impl Fn(Warc, i64) -> Warc) -> Warc {
+    (0..minutes).fold(Warc::new(&minute(0)), |warc, n| {
+        more(warc.at(&minute(n)).page("/", "<p>Home"), n)
+    })
+}
+
+#[test]
+fn another_hosts_page_in_a_continuous_capture_keeps_its_versions() {
+    let (fixture, url) = (Fixture::new(), "http://other.example/terms");
+    let crawl = every_minute(36, |warc, n| warc.page(url, &format!("<p>{}", n / 12)));
+    fixture.ok(&["import", &fixture.save(&crawl)]);
+    for n in 0..3 {
+        assert_eq!(
+            fixture.cat(url, &minute(12 * n + 5)),
+            Some(format!("<p>{n}"))
+        );
+    }
+}
+
+#[test]
+fn another_hosts_file_makes_a_cut_once_a_day() {
+    let (fixture, url) = (Fixture::new(), "http://cdn.example/map.png");
+    let crawl = every_minute(1500, |warc, n| match n % 60 {
+        0 => warc.file(url, "image/png", n.to_string()),
+        _ => warc,
+    });
+    let crawl = crawl.at(&minute(1500)).file(url, "image/png", "Next day");
+    let rows = fixture.json(&["import", &fixture.save(&crawl)]);
+    assert_eq!(column(&rows, "date"), [0, 1500].map(minute));
+}
+
+#[test]
+fn a_page_that_becomes_a_file_and_a_page_again_has_three_versions() {
+    let fixture = Fixture::new();
+    let crawl = every_minute(36, |warc, n| match n / 12 {
+        0 => warc.page("/report", "<p>Soon"),
+        1 => warc.file("/report", "application/pdf", "%PDF-1.4"),
+        _ => warc.page("/report", "<p>Withdrawn"),
+    });
+    fixture.ok(&["import", &fixture.save(&crawl)]);
+    let shown = [5, 17, 29].map(|n| fixture.cat("/report", &minute(n)).unwrap());
+    assert_eq!(shown, ["<p>Soon", "%PDF-1.4", "<p>Withdrawn"]);
+}
+
+#[test]
+fn a_file_that_format_1_took_uncut_may_go_on_growing() {
+    let fixture = Fixture::new();
+    let grow_to = |minutes| {
+        let crawl = every_minute(minutes, |warc, n| {
+            warc.page("/a", &format!("<p>{}", n / 12))
+        });
+        fixture.write("live.warc", crawl.plain());
+    };
+    grow_to(20);
+    let first = fixture.json(&["import", "live.warc", "--one-crawl"]);
+    let in_record = |end: &str| fixture.in_site(&format!(".sim/{}-{end}", first[0]["id"]));
+    let [snapshot, manifest] = ["snapshot.json", "sha256.txt"].map(in_record);
+    let new = std::fs::read_to_string(&snapshot).unwrap();
+    let old = new.replace("\"format\": 2", "\"format\": 1");
+    let [before, after] = [&new, &old].map(|text| {
+        String::from_iter(
+            Sha256::digest(text)
+                .iter()
+                .map(|byte| format!("{byte:02x}")),
+        )
+    });
+    let digests = std::fs::read_to_string(&manifest).unwrap();
+    for (path, text) in [
+        (snapshot, old),
+        (manifest, digests.replace(&before, &after)),
+    ] {
+        std::fs::remove_file(&path).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    fixture.ok(&["reindex"]);
+    for (minutes, last) in [(40, "<p>3"), (60, "<p>4")] {
+        grow_to(minutes);
+        fixture.ok(&["import", "live.warc"]);
+        assert_eq!(fixture.cat("/a", "2021").unwrap(), last);
+    }
+    assert_eq!(fixture.cat("/a", &minute(30)).unwrap(), "<p>2");
 }

@@ -115,5 +115,6 @@ fn check(seed: u64) {
 
 #[test]
 fn every_url_shows_its_last_good_capture_at_every_time() {
-    (0..12).for_each(check);
+    // With the last, a page that one crawl began at fails in a short one.
+    (0..12).chain([126]).for_each(check);
 }

@@ -39,5 +39,6 @@ mod settings;
 mod sharing;
 mod sites;
 mod snapshots;
+mod straying;
 mod viewer;
 mod worked_example;

@@ -272,3 +272,25 @@ fn another_hosts_page_is_not_deleted_when_the_link_to_it_goes() {
         "Live"
     );
 }
+
+#[test]
+fn twins_that_were_one_site_part_when_a_crawl_has_pages_of_both() {
+    let hosts = ["http://www.example.com/", "http://example.com/"];
+    for first in hosts {
+        let fixture = Fixture::new();
+        fixture.import(&Warc::new("2020-01-15").page(first, "Old"), &[]);
+        let both = (hosts.iter()).fold(Warc::new("2020-02-15"), |crawl, url| crawl.page(url, url));
+        fixture.ok(&["import", &fixture.save(&both)]);
+        fixture.ok(&["export", "--to", "all.warc.gz"]);
+        for (source, copy) in [("archive", "rebuilt"), ("all.warc.gz", "imported")] {
+            fixture.ok(&["import", source, "--archive", copy]);
+            for url in hosts {
+                assert_eq!(fixture.ok(&["cat", url, "--archive", copy]), url);
+            }
+        }
+        for url in hosts {
+            assert_eq!(fixture.cat(url, "2020-01").unwrap(), "Old");
+            assert_eq!(fixture.cat(url, "2020-02").unwrap(), url);
+        }
+    }
+}
