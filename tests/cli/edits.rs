@@ -179,7 +179,8 @@ fn every_surface_agrees_with_or_without_the_derived_files() {
             .collect();
         assert_eq!(edits.to_string(), "[true,false,true,false]");
         let history = fixture.ok(&["history", "www.example.com/0"]);
-        assert!(history.contains("(content)") && history.contains("and 2 more"));
+        let edit = "(content)  seen 2021-03-15T10:00:00Z to 2021-03-22T10:00:00Z\nand 2 more";
+        assert!(history.contains(edit), "{history}");
         let feed = &fixture.json(&["diff", "www.example.com/feed"])[0];
         assert!(feed["class"].is_null() && feed["content_changed"] == false);
         fs::remove_dir_all(fixture.in_site("_viewer/classes")).unwrap();

@@ -21,6 +21,20 @@ function beginning({ step, after }) {
 }
 
 /**
+ * Lets each edit last through the routine versions after it, which still had its content.
+ * @param {Version[]} versions
+ */
+function lasting(versions) {
+  const isRoutine = (/** @type {Version} */ version) => beginning(version)[0] === "routine";
+  return versions.map((version, number) => {
+    if (isRoutine(version)) return version;
+    while (versions[number + 1] && isRoutine(versions[number + 1])) number++;
+    const { confirmed, last, end } = versions[number];
+    return { ...version, confirmed, last, end };
+  });
+}
+
+/**
  * @param {Version} version
  * @param {Version | undefined} previous
  * @param {string} key The one that the reader asked about.
@@ -150,7 +164,7 @@ async function showHistory() {
   }
   const documents = await documentsAt(key);
   const sections = documents.map((versions, position) => {
-    const items = versions.map((version, number) => versionItem(version, versions[number - 1], key));
+    const items = lasting(versions).map((version, number) => versionItem(version, versions[number - 1], key));
     const { end, confirmed, step } = versions[versions.length - 1];
     if (end && end.folder === undefined) items.push(absenceItem(end, confirmed));
     const count = versions.length === 1 ? "1 version" : `${versions.length} versions`;

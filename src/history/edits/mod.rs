@@ -38,6 +38,8 @@ pub enum EditClass {
 pub struct EditCounts {
     /// Pages and documents whose own content changed.
     pub content: u64,
+    /// How many of those list other pages, and list others now.
+    pub lists: u64,
     /// Pages that changed only in blocks that many pages share.
     pub shared: u64,
     /// Pages and documents that changed in nothing that a reader can see or follow.

@@ -1,6 +1,6 @@
 //! Where a link leads, without the parts of its address that a site renews on every visit.
 
-use url::Url;
+use url::{Position, Url};
 
 use crate::address::{Hosts, Key};
 use crate::document::Target;
@@ -72,6 +72,12 @@ impl Destination {
             return destination;
         };
         destination.address = url.to_string();
+        if base.is_some_and(|base| base[..Position::AfterQuery] == url[..Position::AfterQuery])
+            && url.fragment().is_some()
+        {
+            destination.identity = "#".to_owned();
+            return destination;
+        }
         let whole = hosts.key(&url);
         let mut key = renamed(&whole).unwrap_or(&whole).clone();
         if url.query().is_some() || url.path().contains(';') {

@@ -120,12 +120,19 @@ impl Findings<'_> {
             begun.map(move |part| (part.name, part.count, file(number)))
         });
         let notes = snapshot.notes.iter().map(|(kind, count, _)| (kind, count));
+        // A suspect crawl says nothing of when a change was made.
+        let earlier = update.snapshots.iter().rev().skip(1);
+        let believed = earlier
+            .filter(|it| it.suspect.is_none())
+            .map(|it| it.id)
+            .next();
         let answers = snapshot.suspect.as_ref().map(|_| Answers::of(update));
         let shared = context! {
             answers => Serde(answers.transpose()?),
             summary => Serde(summary),
             previous => previous.map(|id| id.time().unix()),
             previous_name => previous.map(|id| snapshot_name(ids, id)),
+            believed_name => believed.or(previous).map(|id| snapshot_name(ids, id)),
             contents => Serde(starts.collect::<Vec<_>>()),
             files => (0..sheets.len()).map(file).collect::<Vec<_>>(),
             start => snapshot.start.unix(),

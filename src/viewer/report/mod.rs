@@ -89,6 +89,7 @@ impl<'a> Findings<'a> {
         tally.added = findings.added.len() as u64;
         tally.deleted = findings.deleted.len() as u64;
         tally.unconfirmed = update.snapshot.counts.unconfirmed;
+        tally.edits.lists = findings.lists.len() as u64;
         tally.edits.other_files = findings.files.len() as u64;
         findings
     }

@@ -1,5 +1,7 @@
 //! `simarc history`
 
+use std::collections::HashMap;
+
 use simarc::{EditClass, Life};
 
 use super::diff::class_note;
@@ -26,27 +28,41 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let (url, site) = (args.url.as_deref(), args.site.as_deref());
     let lives = console.open()?.history(url, site)?;
-    let is_folded = |life: &&Life| !args.all && !console.json && is_routine(life);
-    let (folded, shown): (Vec<&Life>, Vec<&Life>) = lives.iter().partition(is_folded);
-    for life in shown {
+    let count = lives.len();
+    let shown = match args.all || console.json {
+        true => lives,
+        false => fold(lives),
+    };
+    for life in &shown {
         console.row(life, describe)?;
     }
-    if !folded.is_empty() {
+    if shown.len() < count {
         console.line(format!(
             "and {} more with changes only in shared blocks or markup, which --all lists",
-            folded.len()
+            count - shown.len()
         ))?;
     }
     Ok(())
 }
 
-/// Whether the version neither brought an edit nor ended in a move or deletion.
-fn is_routine(life: &Life) -> bool {
-    matches!(life.class, Some(EditClass::Shared | EditClass::Markup))
-        && life
-            .reason
-            .as_ref()
-            .is_none_or(|reason| reason == "changed")
+/// Joins each version that brought no edit to the one before, whose content it still had.
+fn fold(lives: Vec<Life>) -> Vec<Life> {
+    let (mut shown, mut open) = (Vec::<Life>::new(), HashMap::new());
+    for life in lives {
+        let is_routine = matches!(life.class, Some(EditClass::Shared | EditClass::Markup));
+        let address = (life.site.clone(), life.url.clone());
+        match open.get(&address).and_then(|at: &usize| shown.get_mut(*at)) {
+            Some(last) if is_routine && last.expired == Some(life.published) => {
+                (last.last_seen, last.expired) = (life.last_seen, life.expired);
+                (last.reason, last.new_url) = (life.reason, life.new_url);
+            }
+            _ => {
+                open.insert(address, shown.len());
+                shown.push(life);
+            }
+        }
+    }
+    shown
 }
 
 fn describe(life: &Life) -> String {

@@ -314,11 +314,14 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
 }
 
 fn describe_edits(edits: &EditCounts) -> String {
-    let lead = match edits.content {
+    let mut lead = match edits.content {
         0 => "no page was edited".to_owned(),
         1 => "1 page was edited".to_owned(),
         count => format!("{count} pages were edited"),
     };
+    if edits.lists > 0 {
+        lead += &format!(" ({} in what they list)", edits.lists);
+    }
     let rest = [
         (edits.media, "among images and media"),
         (edits.shared, "in shared blocks only"),
