@@ -39,7 +39,7 @@ export function theViewersPages(test) {
     assert.deepEqual(await texts(page, ".snapshots h3"), ["7 June 2021", `8 March 2021 ${HOSTILE}`, "1 March 2021", "4 January 2021"]);
     assert.equal((await follow(page, ".snapshots li:nth-child(3) a::-p-text(Open the site)")).says, "Home 1");
     await follow(page, inBanner(".home"));
-    assert.equal((await follow(page, `.plot [href*='${MARCH_8}']`)).lede, "What changed between 1 and 8 March 2021.");
+    assert.match(String((await follow(page, `.plot [href*='${MARCH_8}']`)).lede), /^\d+ pages were edited between 1 and 8 March 2021\.$/);
     assert.equal((await follow(page, ".steps a:last-child")).says, "7 June 2021");
   });
 
