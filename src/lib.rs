@@ -42,7 +42,7 @@ pub use history::{
     Version,
 };
 pub use import::{
-    HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, Unit,
+    Alert, HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};

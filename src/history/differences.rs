@@ -101,6 +101,11 @@ impl Difference {
         Ok(lines)
     }
 
+    /// Whether it is a page, document or image.
+    pub(crate) fn is_for_readers(&self) -> bool {
+        (self.versions.1.iter().flatten()).any(|entry| Purpose::of(entry) != Purpose::Machinery)
+    }
+
     pub(super) fn both(&self) -> Option<Versions<'_>> {
         let [old, new] = &self.versions.1;
         Some([old.as_deref()?, new.as_deref()?])

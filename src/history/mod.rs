@@ -14,7 +14,6 @@ mod moment;
 mod served;
 mod spanned;
 mod standing;
-mod words;
 
 #[cfg(feature = "serve")]
 pub(crate) use addresses::pin;
@@ -35,4 +34,3 @@ pub(crate) use messages::{LANGUAGES, MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
 pub use served::Served;
 pub(crate) use standing::{Caveat, Reason, Standing, worded_suspicion};
-pub(crate) use words::{WordChange, word_changes};

@@ -10,12 +10,13 @@ use crate::address::{Key, SiteName};
 use crate::document;
 use crate::error::Result;
 use crate::format::{Answer, Event, Time};
-use crate::history::{WordChange, word_changes};
+use crate::history::{Mark, Passage, passages};
 use crate::reconcile::parsable_kind;
 use crate::snapshot::{IgnoredPair, compile};
 use crate::store::{Bytes, Site};
 
 const MOST_EXAMPLES: usize = 3;
+const WORDS_IN_LEAD: usize = 3;
 
 /// Hidden edits that come after the same words, as a stamp does on every page.
 #[derive(Clone, Debug, Serialize)]
@@ -49,7 +50,7 @@ pub(super) struct Hiding {
     /// The patterns that the site has, and those with the new ones.
     patterns: [Vec<Regex>; 2],
     /// By whether they are in the history, and by the words before them.
-    groups: BTreeMap<(bool, String), HiddenEdits>,
+    groups: BTreeMap<(bool, Vec<String>), HiddenEdits>,
 }
 
 impl Hiding {
@@ -86,14 +87,19 @@ impl Hiding {
         if !hides(&self.patterns[1]) || hides(&self.patterns[0]) {
             return Ok(());
         }
-        let [before, after] = bodies.each_ref().map(|bytes| {
+        let lines = bodies.each_ref().map(|bytes| {
             let parsed = document::parse(bytes, kind, charset);
             let links = document::anchors(bytes, kind, charset).into_iter();
             let links = links.map(|(target, _)| format!("a link to {target}"));
-            Vec::from_iter(parsed.title.into_iter().chain(parsed.text).chain(links)).join("\n")
+            let text = parsed
+                .text
+                .iter()
+                .flat_map(|text| text.lines().map(str::to_owned));
+            Vec::from_iter(parsed.title.into_iter().chain(text).chain(links))
         });
-        for WordChange { lead, marked } in word_changes(&before, &after) {
-            let group = self.groups.entry((in_history, lead));
+        for passage in passages(&lines, usize::MAX).0 {
+            let marked = passage.marked();
+            let group = self.groups.entry((in_history, leads(&passage)));
             let group = group.or_insert_with(|| HiddenEdits {
                 site: self.site.name().clone(),
                 in_history,
@@ -136,4 +142,14 @@ impl Hiding {
         groups.sort_by_key(|group| group.count);
         Ok(groups)
     }
+}
+
+/// The last few words before each edit in a passage.
+fn leads(passage: &Passage) -> Vec<String> {
+    let before_edits = passage.pieces.iter().rev().skip(1);
+    let kept = before_edits.filter(|(mark, _)| matches!(mark, Mark::Kept));
+    let last_words = |(_, text): &(Mark, String)| {
+        Vec::from_iter(text.split_whitespace().rev().take(WORDS_IN_LEAD)).join(" ")
+    };
+    kept.map(last_words).collect()
 }

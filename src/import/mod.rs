@@ -6,6 +6,7 @@
 //! `destination`: the archive, a dry run, or
 //! the units of a `cluster`.
 
+mod alerts;
 mod batch;
 mod cluster;
 mod destination;
@@ -26,6 +27,7 @@ mod versions;
 
 use std::path::PathBuf;
 
+pub use alerts::Alert;
 pub use cluster::{Migration, MigrationPlan, Unit};
 pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;
@@ -74,6 +76,9 @@ impl Archive {
                 false => remembering::remember(run, &mut report),
             };
             report.refused.extend(finished.err());
+            if !options.dry_run {
+                alerts::raise(&run.archive, &mut report);
+            }
             let is_untouched = report.snapshots.is_empty()
                 && (!report.refused.is_empty() || run.archive.site_names()?.is_empty());
             if !options.dry_run && !options.skip_root && !is_untouched {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::alerts::Alert;
 use super::hidden::HiddenEdits;
 use crate::address::SiteName;
 use crate::error::Error;
@@ -20,6 +21,8 @@ pub struct ImportReport {
     pub skipped: Vec<(PathBuf, String)>,
     /// Why crawls were refused. Each stopped its own site and left it as it was; others went on.
     pub refused: Vec<Error>,
+    /// What the snapshots did to pages that their sites watch. A dry run has none.
+    pub alerts: Vec<Alert>,
     /// The sites that had no new crawl, and now remember the options.
     pub settings_changed: Vec<SiteName>,
     /// Options that a site remembers were given, and no source told which site.

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
+use super::wording::{AddressWords, phrases, theme};
 use super::{Fate, Grade, Received, Routes, Row, parsable_kind};
 use crate::address::Key;
 use crate::document;
@@ -181,6 +182,10 @@ impl<'a> Crawled<'a> {
                 (Fate::Doubted(Doubt::CutOff), _) => {}
                 (Fate::Doubted(_), _) => failing.push(index),
                 (Fate::NewVersion, Some(own)) if own.grade == Grade::Empty => failing.push(index),
+                // A server that has lost its interpreter gives the program, or a line of text.
+                (Fate::NewVersion, Some(own)) if !own.answer.media_type.is_page() => {
+                    failing.push(index)
+                }
                 // A sign-in page is told where to return to in its query.
                 (
                     Fate::NewRedirect,
@@ -257,13 +262,23 @@ impl<'a> Crawled<'a> {
 
     /// The most pages that now have one text, and had different ones.
     fn same_page(&self) -> Result<Vec<usize>> {
+        // Pages that differed only in their names are apart only while the names count.
+        let names = AddressWords::of(self.asked.iter().map(|&row| &self.rows[row].key));
+        let (named, nameless) = (
+            self.same_but_for(&AddressWords::default())?,
+            self.same_but_for(&names)?,
+        );
+        Ok(std::cmp::max_by_key(nameless, named, Vec::len))
+    }
+
+    fn same_but_for(&self, words: &AddressWords) -> Result<Vec<usize>> {
         let mut by_text: HashMap<Digest, Vec<usize>> = HashMap::default();
         for &index in &self.asked {
             let row = &self.rows[index];
             if row.fate == Fate::NewVersion && new_digest(row) != old_digest(row) {
                 let text = new_text(row)?;
                 by_text
-                    .entry(gist(&text, &row.key))
+                    .entry(words.gist(&text, &row.key))
                     .or_default()
                     .push(index);
             }
@@ -275,7 +290,7 @@ impl<'a> Crawled<'a> {
             .filter(|pages| pages.len() >= FEWEST_PAGES)
             .unwrap_or_default();
         let sample = || pages.iter().take(SAMPLE).map(|&row| &self.rows[row]);
-        let old_gists = sample().map(|row| Ok(gist(&self.old_text(row)?, &row.key)));
+        let old_gists = sample().map(|row| Ok(words.gist(&self.old_text(row)?, &row.key)));
         let old_gists: HashSet<Digest> = old_gists.collect::<Result<_>>()?;
         let [old, new] =
             [old_digest, new_digest].map(|digest| HashSet::from_iter(sample().map(digest)).len());
@@ -308,7 +323,8 @@ impl<'a> Crawled<'a> {
         Ok(has_application && new_text(row)?.split_whitespace().count() <= MOST_WORDS_IN_SHELL)
     }
 
-    /// A few pages are all that is left, and none keeps half of what the site's way in said.
+    /// A few pages are all that is left, and none keeps half of what the site's way in said,
+    /// apart from the theme, which a CMS also puts around its refusals.
     fn collapsed(&self) -> Result<Finding> {
         let is_few = self.are_few(self.got.len());
         let asked_entrance = self.has_entrance(&self.asked)
@@ -330,12 +346,30 @@ impl<'a> Crawled<'a> {
         {
             old.extend(phrases(&self.old_text(row)?));
         }
+        let is_page = |row: &&Row<'_>| {
+            is_own(row)
+                && old_digest(row).is_some()
+                && row
+                    .before
+                    .is_some_and(|entry| entry.answer.media_type.is_page())
+        };
+        let sample = self
+            .rows
+            .iter()
+            .filter(is_page)
+            .step_by(self.known.div_ceil(SAMPLE));
+        let theme = theme(
+            &sample
+                .map(|row| self.old_text(row))
+                .collect::<Result<Vec<_>>>()?,
+        );
         for (&index, row) in self.got.iter().zip(pages()) {
-            let new = phrases(&new_text(row)?);
+            let new = &phrases(&new_text(row)?) - &theme;
             let links = self.routes.onward(index, row.links_now(&self.head.graph));
             let old_pages = links.filter(|&to| {
                 self.rows[to].had_file()
                     && !is_entrance(&&self.rows[to])
+                    && new_digest(&self.rows[to]) != new_digest(row)
                     && self.rows[to]
                         .shown()
                         .is_some_and(|own| own.media_type.is_page())
@@ -385,26 +419,4 @@ fn new_text(row: &Row<'_>) -> Result<String> {
     let text = row.parsed.as_ref().and_then(|parsed| parsed.text.as_ref());
     let bytes = text.map(|(_, text)| text.to_vec()).transpose()?;
     Ok(String::from_utf8(bytes.unwrap_or_default()).unwrap_or_default())
-}
-
-/// The digest of a text without what an error page varies: ids, times and the address asked for.
-fn gist(text: &str, key: &Key) -> Digest {
-    let path = key.parts().path;
-    let is_fixed = |word: &&str| {
-        !(word.contains(char::is_numeric) || (word.contains('/') && word.contains(path)))
-    };
-    Digest::of(Vec::from_iter(text.split_whitespace().filter(is_fixed)).join(" "))
-}
-
-/// Each pair of neighbouring words in a line, or the line if it is one word.
-fn phrases(text: &str) -> BTreeSet<String> {
-    let of_line = |line: &str| {
-        let words = Vec::from_iter(line.split_whitespace());
-        Vec::from_iter(
-            words
-                .windows(words.len().clamp(1, 2))
-                .map(|pair| pair.join(" ")),
-        )
-    };
-    text.lines().flat_map(of_line).collect()
 }

@@ -23,6 +23,7 @@ mod moves;
 mod routes;
 mod row;
 mod sharing;
+mod wording;
 
 pub(crate) use challenges::mark_challenges;
 pub(crate) use choice::{Grade, Received};

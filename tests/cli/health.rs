@@ -81,6 +81,11 @@ fn bad_nights() -> Vec<(&'static str, Warc)> {
             "one place",
             with_pages(night().redirect("/", 302, "/help"), &["help"], &[]),
         ),
+        (
+            "nothing of the site",
+            night().page("/", "<title>Town</title><p>Permission denied</p><footer>Town hall, open on weekdays</footer>"),
+        ),
+        ("errors", night().file("/", "application/x-httpd-php", "<?php run();")),
         ("errors", night().error("/", 503)),
         ("errors", night().error("/", 404)),
         ("errors", night().page("/", "")),
@@ -321,4 +326,21 @@ fn an_exclusion_is_never_a_deletion() {
             .stderr
             .contains("excluded")
     );
+}
+
+#[test]
+fn an_error_page_that_names_each_page_is_one_page_and_a_new_footer_is_not() {
+    let night = |date, text: &dyn Fn(usize) -> String| {
+        (0..TOPICS.len()).fold(home(date, &TOPICS), |crawl, index| {
+            let topic = TOPICS[index];
+            crawl.page(&format!("/{topic}"), &themed(topic, &text(index), &TOPICS))
+        })
+    };
+    let own = |index| "word ".repeat(index + 1);
+    let missing = |index: usize| format!("[{}] does not exist yet", TOPICS[index].to_uppercase());
+    let fixture = Fixture::new();
+    fixture.import(&night("2020-01-15", &own), &[]);
+    assert!(fixture.import(&night(NIGHT, &missing), &[])["suspect"].is_string());
+    let footed = night("2020-03-15", &|index| own(index) + "<p>Closed in summer");
+    assert!(fixture.import(&footed, &[])["suspect"].is_null());
 }

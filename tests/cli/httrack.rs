@@ -176,6 +176,29 @@ fn another_crawler_of_the_same_site_shows_no_change() {
 }
 
 #[test]
+fn a_run_that_gave_up_at_a_limit_is_partial() {
+    for (errors, coverage) in [
+        (
+            "02:00:09\tError: \tMore than 2 seconds passed.. giving up\n",
+            "partial",
+        ),
+        (
+            "02:00:09\tError: \tMore than 300 bytes have been transferred.. giving up\n",
+            "partial",
+        ),
+        ("", "linked"),
+    ] {
+        let (fixture, mut run) = (Fixture::new(), Run::site(2));
+        run.errors += errors;
+        run.save(&fixture);
+        assert_eq!(
+            fixture.json(&["import", "project"])[0]["coverage"],
+            coverage
+        );
+    }
+}
+
+#[test]
 fn a_killed_run_waits_for_salvage_and_its_half_fetched_files_stay_out() {
     let fixture = Fixture::new();
     Run::site(2).save(&fixture);

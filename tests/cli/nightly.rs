@@ -186,3 +186,58 @@ fn browsertrix_is_believed_about_the_limits_of_this_crawl() {
         }
     }
 }
+
+#[test]
+fn no_crawl_of_the_example_is_suspect() {
+    let rows = Fixture::new().json(&[
+        "import",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/example"),
+    ]);
+    assert_eq!(
+        rows.iter().filter(|row| row["suspect"].is_null()).count(),
+        5
+    );
+}
+
+#[test]
+fn an_alert_follows_its_page_through_edits_a_move_and_its_deletion() {
+    let night = |month: u32, url: &str, days: Option<u32>| {
+        let crawl = site(&format!("2020-0{month}-15"), |crawl, own| match own {
+            "/terms" if url != own => crawl.redirect(own, 301, url),
+            "/terms" => crawl,
+            _ => crawl.page(own, &format!("All about {own} in month {month}")),
+        });
+        match days {
+            Some(days) => crawl.page(
+                url,
+                &format!("<script>nonce={month}</script><p>Cancel within {days} days."),
+            ),
+            None => crawl.error(url, 404),
+        }
+    };
+    let fixture = Fixture::new();
+    fixture.import(&night(1, "/terms", Some(30)), &[]);
+    fixture.ok(&["settings", "alert=/terms$"]);
+    for (crawl, words) in [
+        (night(2, "/terms", Some(30)), ""),
+        (night(3, "/terms", Some(14)), "within [-30-]{+14+} days"),
+        (night(4, "/rules", Some(14)), "/terms moved to"),
+        (night(5, "/rules", Some(7)), "within [-14-]{+7+} days"),
+        (night(6, "/rules", None), "/rules was deleted"),
+    ] {
+        let told = fixture.run(&["import", "--quiet", &fixture.save(&crawl)]);
+        let alerts = told.stderr.matches("alert:").count();
+        assert_eq!(
+            (told.status, alerts),
+            (Some(0), (!words.is_empty()).into()),
+            "{told:?}"
+        );
+        assert!(told.stderr.contains(words), "{told:?}");
+    }
+    assert_eq!(
+        fixture
+            .run(&["import", "archive", "--archive", "rebuilt"])
+            .stderr,
+        ""
+    );
+}

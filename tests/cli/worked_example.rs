@@ -31,6 +31,8 @@ fn import_example(flags: &[&str]) -> Fixture {
 #[test]
 fn gives_that_tree_those_links_and_that_deletion_list() {
     let fixture = import_example(&[]);
+    let snapshots = fixture.json(&["list"]);
+    assert!(snapshots.iter().all(|row| row["suspect"].is_null()));
     let site = tree(&fixture.in_site(""));
     let sim_files = site
         .keys()

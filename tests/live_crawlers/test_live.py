@@ -1,4 +1,4 @@
-"""Runs real crawlers, and the recipes in docs/crawlers.md, and imports what they leave."""
+"""Runs real crawlers, and the recipes in the manual, and imports what they leave."""
 
 import random
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from .loopback import Answer, Site, page
 from .scratch import HTTRACK, WGET, Scratch
 
-DOCS = Path(__file__).parents[2] / "docs" / "crawlers.md"
+DOCS = [Path(__file__).parents[2] / "docs" / page for page in ("crawlers.md", "nightly.md")]
 ODD_NAMES = [
     "/caf%C3%A9.html",
     "/caf%E9.pdf",
@@ -65,7 +65,7 @@ def edit(site: Site) -> None:
 
 
 def recipe(heading: str, site: Site) -> str:
-    section = DOCS.read_text().partition(f"## {heading}\n")[2]
+    section = "".join(page.read_text() for page in DOCS).partition(f"## {heading}\n")[2]
     commands: str = re.findall(r"```bash\n(.*?)```", section, re.DOTALL)[0]
     return commands.replace("https://www.example.com/", site.url)
 

@@ -10,6 +10,7 @@ use simarc::{
     Archive, Coverage, EditCounts, ImportOptions, ImportReport, LinkMode, SnapshotReport, When,
 };
 
+use super::attention::{hidden_edits, raise_alarms};
 use super::list::summary;
 use crate::console::Console;
 
@@ -174,17 +175,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     (options.dry_run, options.skip_root) = (args.dry_run, args.skip_root);
     let report = archive.import(&args.sources, &options, &console.progress())?;
     let printed = print(&report, args.dry_run, &archive, console);
-    for snapshot in &report.snapshots {
-        if let Some(why) = &snapshot.suspect {
-            let (site, date) = (&snapshot.site, snapshot.date);
-            console.alarm(format!(
-                "{site} on {date}: {why}. Nothing was changed or deleted. If the site really is so, import the crawl again with --trust"
-            ));
-        }
-    }
-    if report.options_unused {
-        console.alarm("no site remembers these options, since no source was imported. Give them again, or use `simarc settings`");
-    }
+    raise_alarms(&report, console);
     report.refused.iter().for_each(|error| console.error(error));
     if report.refused.is_empty() {
         printed?;
@@ -252,29 +243,6 @@ fn passed_over(report: &ImportReport) -> impl Iterator<Item = String> {
         [path] => Some(format!("{} was already imported", path.display())),
         paths => Some(format!("{} sources were already imported", paths.len())),
     })
-}
-
-fn hidden_edits(report: &ImportReport) -> Vec<String> {
-    let mut lines = Vec::new();
-    for group in &report.hidden_edits {
-        let place = if group.in_history {
-            "the history"
-        } else {
-            "new crawls"
-        };
-        let edits = match group.count {
-            1 => "1 edit".to_owned(),
-            count => format!("{count} edits"),
-        };
-        lines.push(format!(
-            "--ignore would hide {edits} like this in {place} of {}:",
-            group.site
-        ));
-        for edit in &group.examples {
-            lines.push(format!("  {}  {}  {}", edit.captured, edit.url, edit.words));
-        }
-    }
-    lines
 }
 
 fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()> {

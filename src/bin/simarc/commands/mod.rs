@@ -1,5 +1,6 @@
 //! One file for each command: its arguments, and how its results are printed.
 
+mod attention;
 pub mod cat;
 pub mod completions;
 pub mod diff;
