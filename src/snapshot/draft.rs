@@ -43,7 +43,6 @@ impl Draft {
         if is_imported(&head.snapshots, &share) {
             return Ok(None);
         }
-        let newest = head.snapshots.last();
         let settings = share.settings.applied_to(head.settings()?);
         let later = share.later_settings.take().unwrap_or_default();
         let remembered = later.applied_to(settings.clone());
