@@ -36,7 +36,9 @@ mod viewer;
 pub use address::SiteName;
 pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
-pub use format::{Counts, Coverage, Digest, Interval, LinkMode, Notes, SnapshotId, Time, When};
+pub use format::{
+    Counts, Coverage, Digest, Inference, Interval, LinkMode, Notes, SnapshotId, Time, When,
+};
 pub use history::{
     ChangeKind, Difference, EditClass, EditCounts, FileInfo, Hyperlink, Life, Served, SnapshotInfo,
     Version,

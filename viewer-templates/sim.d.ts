@@ -56,6 +56,8 @@ interface Step extends Timed {
   folder?: number;
   path: string;
   type: string;
+  /** Names the script in `_viewer/texts/` with a document's text, once it has two versions. */
+  text?: string;
   status: number;
   standing: Standing;
   /** Its content changed as it moved here. */
@@ -66,6 +68,8 @@ interface Step extends Timed {
   shared?: boolean;
   movedTo?: string;
   movedFrom?: string;
+  /** What the move was inferred from, unless a redirect says so. */
+  inferredFrom?: "stable-address" | "content";
 }
 
 /** A shard. Its steps leave out what follows from the key or the step before. */

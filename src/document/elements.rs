@@ -195,6 +195,10 @@ fn visit_link(tag: &Tag<'_>, found: &mut Findings) {
     } else {
         Usage::Mention
     };
+    if has_any(&["canonical", "shortlink"]) && found.depth == 0 {
+        let href = tag.value_of("href").map(|href| href.trim().to_owned());
+        found.own_addresses.extend(href);
+    }
     // It fails on `file://`, and Firefox accepts no import map after it.
     if has_any(&["modulepreload"]) {
         make_inert(tag, "rel", found);

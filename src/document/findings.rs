@@ -21,6 +21,7 @@ const SELF_CONTAINED: [&str; 6] = ["about", "blob", "data", "javascript", "mailt
 pub(super) struct Findings {
     pub base: Option<String>,
     pub title: Option<String>,
+    pub own_addresses: Vec<String>,
     pub text: VisibleText,
     pub has_text: bool,
     pub is_xml: bool,
@@ -194,6 +195,7 @@ impl Findings {
             title: self.title.filter(|title| !title.is_empty()),
             text: self.has_text.then(|| self.text.finish()),
             oddities: self.oddities,
+            own_addresses: self.own_addresses,
         }
     }
 }

@@ -14,11 +14,15 @@ mod findings;
 mod html;
 mod markup;
 mod microsyntax;
+mod office;
 mod outline;
+mod pdf;
+mod reading;
 mod script;
 mod structure;
 mod tag;
 mod text;
+pub(crate) mod words;
 mod xml;
 
 use std::borrow::Cow;
@@ -27,6 +31,7 @@ pub(crate) use blocks::{Block, Blocks, Target, blocks};
 pub(crate) use classify::classify;
 pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{Change, Outline, Reference, Role, Snippet, Usage, scheme_of};
+pub(crate) use reading::{Flaw, Text, is_document, may_be_document, text_of};
 pub(crate) use script::hooks_of;
 pub(crate) use structure::Region;
 
@@ -72,6 +77,15 @@ pub(crate) struct Parsed {
     pub text: Option<String>,
     /// Kinds of note for the import's report.
     pub oddities: Vec<&'static str>,
+    /// The references of its canonical link and its short link.
+    pub own_addresses: Vec<String>,
+}
+
+impl Parsed {
+    pub fn into_text(self) -> Option<Text> {
+        let (title, flaw) = (self.title.unwrap_or_default(), None);
+        self.text.map(|text| Text { title, text, flaw })
+    }
 }
 
 /// `charset` is the one in the `Content-Type` header.

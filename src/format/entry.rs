@@ -27,12 +27,15 @@ pub(crate) struct Entry {
     /// Links used to lead here and none does now, so absence from a full crawl is deletion.
     #[serde(default, skip_serializing_if = "is_default")]
     pub orphan: bool,
-    /// In this snapshot, the document that was here went to another URL.
+    /// This snapshot found that the document that was here went to another URL.
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved_to: Option<Key>,
-    /// In this snapshot, the document now here came from another URL.
+    /// This snapshot found that the document now here came from another URL.
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved_from: Option<Key>,
+    /// What the move was inferred from. None if a permanent redirect says so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inferred_from: Option<Inference>,
     /// Further answers in this crawl that brought a new body or a new recorded digest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub others: Vec<Answer>,
@@ -78,8 +81,20 @@ impl Entry {
         self.answer.headers = Headers::default();
         self.answer.digests = Vec::new();
         (self.moved_to, self.moved_from, self.others) = (None, None, Vec::new());
+        self.inferred_from = None;
         self
     }
+}
+
+/// What shows that a document moved, where the site did not say so with a redirect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Inference {
+    /// An address such as `/?p=6` or a canonical link led to the old URL, and leads to the new.
+    StableAddress,
+    /// Its own content is the same, or nearly so, at exactly one new URL.
+    Content,
 }
 
 /// Why a line was written.

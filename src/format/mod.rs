@@ -17,6 +17,7 @@ mod when;
 pub(crate) use crawler_record::CrawlerRecord;
 pub use digest::Digest;
 pub(crate) use digest::{Hasher, Hashing, RecordedDigest};
+pub use entry::Inference;
 pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State, StoredFile};
 pub(crate) use headers::Headers;
 pub use interval::Interval;

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Moment;
 use super::edits::{EditClass, Purpose, Versions, passages};
-use super::lives::{logs_around, reason};
+use super::lives::{departure, logs_around, reason};
 use super::lookup::Located;
 use crate::address::{Key, SiteName, parse_typed_url};
+use crate::document::{Text, may_be_document};
 use crate::error::{Error, Result};
-use crate::format::{Entry, Event, When};
+use crate::format::{Entry, Event, Inference, When};
 use crate::store::{Archive, Catalogue, Logs, Site};
 
 /// Longer texts are shown as wholly replaced, since comparing them could take hours.
@@ -44,8 +46,13 @@ pub struct Difference {
     pub change: ChangeKind,
     /// Where a document that moved is at the second date.
     pub new_url: Option<String>,
-    /// Whether the title or visible text differs. It is false for a file that has neither.
+    /// What that move was inferred from. None if a permanent redirect says so.
+    pub inferred_from: Option<Inference>,
+    /// Whether a page's title or visible text differs, or a document's words. It is false for a
+    /// file that has no text.
     pub text_changed: bool,
+    /// Why a document's text could not be read, in whole or in part, such as "it is encrypted".
+    pub unreadable: Option<String>,
     /// Whether a reader has something else to read: its class is content, or it is a page,
     /// document or image that was added or deleted.
     pub content_changed: bool,
@@ -63,8 +70,8 @@ impl Difference {
     pub fn text_diff(&self) -> Result<String> {
         let (Span { site, .. }, [old, new]) = &self.versions;
         let (old, new) = (
-            text_of(site, old.as_deref())?,
-            text_of(site, new.as_deref())?,
+            lines_of(site, old.as_deref())?,
+            lines_of(site, new.as_deref())?,
         );
         if old.lines().count() + new.lines().count() > MOST_LINES_COMPARED {
             let marked = |mark, text: &str| {
@@ -106,19 +113,47 @@ impl Difference {
         (self.versions.1.iter().flatten()).any(|entry| Purpose::of(entry) != Purpose::Machinery)
     }
 
+    fn read_documents(&mut self) -> Result<()> {
+        let (Span { site, .. }, versions @ [old, new]) = &self.versions;
+        let only_moved = self
+            .both()
+            .is_some_and(|[old, new]| old.answer.has_same_content(&new.answer));
+        if !only_moved && versions.iter().flatten().any(|entry| is_unparsed(entry)) {
+            let (old, new) = (
+                text_of(site, old.as_deref())?,
+                text_of(site, new.as_deref())?,
+            );
+            self.text_changed = !old.has_same_words(&new);
+            self.unreadable = new.flaw.or(old.flaw).map(|flaw| flaw.cause().to_owned());
+        }
+        Ok(())
+    }
+
     pub(super) fn both(&self) -> Option<Versions<'_>> {
         let [old, new] = &self.versions.1;
         Some([old.as_deref()?, new.as_deref()?])
     }
 }
 
-pub(super) fn text_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
-    let parsed = entry.map(|entry| site.parse_body(&entry.answer));
-    let Some(parsed) = parsed.transpose()?.flatten() else {
-        return Ok(String::new());
-    };
-    let parts = [parsed.title, parsed.text].into_iter().flatten();
+fn text_of(site: &Site, entry: Option<&Entry>) -> Result<Text> {
+    let text = entry.map(|entry| site.text_of(&entry.answer));
+    Ok(text.transpose()?.flatten().unwrap_or_default())
+}
+
+/// A page's title and text. A document's title is no part of what it says.
+fn lines_of(site: &Site, entry: Option<&Entry>) -> Result<String> {
+    let Text { title, text, .. } = text_of(site, entry)?;
+    let title = Some(title).filter(|_| !entry.is_some_and(is_unparsed));
+    let parts = title
+        .into_iter()
+        .chain([text])
+        .filter(|part| !part.is_empty());
     Ok(parts.map(|part| format!("{}\n", part.trim_end())).collect())
+}
+
+/// Whether any text that it has is a document's, of which the record has no digest.
+fn is_unparsed(entry: &Entry) -> bool {
+    may_be_document(&entry.answer.media_type)
 }
 
 impl Archive {
@@ -205,6 +240,7 @@ impl Span {
         }
         let mut differences = self.compare(&state, &logs);
         self.classify(&mut differences, &logs)?;
+        (differences.par_iter_mut()).try_for_each(Difference::read_documents)?;
         Ok(differences)
     }
 
@@ -234,12 +270,13 @@ impl Span {
         let mut differences = Vec::new();
         for key in logs.keys() {
             if let Some(destination) = moved.get(key) {
-                differences.extend(self.difference(
-                    ChangeKind::Renamed,
-                    old(key),
-                    new(destination),
-                    None,
-                ));
+                let renamed =
+                    self.difference(ChangeKind::Renamed, old(key), new(destination), None);
+                let inferred_from = route(logs, key).and_then(|(_, inference)| inference);
+                differences.extend(renamed.map(|it| Difference {
+                    inferred_from,
+                    ..it
+                }));
             }
             let old = old(key).filter(|_| !moved.contains_key(key));
             let new = new(key).filter(|_| !arrivals.contains(key));
@@ -274,6 +311,8 @@ impl Span {
             url: url(if is_renamed { old? } else { new.or(old)? }),
             change,
             new_url: new.filter(|_| is_renamed).map(url),
+            inferred_from: None,
+            unreadable: None,
             text_changed: text(old) != text(new),
             content_changed: old
                 .xor(new)
@@ -290,15 +329,22 @@ impl Span {
 
 /// Where the document that was at `key` when the logs begin is when they end, if it still exists.
 pub(super) fn destination<'a>(logs: &'a Logs, key: &'a Key) -> Option<&'a Key> {
-    let (mut key, mut since) = (key, None);
+    route(logs, key).map(|(destination, _)| destination)
+}
+
+/// The [`destination`], and the weakest inference on the way there.
+fn route<'a>(logs: &'a Logs, key: &'a Key) -> Option<(&'a Key, Option<Inference>)> {
+    let (mut key, mut since, mut inference) = (key, None, None);
     loop {
         let log = logs.get(key)?;
-        let Some((id, end)) = log
+        let Some(deletion) = log
             .iter()
-            .find(|(id, line)| Some(*id) > since && line.event == Event::Deleted)
+            .position(|(id, line)| Some(*id) > since && line.event == Event::Deleted)
         else {
-            return Some(key);
+            return Some((key, inference));
         };
+        let (id, end) = &log[deletion + departure(&log[deletion..])];
+        inference = inference.max(end.inferred_from);
         let next = end.moved_to.as_ref()?;
         // A redirect to a page that has a past of its own is a deletion.
         logs.get(next)?

@@ -13,7 +13,7 @@ use super::lookup::Located;
 use super::{Moment, Standing, Version, say};
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
-use crate::format::{Digest, Entry, Event, SnapshotId, Time, When};
+use crate::format::{Digest, Entry, Event, Inference, SnapshotId, Time, When};
 use crate::store::{Archive, Logs, Site};
 
 /// The life of one version of one URL. Its times are those of captures.
@@ -34,6 +34,8 @@ pub struct Life {
     pub reason: Option<String>,
     /// Where the document went, if it moved.
     pub new_url: Option<String>,
+    /// What that move was inferred from. None if a permanent redirect says so.
+    pub inferred_from: Option<Inference>,
     /// Whether a reader had something new to read: its class is content, or it is the first
     /// version of a page, document or image.
     pub content_changed: bool,
@@ -138,14 +140,30 @@ pub(super) fn logs_around(site: &Site, key: &Key) -> Result<Logs> {
 /// Cuts a log into the stays of documents at its URL: from a line that adds a file to the one that
 /// deletes it. A URL that is used again begins a new stay.
 fn stays(log: Log<'_>) -> impl Iterator<Item = Log<'_>> {
-    log.split_inclusive(|(_, line)| line.event == Event::Deleted)
-        .filter_map(|lines| {
-            Some(
-                &lines[lines
-                    .iter()
-                    .position(|(_, line)| line.event == Event::Added)?..],
-            )
-        })
+    let mut rest = log;
+    std::iter::from_fn(move || {
+        let lines = &rest[rest
+            .iter()
+            .position(|(_, line)| line.event == Event::Added)?..];
+        let deletion = lines
+            .iter()
+            .position(|(_, line)| line.event == Event::Deleted);
+        let end = deletion.map_or(lines.len(), |at| at + departure(&lines[at..]) + 1);
+        rest = &lines[end..];
+        Some(&lines[..end])
+    })
+}
+
+/// Which of the lines from a deletion on says where the document went: the deletion itself, unless
+/// a later snapshot found that out (rule C14).
+pub(super) fn departure(lines: Log<'_>) -> usize {
+    let mut absence = lines.iter().take_while(|(_, line)| line.file().is_none());
+    (absence.position(|(_, line)| line.moved_to.is_some())).unwrap_or(0)
+}
+
+/// The line that says where a stay's document came from.
+fn arrival(stay: Log<'_>) -> Option<&(SnapshotId, Entry)> {
+    stay.iter().find(|(_, line)| line.moved_from.is_some())
 }
 
 fn stays_at<'a>(logs: &'a Logs, key: &Key) -> impl Iterator<Item = Log<'a>> + use<'a> {
@@ -170,7 +188,7 @@ fn stays_from<'a>(
 /// `last`, then the stays of its document at each URL that it came from, newest first.
 fn stays_back_from<'a>(last: Option<Log<'a>>, logs: &'a Logs) -> impl Iterator<Item = Log<'a>> {
     std::iter::successors(last, |stay| {
-        let (at, start) = stay.first()?;
+        let (at, start) = arrival(stay)?;
         let there = stays_at(logs, start.moved_from.as_ref()?);
         there.filter(|stay| stay[0].0 < *at).last()
     })
@@ -212,21 +230,25 @@ fn lives_in(
         {
             life.expired = Some(time);
             life.reason = Some(reason(line));
-            life.new_url = line
-                .moved_to
-                .as_ref()
-                .and_then(|key| url_at(logs, key, *id));
+        }
+        if let Some((life, key)) = lives.last_mut().zip(line.moved_to.as_ref()) {
+            (life.reason, life.new_url) = (Some(reason(line)), url_at(logs, key, *id));
+            life.inferred_from = line.inferred_from;
         }
         if let Some(file) = line.file().filter(|_| begins) {
-            let before = match &line.moved_from {
-                Some(key) => logs
-                    .get(key)
-                    .and_then(|log| log.iter().rfind(|(at, _)| at < id)),
+            // The snapshot that found a move has the class of its edit.
+            let (found, moved) = (arrival(stay).filter(|_| index == 0)).unwrap_or(&stay[index]);
+            let before = match &moved.moved_from {
+                Some(key) => logs.get(key).and_then(|log| {
+                    log.iter()
+                        .rfind(|(at, old)| at < found && old.file().is_some())
+                }),
                 None => stay[..index].last(),
             };
             let class = match before {
+                _ if found != id && moved.event == Event::Changed => None,
                 Some((_, old)) if !old.answer.has_same_content(&line.answer) => {
-                    classes.of(*id, [old, line])?
+                    classes.of(*found, [old, line])?
                 }
                 _ => None,
             };
@@ -241,6 +263,7 @@ fn lives_in(
                 expired: None,
                 reason: None,
                 new_url: None,
+                inferred_from: None,
                 sha256: line.answer.body.sha256,
                 path: file.location(),
             });

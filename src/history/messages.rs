@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::format::Inference;
 
 /// The languages that have a catalogue. The first is the default.
 pub(crate) const LANGUAGES: [&str; 1] = ["en"];
@@ -13,6 +15,25 @@ pub(crate) static MESSAGES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|
     let file = include_str!("../../viewer-templates/messages/en.json");
     serde_json::from_str(file).unwrap_or_default()
 });
+
+impl Inference {
+    /// Says that a move was inferred, and from what.
+    pub fn phrase(self) -> String {
+        let key = match self {
+            Self::StableAddress => "inferred.stable-address",
+            Self::Content => "inferred.content",
+        };
+        say(key, &Value::Null)
+    }
+
+    /// A statement of a move, followed by how it is known if that is by inference.
+    pub fn qualify(inference: Option<Self>, statement: String) -> String {
+        match inference.map(Self::phrase) {
+            Some(how) => say("inferred.move", &json!({ "move": statement, "how": how })),
+            None => statement,
+        }
+    }
+}
 
 /// The message under `key`, with each `{name}` in it replaced by that field of `values`.
 pub(crate) fn say(key: &str, values: &Value) -> String {

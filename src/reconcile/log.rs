@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::moves::find_moves;
-use super::{Fate, Routes, Row};
+use super::moves::Moves;
+use super::{Fate, Row};
 use crate::address::ArchivePath;
 use crate::format::{Counts, Entry, Event, SnapshotId, State, StoredFile};
 
@@ -16,12 +16,11 @@ pub(crate) struct Log {
     pub counts: Counts,
 }
 
-pub(crate) fn log(rows: Vec<Row<'_>>, routes: &Routes, id: SnapshotId) -> Log {
+pub(crate) fn log(rows: Vec<Row<'_>>, mut moves: Moves, id: SnapshotId) -> Log {
     let mut log = Log {
         deletions: deleted_paths(&rows),
         ..Log::default()
     };
-    let mut moves = find_moves(&rows, routes);
     for (index, row) in rows.into_iter().enumerate() {
         count(&mut log.counts, &row, id);
         let before = row.before;
@@ -30,6 +29,7 @@ pub(crate) fn log(rows: Vec<Row<'_>>, routes: &Routes, id: SnapshotId) -> Log {
         };
         entry.moved_to = moves.to.remove(&index);
         entry.moved_from = moves.from.remove(&index);
+        entry.inferred_from = moves.inferred.remove(&index);
         if before != Some(&entry) {
             log.entries.push(entry.into());
         }
@@ -101,6 +101,7 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         orphan: row.orphan,
         moved_to: None,
         moved_from: None,
+        inferred_from: None,
         others: row
             .others
             .into_iter()

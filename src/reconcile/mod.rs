@@ -8,7 +8,8 @@
 //! 3. [`judge`] tells whether the crawler got the site. If not, [`disbelieve`] undoes step 1.
 //!    Otherwise [`infer_deletions`] judges the URLs that the crawl lacks.
 //! 4. [`assign_files`] gives each URL its path, and [`prevent_drift`] stores pages again.
-//! 5. The caller writes the files, and [`log`] turns the rows into the change log.
+//! 5. The caller writes the files, [`find_moves`] pairs what left with what arrived, and [`log`]
+//!    turns the rows into the change log.
 
 mod challenges;
 mod choice;
@@ -34,5 +35,6 @@ pub(crate) use drift::prevent_drift;
 pub(crate) use files::assign_files;
 pub(crate) use health::judge;
 pub(crate) use log::{Log, log};
+pub(crate) use moves::{Moves, find_moves};
 pub(crate) use routes::Routes;
 pub(crate) use row::{Fate, ParsedRow, Row, parsable_kind, rewritable_kind};

@@ -7,7 +7,7 @@ use crate::address::{ArchivePath, Key};
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::format::{Answer, Deletion, Digest, Doubt, Entry, SnapshotId, State};
 use crate::spool::Spooled;
-use crate::store::{Link, LinkGraph};
+use crate::store::{Bytes, Head, Link, LinkGraph};
 
 #[derive(Debug)]
 pub(crate) struct Row<'a> {
@@ -69,6 +69,13 @@ impl Row<'_> {
     /// The best answer that the crawl got.
     pub fn received(&self) -> Option<&Received> {
         self.adopted.as_deref().or(self.unadopted.as_deref())
+    }
+
+    /// The bytes of one of its answers, from wherever they are cheapest to read.
+    pub fn bytes_of(&self, answer: &Answer, head: &Head) -> Bytes {
+        let is_same = |own: &&Received| own.answer.body.sha256 == answer.body.sha256;
+        let at_hand = self.received().filter(is_same).map(|own| &own.bytes);
+        at_hand.cloned().unwrap_or_else(|| head.bytes(&answer.body))
     }
 
     /// The state from before, if it goes on.

@@ -9,12 +9,10 @@ mod build;
 mod index;
 mod lines;
 mod page;
-mod pdf;
 mod postings;
 mod query;
 mod results;
 mod revision;
-mod words;
 
 pub(crate) use build::update;
 pub use query::{SearchOrder, SearchQuery};

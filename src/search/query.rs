@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::words::{fold, words};
+use crate::document::words::{fold, words};
 use crate::error::{Error, Result};
 use crate::format::When;
 

@@ -15,7 +15,7 @@ use crate::format::{Answer, Entry, Notes, Snapshot};
 use crate::monitor::Monitor;
 use crate::reconcile::{self, Fate, Log, Routes, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
-use crate::store::{Bytes, Head, Originals, RecordWriter, SiteLock, Transaction};
+use crate::store::{Bytes, Change, Head, Originals, RecordWriter, SiteLock, Transaction};
 
 const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite its links";
 
@@ -87,7 +87,8 @@ pub(crate) fn add(
     record.write_deletions(&made.log.deletions)?;
     let seal = record.seal(&snapshot)?;
 
-    let changes = Vec::from_iter(made.log.entries.into_iter().map(|line| head.change(*line)));
+    let mut changes = Vec::from_iter(made.log.entries.into_iter().map(|line| head.change(*line)));
+    Change::recall_departed(&mut changes, &head.site, id)?;
     head.snapshots.push(snapshot.clone());
     (head.site, head.seal) = (head.site.with_staged(&snapshot), Some(seal));
     let findings = derived::follow(head, seal, &changes, &made.texts, &files, monitor)?;
@@ -207,6 +208,7 @@ fn reconcile(
     drop(urls);
 
     let stored_bytes = store(&mut rows, &mut now, head, &snapshot)?;
+    let moves = reconcile::find_moves(&rows, [&before, &now], &snapshot.hosts, head, id)?;
     let mut texts = HashMap::default();
     for row in &mut rows {
         let has_links = row.shown().and_then(rewritable_kind).is_some();
@@ -219,7 +221,7 @@ fn reconcile(
             head.graph.links.extend(links);
         }
     }
-    let log = reconcile::log(rows, &now, id);
+    let log = reconcile::log(rows, moves, id);
     snapshot.counts = log.counts;
     snapshot.counts.stored_bytes = stored_bytes;
     Ok(Reconciled {

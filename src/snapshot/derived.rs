@@ -153,9 +153,10 @@ fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
     monitor.begin(Stage::Indexing, site.ids().len() as u64);
     for snapshot in site.snapshots()? {
         let entries = site.changes(snapshot.id)?;
-        let changes: Vec<Change> = entries
+        let mut changes: Vec<Change> = entries
             .map(|entry| Ok(head.change(entry?)))
             .collect::<Result<_>>()?;
+        Change::recall_departed(&mut changes, &site, snapshot.id)?;
         let seal = site.seal(snapshot.id)?;
         (head.site, head.seal) = (site.up_to(&snapshot), Some(seal));
         head.snapshots.push(snapshot);

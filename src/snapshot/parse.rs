@@ -11,7 +11,7 @@ use crate::document::{self, Outline, Parsed, Role};
 use crate::error::Result;
 use crate::format::{Answer, Digest, Notes};
 use crate::monitor::{Monitor, Stage};
-use crate::reconcile::{ParsedRow, Received, Row, parsable_kind, rewritable_kind};
+use crate::reconcile::{ParsedRow, Row, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, spool_error};
 use crate::store::{Bytes, Head, Link, Urls};
 
@@ -35,7 +35,7 @@ pub(super) fn parse_rows(
         let answer = row
             .shown()
             .filter(|answer| parsable_kind(answer).is_some())?;
-        Some((index, answer, bytes_of(row, answer, head)))
+        Some((index, answer, row.bytes_of(answer, head)))
     });
     let results = parse_all(
         &documents.collect::<Vec<_>>(),
@@ -75,13 +75,6 @@ pub(super) fn parse_rows(
         rows[index].parsed = Some(parsed);
     }
     Ok(notes)
-}
-
-/// The bytes of a row's answer, from wherever they are cheapest to read.
-pub(super) fn bytes_of(row: &Row<'_>, answer: &Answer, head: &Head) -> Bytes {
-    let is_same = |own: &&Received| own.answer.body.sha256 == answer.body.sha256;
-    let at_hand = row.received().filter(is_same).map(|own| &own.bytes);
-    at_hand.cloned().unwrap_or_else(|| head.bytes(&answer.body))
 }
 
 pub(super) fn outline_of(parsed: &ParsedRow) -> Result<Outline> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::parse::{bytes_of, outline_of};
+use super::parse::outline_of;
 use super::portions::portions;
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
@@ -152,7 +152,7 @@ impl Writer<'_> {
         let (mut file, path) = self
             .transaction
             .create(&format!("{}/{}", self.id, job.path))?;
-        let bytes = bytes_of(job.row, job.answer, self.head);
+        let bytes = job.row.bytes_of(job.answer, self.head);
         let mut written = Written {
             digest: job.answer.body.sha256,
             size: job.answer.body.size,

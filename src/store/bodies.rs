@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Site;
 use super::originals::OriginalReader;
-use crate::document::{self, Kind, LARGEST_PARSED, Parsed};
+use crate::document::{self, Kind, LARGEST_PARSED, Parsed, Text};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Answer, Body, Digest, Hashing, Place};
 use crate::spool::{Spooled, spool_error};
@@ -40,6 +40,11 @@ impl Site {
         let read = self.open_body(body)?.read_to_end(&mut bytes);
         read.map_err(|cause| self.body_error(body, cause))?;
         Ok(bytes)
+    }
+
+    /// See [`Bytes::text`].
+    pub fn text_of(&self, answer: &Answer) -> Result<Option<Text>> {
+        Bytes::Archived(Box::new((self.clone(), answer.body.clone()))).text(answer)
     }
 
     /// The links and text of an answer, unless it is no document or is too large to parse.
@@ -129,6 +134,11 @@ impl Bytes {
             Self::Spooled(spooled) => spooled.to_vec(),
             Self::Archived(archived) => archived.0.read_body(&archived.1),
         }
+    }
+
+    /// The text of the page or document that these are the bytes of, if it is one.
+    pub fn text(&self, answer: &Answer) -> Result<Option<Text>> {
+        document::text_of(answer, self.open()?).map_err(|cause| self.error(cause))
     }
 
     /// Hands the bytes to `consume` in pieces of `size`, the last of which may be shorter.

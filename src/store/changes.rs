@@ -40,6 +40,7 @@ impl FullCatalogue {
                 if let Some(entry) = self.entries.get_mut(&key).map(Arc::make_mut) {
                     (entry.event, entry.others) = (Event::Noted, Vec::new());
                     (entry.moved_to, entry.moved_from) = (None, None);
+                    entry.inferred_from = None;
                 }
             }
             site.fold_logs(&[id], |_, mut line| {
@@ -98,6 +99,19 @@ impl Site {
         let newest_first = self.ids_up_to(id).iter().rev();
         let mut lines = newest_first.filter_map(|&id| self.change(id, key).transpose());
         lines.next().transpose()
+    }
+
+    /// The last line before snapshot `id` in which `key` has a file.
+    pub fn last_file(&self, key: &Key, id: SnapshotId) -> Result<Option<Entry>> {
+        for &earlier in self.ids().iter().rev().filter(|earlier| **earlier < id) {
+            if let Some(line) = self
+                .change(earlier, key)?
+                .filter(|line| line.file().is_some())
+            {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
     }
 
     /// Every line for `key`, oldest first, with the snapshot that logged it.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Catalogue, Site, Transaction};
 use crate::address::Key;
 use crate::error::Result;
-use crate::format::{Digest, Entry, Event, Snapshot};
+use crate::format::{Digest, Entry, Event, Inference, Snapshot, SnapshotId};
 
 /// A line of a change log, with the entry that it replaces.
 #[derive(Clone, Debug)]
@@ -13,9 +15,12 @@ pub(crate) struct Change {
     pub event: Event,
     pub moved_to: Option<Key>,
     pub moved_from: Option<Key>,
+    pub inferred_from: Option<Inference>,
     /// The rest of the line, as the catalogue keeps it. The two share one copy.
     pub entry: Arc<Entry>,
     pub before: Option<Arc<Entry>>,
+    /// The last version here, if an earlier snapshot deleted it and this one found where it went.
+    pub departed: Option<Arc<Entry>>,
 }
 
 impl Change {
@@ -25,9 +30,29 @@ impl Change {
             event: line.event,
             moved_to: line.moved_to.take(),
             moved_from: line.moved_from.take(),
+            inferred_from: line.inferred_from,
             entry: Arc::new(line.into_catalogued()),
             before: None,
+            departed: None,
         }
+    }
+
+    /// Fills in `departed` for the changes of snapshot `id`.
+    pub fn recall_departed(changes: &mut [Self], site: &Site, id: SnapshotId) -> Result<()> {
+        let is_late =
+            |change: &&mut Self| change.moved_to.is_some() && change.event != Event::Deleted;
+        changes
+            .par_iter_mut()
+            .filter(is_late)
+            .try_for_each(|change| {
+                change.departed = site.last_file(&change.entry.key, id)?.map(Arc::new);
+                Ok(())
+            })
+    }
+
+    /// The version that was here before it changed or moved away.
+    pub fn last_version(&self) -> Option<&Entry> {
+        self.departed.as_deref().or(self.before.as_deref())
     }
 }
 

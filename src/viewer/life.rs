@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::report::Edit;
 use super::templates::parameter;
 use crate::address::Key;
-use crate::format::{Entry, Event, MediaType, SnapshotId, State, Time, is_default};
+use crate::format::{Entry, Event, Inference, MediaType, SnapshotId, State, Time, is_default};
 use crate::history::{EditClass, Mark, Passage, Standing, clip};
 use crate::store::{Catalogue, Change};
 
@@ -85,6 +85,9 @@ pub(super) struct Step {
     /// `text/html`.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub media_type: Option<MediaType>,
+    /// The name of the script with a document's text, once it has two versions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
     /// 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
@@ -104,6 +107,8 @@ pub(super) struct Step {
     /// All the passages of an edit, if they are short.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passages: Vec<Vec<(Mark, String)>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inferred_from: Option<Inference>,
 }
 
 impl Step {
@@ -121,7 +126,7 @@ impl Step {
         let (key, answer, file) = (entry.key.as_str(), &entry.answer, entry.file());
         let class = edit.map(|edit| edit.class);
         let is = Happening::of(change, class);
-        let quoted = edit.filter(|edit| {
+        let quoted = edit.filter(|_| is != Happening::Continued).filter(|edit| {
             let size: usize = edit.passages.iter().map(Passage::size).sum();
             edit.left_out == 0 && size <= LONGEST_QUOTED_EDIT
         });
@@ -147,13 +152,12 @@ impl Step {
                 .map(str::to_owned),
             media_type: (file.map(|_| answer.media_type.clone()))
                 .filter(|own| *own != MediaType::HTML),
+            text: super::texts::name_of(entry),
             status: file.map(|_| answer.status).filter(|status| *status != 200),
             standing: Standing::of(entry),
             shared: file.is_some() && has_twin(&entry.key, catalogue),
-            moved_to: change.moved_to.clone(),
-            moved_from: change.moved_from.clone(),
-            edited: change.moved_from.is_some() && class == Some(EditClass::Content),
             passages: passages.map(|passage| passage.pieces.clone()).collect(),
+            ..Self::default()
         };
         let repeats = |last: &Self| {
             let (url, title, captured, moved_to, moved_from) = Default::default();
@@ -170,10 +174,30 @@ impl Step {
                         moved_from,
                         edited: false,
                         passages: Vec::new(),
+                        inferred_from: None,
                         ..last.clone()
                     }
         };
         (!life.last().is_some_and(repeats)).then_some(step)
+    }
+
+    /// Marks the move that `change` tells of on the step in which the document left or arrived.
+    /// After a partial crawl, that may be an earlier snapshot's. Returns whether there was a move.
+    pub fn mark_move(life: &mut [Self], change: &Change, edit: Option<&Edit<'_>>) -> bool {
+        let is_its_step = |step: &&mut Self| match change.moved_from {
+            Some(_) => step.is == Happening::Published,
+            None => change.moved_to.is_some() && step.is != Happening::Continued,
+        };
+        let step = life.iter_mut().rfind(is_its_step);
+        step.is_some_and(|step| {
+            step.moved_to.clone_from(&change.moved_to);
+            step.moved_from.clone_from(&change.moved_from);
+            // A new version that follows the arrival tells of the edit itself.
+            step.edited = change.event != Event::Changed
+                && edit.is_some_and(|it| it.class == EditClass::Content);
+            step.inferred_from = change.inferred_from;
+            true
+        })
     }
 
     /// The time that dates it in a list: its snapshot's, unless it came into effect on a later day.

@@ -14,7 +14,7 @@ use super::life::{Happening, Step};
 use super::shards::{Range, Shards, Table};
 use super::templates::{Pages, readable, snapshot_name};
 use crate::error::Result;
-use crate::format::{Digest, SnapshotId, Time};
+use crate::format::{Digest, Inference, SnapshotId, Time};
 use crate::history::{Caveat, Reason, clip, say};
 use crate::store::Update;
 
@@ -145,7 +145,10 @@ fn describe(step: &Step, was_doubted: bool) -> String {
         _ => standing.absence.as_ref().map(Reason::phrase),
     };
     let detail = detail.map(|detail| clip(&detail, LONGEST_ADDRESS));
-    say(message, &json!({ "detail": detail }))
+    Inference::qualify(
+        step.inferred_from,
+        say(message, &json!({ "detail": detail })),
+    )
 }
 
 /// Replaces the page of a shard that was divided. Older reports still link to it.

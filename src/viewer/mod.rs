@@ -10,6 +10,7 @@
 //! | `urls/N.js`, `urls/N.html` | [`shards`], [`listing`] | the lives of a range of URLs, for scripts and for people |
 //! | `changes/ID.html` | [`report`] | what one snapshot changed |
 //! | `classes/ID.json` | [`report`] | the class of each of its changes, for the commands |
+//! | `texts/NAME.js` | [`texts`] | the text of one version of a document |
 //! | `timeline/N.html`, `../index.html` | [`timeline`] | the snapshots |
 //! | `state.json` | [`state`] | what the next update needs to know |
 
@@ -22,6 +23,7 @@ mod root;
 mod shards;
 mod state;
 mod templates;
+mod texts;
 mod timeline;
 
 pub(crate) use root::root_files;
@@ -51,6 +53,7 @@ pub(crate) fn update(
     findings.write(update, &pages, &summary, &state.shards)?;
     state.summaries.push(summary);
     timeline::write(update, &pages, &state.summaries)?;
+    texts::write(update)?;
     listing::write_contents(&pages, &state.shards)?;
     assets::write(update, &pages, &state.shards, replay_everywhere)?;
     state.write(update)?;

@@ -228,6 +228,7 @@ impl Table {
                     is_different |= step.is_some();
                     life.reserve_exact(1);
                     life.extend(step);
+                    is_different |= Step::mark_move(life, change, edit);
                 }
                 Addition::Key { path, key } => {
                     let old = self.keys.insert(path.to_owned(), key.to_owned());

@@ -75,7 +75,7 @@ fn a_report_has_each_kind_of_change_in_its_place() {
     let report = read(&fixture, SECOND_REPORT);
     assert!(report.contains("2 pages were edited</b> between 1 and 8 March 2021."));
     let expected = [
-        "edited: /form.doc It differs, but not in words that could be compared. Open both versions. \
+        "edited: /form.doc Not all of the text could be compared: it is broken. It differs, but not in words that could be compared. Open both versions. \
          Before After Compare History \
          Terms /terms Return it within [-30][+14] days. Before After Compare History",
         "added: /news History",

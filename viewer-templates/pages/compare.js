@@ -6,16 +6,39 @@ const GRACE_MS = 3000;
 
 /** @type {Map<string, Promise<string[] | null>>} */
 const texts = new Map();
+/** Why a document's text is missing, in whole or in part, by its name. @type {Map<string | undefined, string>} */
+const flaws = new Map();
 
 /**
- * A stored page's lines of text, or null if it does not give them.
+ * A stored page's or document's lines of text, or null if it does not give them.
  * @param {Step} step
  */
 function textOf(step) {
+  if (step.text) {
+    if (!texts.has(step.text)) texts.set(step.text, loadText(step.text));
+    return texts.get(step.text);
+  }
   if (SIM.plain || !/html/.test(step.type)) return null;
   const href = `${SIM.root}${step.folder}/${step.path}`;
   if (!texts.has(href)) texts.set(href, askForText(href));
   return texts.get(href);
+}
+
+/**
+ * @param {string} name
+ * @returns {Promise<string[] | null>}
+ */
+function loadText(name) {
+  const script = element("script", { src: `${SIM.root}_viewer/texts/${name}.js` });
+  return new Promise((done) => {
+    script.addEventListener("text", (event) => {
+      const { lines, flaw } = /** @type {CustomEvent} */ (event).detail;
+      if (flaw) flaws.set(name, flaw);
+      done(flaw && !lines.length ? null : lines);
+    });
+    script.onload = script.onerror = () => done(null);
+    document.head.append(script);
+  });
 }
 
 /**
@@ -58,8 +81,12 @@ function exhibit(step) {
 async function differences(from, to) {
   const [old, now] = await Promise.all([textOf(from), textOf(to)]);
   const pair = () => element("div", { class: "pair" }, exhibit(from), exhibit(to));
-  if (!old || !now) return [element("p", { class: "lede" }, "These versions can only be compared by eye."), pair()];
-  const { parts, count } = compareTexts(old, now);
+  const cause = flaws.get(to.text) ?? flaws.get(from.text);
+  const caveats = cause ? [element("p", { class: "muted" }, say("document.unreadable", { cause }))] : [];
+  if (!old || !now) return [element("p", { class: "lede" }, "These versions can only be compared by eye."), ...caveats, pair()];
+  // Saving a document again may break its lines elsewhere.
+  const isResaved = to.text && old.join(" ") === now.join(" ");
+  const { parts, count } = compareTexts(isResaved ? now : old, now);
   const verdict = ["The text is the same.", "1 passage differs."][count] ?? `${count} passages differ.`;
   const sideBySide = element("details", { class: "aside" }, element("summary", {}, "See the two pages side by side"));
   sideBySide.addEventListener("toggle", () => sideBySide.append(pair()), { once: true });
@@ -69,6 +96,7 @@ async function differences(from, to) {
   ];
   return [
     element("p", { class: "legend" }, element("b", { id: "verdict" }, verdict), ...(count ? legend : [])),
+    ...caveats,
     element("div", { class: "card text" }, ...parts),
     sideBySide,
   ];

@@ -66,7 +66,7 @@ function explanation({ life, step, isCircle }) {
   if (earlier?.end?.standing.absence) {
     const { end, confirmed } = earlier;
     const reason = earlier.end.standing.absence;
-    if (end.movedTo) return [say("heading.moved"), say("missing.moved", { to: end.movedTo, between: between(confirmed, end.from) })];
+    if (end.movedTo) return [say("heading.moved"), qualified(say("missing.moved", { to: end.movedTo, between: between(confirmed, end.from) }), end)];
     // A page that nothing links to may still have answered at its address.
     const heading = say(reason.code === "unlinked" ? "heading.unlinked" : "heading.gone");
     return [heading, `${say("missing.last-found", { date: SIM.formatDate(confirmed) })} ${found(end, reason)}`];

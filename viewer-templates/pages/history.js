@@ -11,8 +11,8 @@ const previews = [];
 /** @param {Version} version */
 function beginning({ step, after }) {
   const when = after === undefined ? `by ${SIM.formatDate(step.from)}` : between(after, step.from);
-  if (step.edited) return ["edited", "Moved and edited", `Moved here from ${step.movedFrom}, and edited, ${when}.`];
-  if (step.movedFrom) return ["moved", "Moved", `Moved here from ${step.movedFrom} ${when}.`];
+  if (step.edited) return ["edited", "Moved and edited", qualified(`Moved here from ${step.movedFrom}, and edited, ${when}.`, step)];
+  if (step.movedFrom) return ["moved", "Moved", qualified(`Moved here from ${step.movedFrom} ${when}.`, step)];
   if (step.is === "changed") return ["edited", "Changed", `Changed ${when}.`];
   if (step.is === "restyled") return ["routine", "Markup only", `Its markup changed ${when}, and nothing that a reader can see or follow.`];
   if (step.is === "shared") return ["routine", "Shared blocks only", `A menu, sidebar or footer changed ${when}. Its own part is the same.`];

@@ -1,5 +1,5 @@
 // A document's versions, traced through moves, and what the crawls show about each.
-/* exported element, say, QUERY, byId, typedUrl, askedKey, versionsOf, isCurrent, documentsAt, between, period, historyLink, compareLink */
+/* exported qualified, element, say, QUERY, byId, typedUrl, askedKey, versionsOf, isCurrent, documentsAt, between, period, historyLink, compareLink */
 
 const { element, say } = SIM;
 const QUERY = new URLSearchParams(location.search);
@@ -95,14 +95,17 @@ async function documentsAt(key) {
   const runs = await runsAt(key);
   for (const run of runs) {
     for (let step = run[0].step; step.movedFrom; step = run[0].step) {
-      const earlier = (await runsAt(step.movedFrom)).find((other) => other.at(-1)?.end?.at === step.at);
+      // After a partial crawl, the two ends of a move are in different snapshots.
+      const { key: here, at } = step;
+      const earlier = (await runsAt(step.movedFrom)).findLast((other) => other.at(-1)?.end?.movedTo === here && other[0].step.at < at);
       if (!earlier) break;
       run[0].after = earlier[earlier.length - 1].confirmed;
       run.unshift(...earlier);
     }
     for (let end = run.at(-1)?.end; end?.movedTo; end = run.at(-1)?.end) {
-      const { at, movedTo } = end;
-      const later = (await runsAt(movedTo)).find((other) => other[0].step.at === at);
+      const [{ key: here, at, movedTo }, since] = [end, run[run.length - 1].step.at];
+      const isSequel = (/** @type {Version[]} */ [{ step }]) => step.at === at || (step.movedFrom === here && step.at > since);
+      const later = (await runsAt(movedTo ?? here)).find(isSequel);
       if (!later) break;
       later[0].after = run[run.length - 1].confirmed;
       run.push(...later);
@@ -111,6 +114,15 @@ async function documentsAt(key) {
   // A document that left and came back has been found twice.
   const start = (/** @type {Version[]} */ [{ step }]) => `${step.at} ${step.key}`;
   return [...new Map(runs.map((run) => [start(run), run])).values()];
+}
+
+/**
+ * A statement of a move, followed by how it is known if that is by inference.
+ * @param {string} statement
+ * @param {Step} step
+ */
+function qualified(statement, { inferredFrom }) {
+  return inferredFrom ? `${statement} ${say("inferred.sentence", { how: say(`inferred.${inferredFrom}`) })}` : statement;
 }
 
 /**

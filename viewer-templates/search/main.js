@@ -51,7 +51,7 @@ async function openIndexes(sites) {
   for (const { site, unindexed, unreadable, ignores } of indexes.map(({ manifest }) => manifest)) {
     if (unindexed.length > 0) notice(`Crawls of ${site} from ${SIM.formatDate(unindexed[0])} on were not searched: search was turned off.`);
     const limits = [
-      unreadable > 0 && `${counted(unreadable, "PDF file", "PDF files")} of ${site} could not be searched in full.`,
+      unreadable > 0 && `${counted(unreadable, "document", "documents")} of ${site} could not be searched in full.`,
       ignores && `Text that the archivist chose to ignore on ${site}, such as a date stamp, is found only as the stored copy has it.`,
     ];
     part("limits").append(...limits.flatMap((limit) => (limit ? `${limit} ` : [])));

@@ -1,4 +1,4 @@
-// What a word is, and when two are the same. These are the rules of `src/search/words.rs`.
+// What a word is, and when two are the same. These are the rules of `src/document/words.rs`.
 /* exported wordsOf, isAscii, utf8, sortsBefore */
 
 const INVISIBLE = String.raw`\xAD\u200C-\u200F\u2060\uFEFF\p{Variation_Selector}`;

@@ -84,7 +84,7 @@ async function versionsAround(life) {
   const lifeAt = (/** @type {string | undefined} */ key) => (key ? SIM.life(key).catch(() => []) : life);
   const [before, after] = await Promise.all([lifeAt(current.movedFrom), lifeAt(end?.movedTo)]);
   const previous = before.findLast((step) => isVersion(step) && step.at < current.at);
-  return [previous, current, end && after.find((step) => isVersion(step) && step.at >= end.at)];
+  return [previous, current, end && after.find((step) => isVersion(step) && (step.at >= end.at || (step.movedFrom === end.key && step.at > current.at)))];
 }
 
 /**

@@ -25,7 +25,7 @@ pub(crate) fn versions_in(changes: &[Change]) -> Vec<(&Change, Versions<'_>)> {
             Some(key) => &changes[changes.binary_search_by(|it| it.entry.key.cmp(key)).ok()?],
             None => Some(change).filter(|change| change.event == Event::Changed)?,
         };
-        Some((change, [earlier.before.as_deref()?, &*change.entry]))
+        Some((change, [earlier.last_version()?, &*change.entry]))
     });
     versions.collect()
 }
@@ -139,6 +139,7 @@ fn work_out(
         Ok(())
     })?;
     *done = ids.len();
+    Change::recall_departed(&mut changes, site, id)?;
     let hosts = site.snapshot(id)?.hosts;
     let comparer = Comparer::of_snapshot(site, &hosts, catalogue, &changes)?;
     let mut all = versions_in(&changes);

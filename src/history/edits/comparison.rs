@@ -9,7 +9,7 @@ use super::page::{Line, Page, fingerprint, read_blocks, spell};
 use super::template::Template;
 use super::{EditClass, Purpose, Versions};
 use crate::address::{Hosts, Key};
-use crate::document::{Blocks, LARGEST_PARSED};
+use crate::document::{Blocks, Flaw, LARGEST_PARSED, Text};
 use crate::error::Result;
 use crate::format::{Digest, Entry};
 use crate::store::Site;
@@ -29,6 +29,8 @@ pub(crate) struct Comparison {
     pub shared: [Vec<String>; 2],
     /// Its edit adds or drops the linked heading of another page, as an index of posts does.
     pub is_list: bool,
+    /// Why not all of a document's text could be compared.
+    pub flaw: Option<Flaw>,
 }
 
 /// Compares versions from one state of a site with versions from a later one.
@@ -114,18 +116,23 @@ impl<'a> Comparer<'a> {
     }
 
     fn compare_documents(&self, [old, new]: Versions<'_>) -> Result<Comparison> {
-        let lines = |entry: &Entry| -> Result<Vec<String>> {
-            let text = crate::history::differences::text_of(self.site, Some(entry))?;
-            Ok(text.lines().map(str::to_owned).collect())
+        let read = |entry: &Entry| {
+            self.site
+                .text_of(&entry.answer)
+                .map(Option::unwrap_or_default)
         };
-        let own = [lines(old)?, lines(new)?];
-        let is_same = !own[0].is_empty() && own[0] == own[1];
-        let is_known = own.iter().all(|lines| !lines.is_empty());
+        let (old, new) = (read(old)?, read(new)?);
+        let flaw = new.flaw.or(old.flaw);
+        // What could not be read may hold an edit.
+        let is_same = flaw.is_none() && !old.text.is_empty() && old.has_same_words(&new);
+        let is_known = !old.text.is_empty() && !new.text.is_empty() && !old.has_same_words(&new);
+        let own = [old, new].map(|Text { text, .. }| text.lines().map(str::to_owned).collect());
         Ok(Comparison {
             class: Some(match is_same {
                 true => EditClass::Markup,
                 false => EditClass::Content,
             }),
+            flaw,
             own: if is_known { own } else { Default::default() },
             ..Comparison::default()
         })
@@ -143,6 +150,7 @@ impl<'a> Comparer<'a> {
                 class: Some(EditClass::Content),
                 own: spelled(own),
                 shared: spelled([&old_shared, &new_shared]),
+                flaw: None,
                 is_list: teasers(&old_own) != teasers(&new_own),
             };
         }

@@ -11,7 +11,7 @@ use url::Url;
 use crate::address::{Host, Key, Tag};
 use crate::crawl::Capture;
 use crate::import::revisits::pointers;
-use crate::reconcile::{self, Received, Routes};
+use crate::reconcile::{self, Moves, Received};
 use crate::snapshot::{Answers, Draft};
 use crate::store::{Head, LinkGraph, digest_tags};
 
@@ -62,8 +62,7 @@ pub(super) fn follow(draft: Draft, head: &mut Head) {
     head.graph = LinkGraph::default();
     let is_new = |answer: &_| head.learns_from(answer);
     let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, answers, is_new);
-    let routes = Routes::now(&rows, &[], &snapshot.hosts);
     reconcile::assign_files(&mut rows, &mut head.names, &head.graph, snapshot.id);
-    let lines = reconcile::log(rows, &routes, snapshot.id).entries;
+    let lines = reconcile::log(rows, Moves::default(), snapshot.id).entries;
     head.add_unwritten(snapshot, lines.into_iter().map(|line| *line));
 }

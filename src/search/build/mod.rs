@@ -31,7 +31,7 @@ const WAVE_BYTES: u64 = 24 << 20;
 /// What a page counts as at least: small ones are mostly text, and merged ones have no body.
 const LEAST_PAGE_BYTES: u64 = 12 << 10;
 
-/// Brings the site's index and search page up to date, and says which PDF files it left out.
+/// Brings the site's index and search page up to date, and says which documents it left out.
 ///
 /// With search turned off, an index stays as it is, and says how far behind it is. Once search is
 /// on again, or if the index is lost or damaged, the missing snapshots are read from the record.
@@ -215,7 +215,7 @@ impl Gatherer<'_> {
         if let Some(entry) = entry {
             let text = text_of(entry, self.update)?;
             if let Some(flaw) = text.flaw {
-                notes.add(flaw, &entry.answer.url);
+                notes.add(&flaw, &entry.answer.url);
             }
             let new_url = Some(&*entry.answer.url).filter(|url| *url != url_after(&history));
             let url = new_url.unwrap_or_default().to_owned();

@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use super::draft::{Draft, PageEdits};
+use crate::document::words::{fold, words};
 use crate::search::index::pairs::{belongs_to_first, in_pack, pair_hash, word_hash};
 use crate::search::lines::{Distinct, Lines};
 use crate::search::postings::{Posting, weight};
 use crate::search::revision::{Revision, RunKind};
-use crate::search::words::{fold, words};
 
 /// A word's number in [`Tally::words`].
 type Word = u32;

@@ -1,9 +1,9 @@
 //! Which entries have text to index, and what it is.
 
+use crate::document::may_be_document;
 use crate::error::Result;
 use crate::format::{Digest, Entry};
 use crate::search::lines::Lines;
-use crate::search::pdf;
 use crate::store::Update;
 
 /// An entry's title and visible text.
@@ -12,14 +12,14 @@ pub(super) struct Text {
     /// The title first. None at all if the entry has no file of a type with text.
     pub lines: Lines,
     /// Why some or all of it is missing, in the words of the import's report.
-    pub flaw: Option<&'static str>,
+    pub flaw: Option<String>,
 }
 
 /// A digest that changes when the entry's text does. `None` means that it has no text.
 pub(super) fn signature(entry: &Entry) -> Option<Digest> {
     // The answer to a POST or to a script has no address that a result could lead to.
     let file = entry.file().filter(|_| entry.key.is_opened())?;
-    if is_pdf(entry) {
+    if may_be_document(&entry.answer.media_type) {
         Some(file.made_from.unwrap_or(entry.answer.body.sha256))
     } else {
         file.text
@@ -30,21 +30,17 @@ pub(super) fn text_of(entry: &Entry, update: &Update) -> Result<Text> {
     let Some(file) = signature(entry).and(entry.file()) else {
         return Ok(Text::default());
     };
-    if is_pdf(entry) {
-        let body = &entry.answer.body;
-        let read = pdf::read(body.size, || update.site.read_body(body))?;
+    let media_type = &entry.answer.media_type;
+    if may_be_document(media_type) {
+        let read = update.site.text_of(&entry.answer)?.unwrap_or_default();
         return Ok(Text {
             lines: lines(&read.title, &read.text),
-            flaw: read.flaw.map(pdf::Flaw::note),
+            flaw: read.flaw.map(|flaw| flaw.note(media_type)),
         });
     }
     let title = file.title.as_deref().unwrap_or_default();
     let lines = lines(title, &(update.text)(entry)?.unwrap_or_default());
     Ok(Text { lines, flaw: None })
-}
-
-fn is_pdf(entry: &Entry) -> bool {
-    entry.answer.media_type.as_str() == "application/pdf"
 }
 
 fn lines(title: &str, text: &str) -> Lines {

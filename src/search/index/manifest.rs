@@ -15,7 +15,7 @@ pub(in crate::search) struct Manifest {
     pub snapshots: Vec<SnapshotId>,
     /// The later snapshots that are not, because search was turned off.
     pub unindexed: Vec<SnapshotId>,
-    /// How many versions of PDF files could not be read, in whole or in part.
+    /// How many versions of documents could not be read, in whole or in part.
     pub unreadable: u64,
     /// Whether a snapshot was imported with `--ignore`.
     pub ignores: bool,

@@ -4,10 +4,10 @@
 
 use std::ops::Range;
 
+use crate::document::words::words;
 use crate::search::postings::{Posting, weight};
 use crate::search::query::{Pattern, Term};
 use crate::search::revision::Revision;
-use crate::search::words::words;
 
 /// A place in a text: a line, and a byte offset in it.
 pub(super) type Place = (usize, usize);

@@ -68,7 +68,7 @@ pub struct SearchPeriod {
 }
 
 impl Archive {
-    /// Finds text in the titles and visible text of pages, text files and PDF files, at all dates.
+    /// Finds text in the titles and visible text of pages, text files and documents, at all dates.
     pub fn search(&self, query: &SearchQuery) -> Result<SearchResults> {
         let sites: Vec<Site> = match query.at {
             Some(when) => (self.select_at(query.site.as_deref(), when)?.into_iter())

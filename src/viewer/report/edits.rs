@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::address::Key;
+use crate::document::Flaw;
 use crate::error::Result;
 use crate::format::Digest;
 use crate::history::{
@@ -37,6 +38,8 @@ pub(in crate::viewer) struct Edit<'a> {
     pub class: EditClass,
     /// It is an index of other pages, and follows them.
     pub is_list: bool,
+    /// Why not all of a document's text could be compared.
+    pub flaw: Option<Flaw>,
     /// What changed in its own part.
     pub passages: Vec<Passage>,
     /// How many further passages did.
@@ -138,6 +141,7 @@ fn compare<'a>(
         versions,
         class,
         is_list: comparison.is_list,
+        flaw: comparison.flaw,
         passages: own,
         left_out,
         folds: Vec::new(),

@@ -13,7 +13,7 @@ use super::answers::Answers;
 use super::edits::{Edit, Fold};
 use super::{Findings, change_of};
 use crate::error::Result;
-use crate::format::{Event, SnapshotId};
+use crate::format::{Event, Inference, SnapshotId};
 use crate::history::{Passage, Purpose, Standing, clip, say};
 use crate::store::{Change, Update};
 use crate::viewer::life::{link_to, title_of};
@@ -241,7 +241,7 @@ impl<'a> Writer<'a> {
     fn row(&self, change: &'a Change) -> Row<'a> {
         let (entry, catalogue) = (&change.entry, self.update.catalogue);
         let before = match &change.moved_from {
-            Some(key) => change_of(self.update, key).and_then(|change| change.before.as_deref()),
+            Some(key) => change_of(self.update, key).and_then(Change::last_version),
             None => change.before.as_deref(),
         };
         let key = entry.key.as_str();
@@ -265,12 +265,17 @@ impl<'a> Writer<'a> {
     fn edited(&self, page: &'a Edit<'a>) -> Row<'a> {
         let passages = fitting(&page.passages);
         let folds = page.folds.iter().take(MOST_FOLDS_NAMED_FOR_A_PAGE);
+        let row = self.row(page.change);
+        let unread =
+            (page.flaw).map(|flaw| say("document.unreadable", &json!({ "cause": flaw.cause() })));
+        let notes = Vec::from_iter(row.note.iter().cloned().chain(unread));
         Row {
+            note: (!notes.is_empty()).then(|| notes.join(". ")),
             left_out: page.left_out + page.passages.len() - passages.len(),
             passages,
             folds: folds.map(|index| index + 1).collect(),
             more_folds: page.folds.len().saturating_sub(MOST_FOLDS_NAMED_FOR_A_PAGE),
-            ..self.row(page.change)
+            ..row
         }
     }
 
@@ -303,9 +308,12 @@ fn note(change: &Change) -> Option<String> {
     let standing = Standing::of(&change.entry);
     let is_machinery = Purpose::of(&change.entry) == Purpose::Machinery;
     Some(match (&change.moved_from, standing.redirect()) {
-        (Some(key), _) => say(
-            "report.moved-from",
-            &json!({ "from": readable(key.as_str()) }),
+        (Some(key), _) => Inference::qualify(
+            change.inferred_from,
+            say(
+                "report.moved-from",
+                &json!({ "from": readable(key.as_str()) }),
+            ),
         ),
         _ if change.event == Event::Added && is_machinery => say("report.new", &json!({})),
         (_, Some(to)) => say("report.redirects", &json!({ "to": to })),

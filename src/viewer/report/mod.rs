@@ -97,7 +97,7 @@ impl<'a> Findings<'a> {
     fn place(&mut self, change: &'a Change, edit: Option<&'a Edit<'a>>) {
         let (purpose, has_moved) = (Purpose::of(subject(change)), change.moved_from.is_some());
         let is_doubted = |entry: &Entry| Standing::of(entry).doubt.is_some();
-        if !matches!(change.event, Event::Added | Event::Changed | Event::Deleted) {
+        if !has_moved && !matches!(change.event, Event::Added | Event::Changed | Event::Deleted) {
             let was_confirmed = change.before.as_deref().is_some_and(|it| !is_doubted(it));
             if was_confirmed && is_doubted(&change.entry) && change.entry.file().is_some() {
                 self.doubted.push(change);

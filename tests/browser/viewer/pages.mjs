@@ -1,9 +1,10 @@
 // The viewer's own pages: start page, list, history, comparison and report.
 
 import assert from "node:assert/strict";
+import { archiveOf } from "../archives.mjs";
 import { until } from "../browsers.mjs";
 import { after, back, follow, inBanner, texts, visit } from "./reading.mjs";
-import { archive, HOSTILE, HOSTILE_URL, JANUARY, JUNE, MARCH_1, MARCH_8, site, stored } from "./site.mjs";
+import { archive, HOSTILE, HOSTILE_URL, JANUARY, JUNE, MARCH_1, MARCH_8, SITE, site, stored } from "./site.mjs";
 
 const REPORT = `${site}_viewer/changes/${MARCH_8}.html`;
 
@@ -97,6 +98,25 @@ export function theViewersPages(test) {
     await follow(page, "#moved a::-p-text(Compare)");
     await page.waitForSelector("#verdict");
     assert.deepEqual(await texts(page, "#verdict, option:checked"), ["1 March 2021 at /jobs", "8 March 2021", "The text is the same."]);
+  });
+
+  test("a document is compared word by word, across a move that two crawls saw", async (page) => {
+    const rules = "Tickets are sold on board and at all stations, and are valid for one journey on the day of sale.";
+    const fares = (/** @type {number} */ fee) => ({ type: "text/plain", body: `${rules}\nThe fee is ${fee}` });
+    const home = (/** @type {string} */ link) => ({ [`${SITE}/`]: { type: "text/html", body: `<a href=${link}>Fares</a>` } });
+    const moved = { ...home("/new.txt"), [`${SITE}/new.txt`]: fares(400) };
+    const { url } = archiveOf([
+      { date: "2022-01-01", answers: { ...home("/old.txt"), [`${SITE}/old.txt`]: fares(250) } },
+      { date: "2022-02-01", answers: moved, options: ["--partial"] },
+      { date: "2022-03-01", answers: moved },
+    ]);
+    const viewer = `${url}${new URL(SITE).host}/_viewer`;
+    await visit(page, `${viewer}/compare.html?key=/new.txt`);
+    await page.waitForSelector("#verdict");
+    assert.deepEqual(await texts(page, ".passage"), ["The fee is [-250][+400]"]);
+    await visit(page, `${viewer}/history.html?key=/old.txt`);
+    await page.waitForSelector(".version .passage");
+    assert.match((await texts(page, ".finding"))[0], /from \/old.txt, and edited.* inferred from its content/);
   });
 
   test("archived titles, addresses and text stay text", async (page) => {

@@ -1,6 +1,6 @@
 //! `simarc diff`
 
-use simarc::{ChangeKind, Difference, EditClass, When};
+use simarc::{ChangeKind, Difference, EditClass, Inference, When};
 
 use crate::console::Console;
 
@@ -59,11 +59,18 @@ fn details(difference: &Difference, words: bool) -> simarc::Result<String> {
 
 fn describe(difference: &Difference) -> String {
     let (url, class) = (&difference.url, class_note(difference.class));
-    match (difference.change, &difference.new_url, &difference.reason) {
-        (_, Some(new_url), _) => format!("renamed  {url} to {new_url}{class}"),
+    let row = match (difference.change, &difference.new_url, &difference.reason) {
+        (_, Some(new_url), _) => Inference::qualify(
+            difference.inferred_from,
+            format!("renamed  {url} to {new_url}{class}"),
+        ),
         (_, _, Some(reason)) => format!("deleted  {url} ({reason})"),
         (ChangeKind::Added, ..) => format!("added    {url}"),
         _ => format!("changed  {url}{class}"),
+    };
+    match &difference.unreadable {
+        Some(cause) => format!("{row}; its text could not be read in full: {cause}"),
+        None => row,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use simarc::{EditClass, Life};
+use simarc::{EditClass, Inference, Life};
 
 use super::diff::class_note;
 use crate::console::Console;
@@ -67,7 +67,10 @@ fn fold(lives: Vec<Life>) -> Vec<Life> {
 
 fn describe(life: &Life) -> String {
     let end = match (&life.expired, &life.reason, &life.new_url) {
-        (Some(date), _, Some(new_url)) => format!("; by {date} moved to {new_url}"),
+        (Some(date), _, Some(new_url)) => Inference::qualify(
+            life.inferred_from,
+            format!("; by {date} moved to {new_url}"),
+        ),
         (Some(date), Some(reason), _) => format!("; by {date} {reason}"),
         _ => String::new(),
     };

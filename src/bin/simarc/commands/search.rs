@@ -6,7 +6,7 @@ use simarc::{SearchHit, SearchOrder, SearchQuery, Snippet, When};
 
 use crate::console::Console;
 
-/// Find where and when a phrase appeared, in pages, text files and PDF files
+/// Find where and when a phrase appeared, in pages, text files, PDF files and office files
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Case and punctuation are ignored. A * after a word stands for any ending.

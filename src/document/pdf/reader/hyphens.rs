@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use crate::search::words::{fold, words};
+use crate::document::words::{fold, words};
 
 pub(super) fn join_broken_words(text: &str) -> String {
     let spans: Vec<_> = words(text).collect();

@@ -2,7 +2,6 @@ use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
 use lopdf::{EncryptionState, EncryptionVersion, Permissions};
 
 use super::*;
-use crate::search::pdf::read;
 
 const TERMS: &str = "BT /F 12 Tf 14 TL 50 700 Td (Terms  of) Tj (sale) ' ET";
 const FORM: ObjectId = (100, 0);
@@ -46,8 +45,8 @@ fn bytes(mut document: Document) -> Vec<u8> {
     bytes
 }
 
-fn read_bytes(bytes: Vec<u8>) -> PdfText {
-    read(bytes.len() as u64, || Ok(bytes)).unwrap()
+fn read_bytes(bytes: Vec<u8>) -> Text {
+    read(&bytes)
 }
 
 fn encrypted(user_password: &str) -> Vec<u8> {
@@ -101,9 +100,7 @@ fn only_a_file_that_needs_a_password_counts_as_encrypted() {
 }
 
 #[test]
-fn an_enormous_file_is_not_loaded_or_inflated() {
-    let unread = read(1 << 30, || unreachable!());
-    assert_eq!(unread.unwrap(), Flaw::Enormous.into());
+fn an_enormous_file_is_not_inflated() {
     let mut bomb = document(&[&" ".repeat(65 << 20)], "");
     bomb.compress();
     assert_eq!(read_bytes(bytes(bomb)), Flaw::Enormous.into());
@@ -144,7 +141,7 @@ fn a_panic_in_the_parser_makes_the_file_broken() {
     assert_eq!(isolated(|| panic!("an odd file")), Err(Flaw::Broken));
 }
 
-fn drawn(font: Dictionary, to_unicode: &str, content: &str) -> PdfText {
+fn drawn(font: Dictionary, to_unicode: &str, content: &str) -> Text {
     read_bytes(with_font(font, to_unicode, content))
 }
 

@@ -26,20 +26,20 @@ use self::budget::{Budget, MOST_WORK};
 use self::content::Reader;
 use self::hyphens::join_broken_words;
 use self::streams::{check_inflation, entry};
-use super::{Flaw, PdfText};
+use super::{Flaw, Text};
 
 /// The command knows this name, and does not print such a thread's panic.
 const THREAD_NAME: &str = "simarc-pdf";
 const STACK_BYTES: usize = 32 << 20;
 
-pub(super) fn read(bytes: &[u8]) -> PdfText {
-    isolated(|| extract(bytes, &Budget::new(MOST_WORK))).unwrap_or_else(PdfText::from)
+pub(in crate::document) fn read(bytes: &[u8]) -> Text {
+    isolated(|| extract(bytes, &Budget::new(MOST_WORK))).unwrap_or_else(Text::from)
 }
 
 /// Runs `read` on a deep stack, because `lopdf` recurses. If it panics, the file counts as broken.
 fn isolated(
-    read: impl FnOnce() -> Result<PdfText, Flaw> + Copy + Send + UnwindSafe,
-) -> Result<PdfText, Flaw> {
+    read: impl FnOnce() -> Result<Text, Flaw> + Copy + Send + UnwindSafe,
+) -> Result<Text, Flaw> {
     let builder = thread::Builder::new().name(THREAD_NAME.to_owned());
     let outcome = thread::scope(|scope| {
         match builder.stack_size(STACK_BYTES).spawn_scoped(scope, read) {
@@ -51,7 +51,7 @@ fn isolated(
     outcome.unwrap_or(Err(Flaw::Broken))
 }
 
-fn extract(bytes: &[u8], budget: &Budget) -> Result<PdfText, Flaw> {
+fn extract(bytes: &[u8], budget: &Budget) -> Result<Text, Flaw> {
     check_inflation(bytes, budget)?;
     // A file that only restricts printing or editing has no password, and is decrypted here.
     let document = match Document::load_mem(without_padding(bytes)) {
@@ -80,7 +80,7 @@ fn extract(bytes: &[u8], budget: &Budget) -> Result<PdfText, Flaw> {
         (true, false) => None,
     };
     let title = tidy(&title_of(&document).unwrap_or_default());
-    Ok(PdfText { title, text, flaw })
+    Ok(Text { title, text, flaw })
 }
 
 /// Cuts off what follows the last `%%EOF`, where servers add padding and stray markup. If objects
