@@ -41,8 +41,8 @@ pub enum Error {
 
     // Importing
     #[error(
-        "the crawl of {date} is older than the newest snapshot of {site} ({newest}), and \
-         snapshots are only ever appended. Rebuild both into a new archive:\n  {command}"
+        "the crawl of {date} is older than the newest snapshot of {site} ({newest}), and an \
+         import only appends. To put it in its place:\n  {command}"
     )]
     OutOfOrder {
         site: String,
@@ -56,6 +56,13 @@ pub enum Error {
         "{0}. The new files are safely staged, and the next import or reindex puts them in place"
     )]
     Unfinished(Box<Error>),
+
+    #[error("{0}")]
+    CannotAmend(String),
+    #[error(
+        "{site} is being amended, or was just now. Run this again. If that does not help, run `simarc reindex`"
+    )]
+    BeingAmended { site: String },
 
     // Archives
     #[error("{path} {why}")]

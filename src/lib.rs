@@ -44,7 +44,8 @@ pub use history::{
     Version,
 };
 pub use import::{
-    Alert, HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, Unit,
+    Alert, Altered, AmendOptions, AmendReport, Correction, HiddenEdit, HiddenEdits, ImportOptions,
+    ImportReport, Migration, MigrationPlan, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};

@@ -24,6 +24,9 @@ pub(crate) struct Entry {
     /// Why the latest crawl did not confirm the state.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unconfirmed: Option<Doubt>,
+    /// The status that the latest crawl got, if the URL leads nowhere and was asked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failing: Option<u16>,
     /// Links used to lead here and none does now, so absence from a full crawl is deletion.
     #[serde(default, skip_serializing_if = "is_default")]
     pub orphan: bool,
@@ -276,6 +279,13 @@ pub(crate) enum Place {
 }
 
 impl Place {
+    /// The snapshot whose record holds the body.
+    pub fn snapshot(&self) -> SnapshotId {
+        match *self {
+            Self::File { folder: id, .. } | Self::Originals { snapshot: id, .. } => id,
+        }
+    }
+
     /// The path, from the site's folder, of the file that holds the body or its first part.
     pub fn location(&self) -> String {
         match self {

@@ -18,6 +18,10 @@ pub const NEW_FILE: &str = ".sim/new";
 pub const STAGING: &str = ".sim/tmp";
 /// Exists from an import's commit point until its files are all in place.
 pub const COMMIT: &str = ".sim/tmp/commit";
+/// Exists beside [`COMMIT`] if that is an amendment's. What the amendment discards goes there.
+pub const DISCARDED: &str = ".sim/tmp/old";
+/// The log of a site's amendments, and what they replaced.
+pub const AMENDMENTS: &str = ".sim/amendments";
 /// Derived files that the reader's browser loads.
 pub const VIEWER: &str = "_viewer";
 /// The derived start page of the site, and of the archive.
@@ -35,6 +39,15 @@ pub const SNAPSHOT_SUFFIX: &str = "-snapshot.json";
 
 pub fn snapshot(id: SnapshotId) -> String {
     format!("{METADATA}/{id}{SNAPSHOT_SUFFIX}")
+}
+
+pub fn amendment(number: u32) -> String {
+    format!("{AMENDMENTS}/{number}.json")
+}
+
+/// Has what an amendment replaced, laid out like a site's folder.
+pub fn replaced(number: u32) -> String {
+    format!("{AMENDMENTS}/{number}")
 }
 
 pub fn changes(id: SnapshotId) -> String {
@@ -60,4 +73,9 @@ pub fn checksums(id: SnapshotId) -> String {
 /// The metadata files that every snapshot has.
 pub fn required(id: SnapshotId) -> [String; 3] {
     [checksums(id), snapshot(id), changes(id)]
+}
+
+/// Whether a part of a snapshot's record is its folder, a file in that, or a volume of originals.
+pub fn holds_bodies(location: &str) -> bool {
+    !location.starts_with(METADATA) || location.ends_with(".zip")
 }

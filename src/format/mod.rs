@@ -1,5 +1,6 @@
 //! The format of `spec/` as types. What these serialise to is permanent.
 
+mod amendment;
 mod crawler_record;
 mod digest;
 mod entry;
@@ -14,6 +15,7 @@ mod suspicion;
 mod time;
 mod when;
 
+pub(crate) use amendment::{Action, Amendment, DroppedCrawl, Replaced};
 pub(crate) use crawler_record::CrawlerRecord;
 pub use digest::Digest;
 pub(crate) use digest::{Hasher, Hashing, RecordedDigest};
@@ -24,7 +26,9 @@ pub use interval::Interval;
 pub(crate) use media_type::MediaType;
 pub use notes::Notes;
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
-pub(crate) use snapshot::{CarriedSeal, FORMAT_VERSION, Settings, Snapshot, Source, Timing};
+pub(crate) use snapshot::{
+    CarriedSeal, FORMAT_VERSION, SOFTWARE, Settings, Snapshot, Source, Timing,
+};
 pub use snapshot::{Counts, Coverage, LinkMode};
 pub(crate) use suspicion::{Sign, Suspicion};
 pub use time::{SnapshotId, Time};

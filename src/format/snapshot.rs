@@ -8,6 +8,7 @@ use super::{Digest, Notes, SnapshotId, Suspicion, Time, is_default};
 use crate::address::{Hosts, Key, SiteName};
 
 pub(crate) const FORMAT_VERSION: u32 = 2;
+pub(crate) const SOFTWARE: &str = concat!("simarc ", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
@@ -32,6 +33,9 @@ pub(crate) struct Snapshot {
     /// Where the crawl began on this site.
     pub seeds: Vec<Key>,
     pub coverage: Coverage,
+    /// It is partial only because it missed many pages that the snapshot before it had.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fell_short: bool,
     /// The crawler evidently did not get the site, so this snapshot changes no URL's state.
     #[serde(default, skip_serializing_if = "is_default")]
     pub suspect: Option<Suspicion>,
@@ -49,6 +53,9 @@ pub(crate) struct Snapshot {
     /// The seals that this snapshot had in the archives that it was rebuilt from, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub carried_seals: Vec<CarriedSeal>,
+    /// The digest of the site's latest amendment when this was written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub amendment: Option<Digest>,
     pub previous_seal: Option<Digest>,
 }
 

@@ -33,4 +33,4 @@ pub(crate) use lookup::never_captured;
 pub(crate) use messages::{LANGUAGES, MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
 pub use served::Served;
-pub(crate) use standing::{Caveat, Reason, Standing, worded_suspicion};
+pub(crate) use standing::{Caveat, Reason, Standing, worded_amendment, worded_suspicion};

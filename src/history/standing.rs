@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{MESSAGES, say};
-use crate::format::{Deletion, Doubt, Entry, Sign, State, Suspicion, is_default};
+use crate::format::{Action, Deletion, Doubt, Entry, Sign, State, Suspicion, Time, is_default};
 
 /// The default is a whole file that the crawl of the date confirmed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -123,6 +123,32 @@ impl Standing {
         let finding = self.doubt.as_ref()?.finding();
         Some(say("note.unconfirmed", &json!({ "finding": finding })))
     }
+}
+
+/// A sentence on what an amendment did.
+pub(crate) fn worded_amendment(action: &Action) -> String {
+    let list = |times: Vec<Time>| match times[..] {
+        [first, _, _, .., last] => format!("{first} … {last}"),
+        _ => Vec::from_iter(times.iter().map(Time::to_string)).join(", "),
+    };
+    let (key, dates, date) = match action {
+        Action::Drop { crawls } => (
+            "amended.drop",
+            list(crawls.iter().map(|own| own.id.time()).collect()),
+            None,
+        ),
+        Action::Restore { ids } => (
+            "amended.restore",
+            list(ids.iter().map(|id| id.time()).collect()),
+            None,
+        ),
+        Action::Redate { id, date } => ("amended.redate", id.time().to_string(), Some(date)),
+        Action::Trust { id } => ("amended.trust", id.time().to_string(), None),
+        Action::Distrust { id } => ("amended.distrust", id.time().to_string(), None),
+        Action::Insert { dates } => ("amended.insert", list(dates.clone()), None),
+        Action::Rejudge => ("amended.rejudge", String::new(), None),
+    };
+    say(key, &json!({ "dates": dates, "date": date }))
 }
 
 /// A sentence on why a crawl is suspect, with an example of what it got.

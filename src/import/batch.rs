@@ -17,8 +17,8 @@ use super::run::Run;
 use crate::address::{Host, SiteName};
 use crate::crawl::{self, Crawl, Found, ReadOptions};
 use crate::error::{Error, Result};
-use crate::format::Time;
-use crate::snapshot::{Share, compile};
+use crate::format::{DroppedCrawl, Time};
+use crate::snapshot::{Share, SnapshotReport, are_among, compile};
 use crate::store::Archive;
 
 pub(super) struct Batch<'a> {
@@ -30,6 +30,8 @@ pub(super) struct Batch<'a> {
     /// The hosts of sites that had a crawl refused, and its time. A later crawl would shut that one out.
     stopped: HashMap<Host, Time>,
     queue: Queue,
+    /// By their numbers in the queue, the shares that have pieces in the report's `late`.
+    late: HashSet<u64>,
     report: ImportReport,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Batch<'a> {
             rebuild: Rebuild::default(),
             stopped: HashMap::default(),
             queue: Queue::default(),
+            late: HashSet::default(),
             report: ImportReport::default(),
         }
     }
@@ -70,6 +73,33 @@ impl<'a> Batch<'a> {
         }
         self.advance(None);
         self.report.finish()
+    }
+
+    /// Adds shares of one site: some in any order, and then the rest in order of time.
+    pub fn add_all(
+        mut self,
+        (some, rest): (Vec<Share>, impl Iterator<Item = Result<Share>>),
+    ) -> Result<ImportReport> {
+        let mut waiting = std::collections::VecDeque::from(some);
+        for share in rest.map(Some).chain([None]) {
+            let share = share.transpose()?;
+            // Of two with the same date, the one that had it keeps it.
+            let until = share.as_ref().map(Share::time);
+            let due = std::iter::from_fn(|| {
+                waiting.pop_front_if(|own| until.is_none_or(|until| own.time() < until))
+            });
+            for share in Vec::from_iter(due).into_iter().chain(share) {
+                self.advance(Some(share.time().plus(-1)));
+                let rest = self.remainder_of(share)?;
+                rest.into_iter()
+                    .for_each(|rest| self.queue.push_share(rest));
+            }
+            if !self.report.refused.is_empty() {
+                return Ok(self.report);
+            }
+        }
+        self.advance(None);
+        Ok(self.report)
     }
 
     fn take(&mut self, found: Found) {
@@ -207,13 +237,17 @@ impl<'a> Batch<'a> {
         if last > Time::latest_possible() {
             let why = format!(
                 "its crawl of {host} is dated {last}, which is in the future, and would shut out every crawl until then. \
-                 Check this machine's clock. If the crawler's was wrong, import the crawl with --date"
+                 Check this machine's clock. If the crawler's was wrong, import the crawl with --date. If it is a snapshot already, use `simarc amend --redate`"
             );
             let path = paths.first().cloned().unwrap_or_default();
             self.report.refused.push(Error::unusable_source(&path, why));
             return Ok(None);
         }
         if share.date.is_none() && self.rebuild.has(&host, &share.sources) {
+            self.report.add(None, paths);
+            return Ok(None);
+        }
+        if share.date.is_none() && self.was_dropped(&share)? {
             self.report.add(None, paths);
             return Ok(None);
         }
@@ -224,6 +258,17 @@ impl<'a> Batch<'a> {
         Ok(Some(Remainder::new(
             share, number, &snapshots, one_crawl, ignore,
         )))
+    }
+
+    /// Whether an amendment has dropped this crawl, from these sources or from a copy of them.
+    fn was_dropped(&self, share: &Share) -> Result<bool> {
+        let site = self.run.archive.site(&share.site)?;
+        let is_same = |crawl: &DroppedCrawl| {
+            are_among(&share.sources, &crawl.sources)
+                || (crawl.start < crawl.end && (crawl.start, crawl.end) == (share.start, share.end))
+        };
+        // An amendment's own shares are what it has decided on.
+        Ok(!self.run.archive.is_drafting() && site.dropped()?.iter().any(is_same))
     }
 
     fn add_next_piece(&mut self, rest: Remainder) {
@@ -241,11 +286,12 @@ impl<'a> Batch<'a> {
             self.rebuild.abandon(&hosts);
             return rest.withdraw(&mut self.queue.captures);
         }
+        let number = rest.number;
         let (piece, rest) = match rest.split(&mut self.queue.captures) {
             Ok(split) => split,
             Err(error) => return self.refuse(error, hosts, time),
         };
-        match piece.map(|piece| self.destination.add(piece, &mut self.heads, self.run)) {
+        match piece.and_then(|piece| self.offer(piece, number).transpose()) {
             None => {}
             Some(Ok(added)) => self.report.add(added, paths),
             Some(Err(error)) => {
@@ -259,6 +305,33 @@ impl<'a> Batch<'a> {
         }
         rest.into_iter()
             .for_each(|rest| self.queue.push_share(rest));
+    }
+
+    /// Hands a piece to the destination. `None` if it is set aside to be inserted instead.
+    fn offer(&mut self, piece: Share, number: u64) -> Result<Option<Option<SnapshotReport>>> {
+        let newest = self
+            .run
+            .options
+            .insert
+            .then(|| self.heads.newest(&self.run.archive, &piece.site));
+        let may_be_late = newest
+            .transpose()?
+            .flatten()
+            .is_some_and(|newest| piece.time() <= newest.finish());
+        // A crawl counts as imported with its last piece, so that must not go in before the others.
+        if self.late.contains(&number) {
+            self.report.late.push(piece);
+            return Ok(None);
+        }
+        let copy = may_be_late.then(|| piece.clone());
+        match (self.destination.add(piece, &mut self.heads, self.run), copy) {
+            (Err(Error::OutOfOrder { .. }), Some(copy)) => {
+                self.late.insert(number);
+                self.report.late.push(copy);
+                Ok(None)
+            }
+            (added, _) => added.map(Some),
+        }
     }
 
     /// Stops the sites on `hosts` from the time `since` on.

@@ -7,6 +7,7 @@
 //! the units of a `cluster`.
 
 mod alerts;
+mod amend;
 mod batch;
 mod cluster;
 mod destination;
@@ -28,6 +29,7 @@ mod versions;
 use std::path::PathBuf;
 
 pub use alerts::Alert;
+pub use amend::{Altered, AmendOptions, AmendReport, Correction};
 pub use cluster::{Migration, MigrationPlan, Unit};
 pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;
@@ -71,6 +73,7 @@ impl Archive {
             };
             // The sites' locks are released before the root's is taken.
             drop(writing);
+            amend::insert_late(run, &mut report);
             let finished = match options.dry_run {
                 true => dry_run.finish(run, &mut report),
                 false => remembering::remember(run, &mut report),

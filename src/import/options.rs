@@ -32,6 +32,8 @@ pub struct ImportOptions {
     pub salvage: bool,
     /// Believes a crawl even if the crawler evidently did not get the site.
     pub trust: bool,
+    /// Puts crawls that are older than their site's newest snapshot in their place, by an amendment.
+    pub insert: bool,
     /// Regular expressions for text in a page's source whose changes make no new version.
     pub ignore: Vec<String>,
     /// Regular expressions for URLs that are never stored.
@@ -85,7 +87,7 @@ impl ImportOptions {
         match share.belief {
             Belief::Open if self.trust => share.belief = Belief::Trusted,
             // The recorder's user saw each page.
-            Belief::Open if self.sites_are_certain => share.belief = Belief::Believed,
+            Belief::Open if self.sites_are_certain => share.belief = Belief::Trusted,
             _ => {}
         }
         share.meta.extend(self.meta.clone());
@@ -111,6 +113,7 @@ impl ImportOptions {
                 alert: Vec::new(),
             },
             withdrawn: Patterns::default(),
+            is_whole: false,
         }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::alerts::Alert;
+use super::amend::AmendReport;
 use super::hidden::HiddenEdits;
 use crate::address::SiteName;
 use crate::error::Error;
-use crate::snapshot::SnapshotReport;
+use crate::snapshot::{Share, SnapshotReport};
 
 /// What became of each source.
 #[derive(Debug, Default)]
@@ -29,6 +30,10 @@ pub struct ImportReport {
     pub options_unused: bool,
     /// In a dry run, what its new `ignore` patterns would hide.
     pub hidden_edits: Vec<HiddenEdits>,
+    /// The amendments that put older crawls in their place. `snapshots` has those crawls too.
+    pub amendments: Vec<AmendReport>,
+    /// Shares that are to be inserted.
+    pub(super) late: Vec<Share>,
 }
 
 impl ImportReport {

@@ -225,8 +225,11 @@ fn find_in_site(capture: &Capture, head: &Head) -> Result<Option<Original>> {
         return Ok(None);
     };
     let key = newest.hosts.key(url);
-    let entry = match (head.catalogue.get(&key), revisit.original_time) {
-        (Some(entry), Some(time)) if time < entry.answer.time => {
+    let entry = match (
+        head.catalogue.get(&key),
+        revisit.original_time.unwrap_or(capture.time),
+    ) {
+        (Some(entry), time) if time < entry.answer.time => {
             let holder = head
                 .snapshots
                 .iter()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -21,7 +22,7 @@ pub(super) struct Run<'a> {
     pub options: &'a ImportOptions,
     pub named: Vec<NamedSite>,
     pub monitor: &'a dyn Monitor,
-    pub spool: Spool,
+    pub spool: Arc<Spool>,
     pub met: Met,
 }
 
@@ -39,7 +40,7 @@ impl<'a> Run<'a> {
             options,
             named: options.named_sites()?,
             monitor,
-            spool: Spool::default(),
+            spool: Arc::default(),
             met: Met::default(),
         };
         compile(&options.ignore).and(compile(&options.exclude))?;
@@ -60,6 +61,21 @@ impl<'a> Run<'a> {
         let too_many =
             |_| Error::invalid("--jobs", "a number of threads that this machine can start");
         threads.build().map_err(too_many)?.install(|| work(&run))
+    }
+
+    /// A part of this run that works on another view of the archive, with options of its own.
+    pub fn on<'b>(&self, archive: Archive, options: &'b ImportOptions) -> Run<'b>
+    where
+        'a: 'b,
+    {
+        Run {
+            archive,
+            options,
+            named: Vec::new(),
+            monitor: self.monitor,
+            spool: Arc::clone(&self.spool),
+            met: Met::default(),
+        }
     }
 
     /// Has `read` read sources as the options say, passing over those that are imported.
@@ -84,7 +100,12 @@ impl<'a> Run<'a> {
     fn imported_fingerprints(&self) -> Result<HashMap<Digest, BTreeSet<SiteName>>> {
         let sites: Vec<Site> = match &self.named[..] {
             _ if self.options.date.is_some() => Vec::new(),
-            [] => self.archive.sites()?,
+            [] => (self
+                .archive
+                .site_names()?
+                .iter()
+                .map(|name| self.archive.site(name)))
+            .collect::<Result<_>>()?,
             named => {
                 let hosts = named
                     .iter()
@@ -107,6 +128,7 @@ impl<'a> Run<'a> {
                         && site.ids().last() == Some(&own.id))
                 })
                 .flat_map(|snapshot| snapshot.sources)
+                .chain(site.dropped()?.into_iter().flat_map(|crawl| crawl.sources))
             {
                 let holders = holders
                     .entry((source.fingerprint, source.part))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::moves::Moves;
-use super::{Fate, Row};
+use super::{Fate, Grade, Row};
 use crate::address::ArchivePath;
 use crate::format::{Counts, Entry, Event, SnapshotId, State, StoredFile};
 
@@ -84,7 +84,11 @@ fn entry_of(row: Row<'_>, id: SnapshotId) -> Option<Entry> {
         row.fate,
         Fate::NewVersion | Fate::NewRedirect | Fate::NewError(_) | Fate::Deleted(_)
     );
+    let failure = row
+        .received()
+        .filter(|own| !row.stands() && own.grade == Grade::Error);
     Some(Entry {
+        failing: failure.map(|own| own.answer.status),
         event: event_of(&row),
         since: if begins { id } else { row.before?.since },
         state,

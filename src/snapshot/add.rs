@@ -197,6 +197,7 @@ fn reconcile(
         let coverage = (snapshot.coverage, draft.may_be_short);
         snapshot.coverage =
             reconcile::infer_deletions(&mut rows, &head.graph, [&before, &now], &seeds, coverage);
+        snapshot.fell_short = snapshot.coverage != coverage.0;
         reconcile::uphold_verdicts(&mut rows, &draft.verdicts);
     }
     if rows.iter().any(|row| matches!(row.fate, Fate::Deleted(_))) {

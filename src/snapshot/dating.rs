@@ -1,4 +1,4 @@
-//! Where a crawl goes on a site's timeline. Snapshots are only ever appended.
+//! Where a crawl goes on a site's timeline. An import only appends.
 
 use std::path::{Path, PathBuf};
 
@@ -21,13 +21,12 @@ const OLDER: &str = "not shown, older than a capture that the archive has";
 
 /// Whether `snapshot` was made from these sources.
 pub(crate) fn is_made_from(snapshot: &Snapshot, sources: &[CrawlSource]) -> bool {
+    are_among(sources, &snapshot.sources)
+}
+
+pub(crate) fn are_among(sources: &[CrawlSource], recorded: &[Source]) -> bool {
     let name = |own: &Source| (own.sha256, own.fingerprint, own.part);
-    (sources.iter()).all(|source| {
-        snapshot
-            .sources
-            .iter()
-            .any(|own| name(own) == name(&source.record))
-    })
+    (sources.iter()).all(|source| recorded.iter().any(|own| name(own) == name(&source.record)))
 }
 
 /// Whether `snapshots` has this share: at its date if it has one, or else all of its crawl.
@@ -38,8 +37,11 @@ pub(crate) fn is_imported(snapshots: &[Snapshot], share: &Share) -> bool {
         let is_appealed = share.belief == Belief::Trusted
             && own.suspect.is_some()
             && index + 1 == snapshots.len();
+        // Captures that another site had in error may be from the same sources as this site's own.
+        let is_misfiled = share.is_incidental && share.date.is_some();
         is_made_from(own, &share.sources)
             && !is_appealed
+            && !is_misfiled
             && match share.date {
                 Some(date) => runs_back_to(&snapshots[..=index], date),
                 None => own.continued_at.is_none_or(|rest| rest > share.start),
@@ -215,11 +217,8 @@ pub(super) fn next_id(snapshots: &[Snapshot], date: Time, may_follow: bool) -> O
 }
 
 pub(super) fn out_of_order(head: &Head, date: Time, sources: &[PathBuf]) -> Error {
-    let archive = head.site.folder().parent();
-    let paths = archive
-        .into_iter()
-        .chain(sources.iter().map(PathBuf::as_path));
-    let words: Vec<String> = paths.map(shell_word).collect();
+    let archive = shell_word(head.site.folder().parent().unwrap_or(Path::new(".")));
+    let words: Vec<String> = sources.iter().map(|path| shell_word(path)).collect();
     Error::OutOfOrder {
         site: head.site.name().to_string(),
         date: date.to_string(),
@@ -231,7 +230,10 @@ pub(super) fn out_of_order(head: &Head, date: Time, sources: &[PathBuf]) -> Erro
                 false => newest.finish(),
             })
             .to_string(),
-        command: format!("simarc import {} --archive NEW-ARCHIVE", words.join(" ")),
+        command: format!(
+            "simarc import --insert {} --archive {archive}",
+            words.join(" ")
+        ),
     }
 }
 

@@ -137,8 +137,8 @@ fn lost_snapshot(site: &Site, made_at: Option<(SnapshotId, Digest)>) -> Result<O
     })
 }
 
-/// Replays every snapshot's update, starting from no derived files.
-fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
+/// Runs every snapshot's update, starting from no derived files.
+pub(crate) fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
     let site = lock.site()?;
     if let Some(loss) = lost_snapshot(&site, made_at(&site)?)? {
         let name = site.name();

@@ -14,7 +14,7 @@ use super::negotiated;
 use super::share::{Belief, Seeds, Share, Twin, compile};
 use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
-use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, Settings, Snapshot};
+use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, SOFTWARE, Settings, Snapshot};
 use crate::reconcile::{Grade, Received};
 use crate::store::Head;
 
@@ -83,7 +83,7 @@ impl Draft {
         };
         let snapshot = Snapshot {
             format: FORMAT_VERSION,
-            software: concat!("simarc ", env!("CARGO_PKG_VERSION")).to_owned(),
+            software: SOFTWARE.to_owned(),
             site: share.site,
             id,
             start: share.start,
@@ -95,6 +95,7 @@ impl Draft {
             hosts,
             seeds,
             coverage,
+            fell_short: false,
             suspect: None,
             trusted: share.belief == Belief::Trusted,
             settings,
@@ -103,6 +104,7 @@ impl Draft {
             notes: share.notes,
             crawler_records: None,
             carried_seals: share.carried_seals,
+            amendment: head.site.last_amendment()?,
             previous_seal: head.seal,
         };
         Ok(Some(Self {

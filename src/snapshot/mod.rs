@@ -22,7 +22,8 @@ mod share;
 mod write;
 
 pub(crate) use add::{IgnoredPair, add, preview};
-pub(crate) use dating::{SAME_MOMENT, is_made_from, is_within_reach};
+pub(crate) use dating::{SAME_MOMENT, are_among, is_made_from, is_within_reach};
+pub(crate) use derived::remake;
 pub(crate) use draft::{Answers, Draft};
 pub(crate) use evidence::Evidence;
 pub(crate) use fetched::{Available, Fetched};
@@ -32,5 +33,5 @@ pub(crate) use negotiated::SCRIPT_HEADERS;
 pub(crate) use overrides::{Overrides, Patterns};
 pub(crate) use parse::parse_all;
 pub use report::SnapshotReport;
-pub(crate) use retell::{Retold, Role, retell, url_of_key};
+pub(crate) use retell::{Retold, Role, retell};
 pub(crate) use share::{Belief, Seeds, Share, Twin, compile};

@@ -13,6 +13,8 @@ pub(crate) struct Overrides {
     pub added: Patterns,
     /// These go, unless they are also added.
     pub withdrawn: Patterns,
+    /// All patterns go that are not added.
+    pub is_whole: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +35,8 @@ impl Overrides {
 
     pub fn applied_to(&self, settings: Settings) -> Settings {
         let changed = |mut list: Vec<String>, added: &[String], withdrawn: &[String]| {
-            list.retain(|pattern| added.contains(pattern) || !withdrawn.contains(pattern));
+            let goes = |pattern: &String| self.is_whole || withdrawn.contains(pattern);
+            list.retain(|pattern| added.contains(pattern) || !goes(pattern));
             add_new(&mut list, added);
             list
         };
@@ -57,6 +60,7 @@ impl From<Settings> for Overrides {
             search: Some(!settings.no_search),
             added: settings.into(),
             withdrawn: Patterns::default(),
+            is_whole: false,
         }
     }
 }

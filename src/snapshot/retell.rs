@@ -6,11 +6,15 @@
 
 use url::Url;
 
+use super::evidence::Evidence;
 use super::fetched::{Fetched, redirect_target};
+use super::share::{Belief, Seeds, Share};
 use crate::address::{Host, Hosts, Key};
+use crate::crawl::CrawlSource;
+use crate::error::Result;
 use crate::format::{Answer, Body, Digest, Doubt, Entry, Snapshot, State};
 use crate::reconcile::{Grade, Received};
-use crate::store::{Bytes, Site};
+use crate::store::{Bytes, Catalogue, Site};
 
 /// One answer of a snapshot's crawl.
 #[derive(Clone, Copy)]
@@ -25,10 +29,12 @@ pub(crate) struct Retold<'a> {
 pub(crate) enum Role {
     /// It is logged beside the answer that counted.
     Beaten,
-    /// It is logged and was the crawl's best, but it failed or the crawl is suspect.
+    /// It is logged and was the crawl's best, but it failed.
     Unadopted,
     /// The same, because it is a bot check.
     Challenge,
+    /// It is logged, and is to be judged as if the crawl had just brought it.
+    Unjudged,
     /// It is logged, and gave the URL its state.
     Decisive,
     /// The crawl got an earlier answer again.
@@ -49,11 +55,18 @@ pub(crate) fn retell<'a>(
     let last_status = entry.others.last().map(|other| other.status);
     // The role of the entry's own answer, and that of the last of the others.
     let (own, last) = match entry.unconfirmed {
-        _ if is_suspect => (is_new.then_some(Role::Unadopted), Role::Unadopted),
+        _ if is_suspect => (is_new.then_some(Role::Unjudged), Role::Unjudged),
         Some(Doubt::Challenged) if is_new => (Some(Role::Challenge), Role::Beaten),
         _ if is_new => (Some(Role::Decisive), Role::Beaten),
         Some(Doubt::Challenged) if last_status.is_some() => (None, Role::Challenge),
-        _ if !entry.stands() => (None, Role::Unadopted),
+        _ if !entry.stands() => match entry.failing {
+            Some(status) if last_status != Some(status) => {
+                (Some(Role::Failed(Doubt::Answered(status))), Role::Beaten)
+            }
+            // Format 1 does not say which failures counted.
+            None if snapshot.format > 1 && last_status >= Some(400) => (None, Role::Beaten),
+            _ => (None, Role::Unadopted),
+        },
         Some(Doubt::Answered(status)) if last_status == Some(status) && status >= 400 => {
             (None, Role::Unadopted)
         }
@@ -65,7 +78,7 @@ pub(crate) fn retell<'a>(
     let others = (entry.others.iter().zip(1..)).map(move |(other, number)| {
         (
             other,
-            if number == count && own != Some(Role::Unadopted) {
+            if number == count && own != Some(Role::Unjudged) {
                 last
             } else {
                 Role::Beaten
@@ -110,7 +123,7 @@ impl<'a> Retold<'a> {
         let grade = match self.role {
             Role::Beaten => Grade::Passed,
             Role::Challenge => Grade::Challenge,
-            Role::Unadopted if snapshot.suspect.is_some() => {
+            Role::Unjudged => {
                 redirect = redirect_target(
                     &Url::parse(&answer.url).ok()?,
                     answer.status,
@@ -143,6 +156,47 @@ impl<'a> Retold<'a> {
                 grade,
                 redirect,
             }),
+        })
+    }
+}
+
+impl Share {
+    /// The share that would give `snapshot` again, whose URLs these `entries` are. `recast` may
+    /// change the role of an answer.
+    pub fn of_snapshot(
+        site: &Site,
+        snapshot: Snapshot,
+        entries: &Catalogue,
+        recast: impl Fn(Retold<'_>) -> Retold<'_>,
+    ) -> Result<Self> {
+        let answers = (entries.values().flat_map(|entry| retell(entry, &snapshot)))
+            .filter_map(|retold| recast(retold).fetched(site, &snapshot))
+            .collect();
+        let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
+        let source = |record| CrawlSource {
+            path: site.folder().to_owned(),
+            record,
+        };
+        Ok(Self {
+            date: Some(snapshot.id.time()),
+            dated: snapshot.is_dated(),
+            belief: Belief::of(&snapshot),
+            evidence: Evidence::kept_with(&snapshot, site)?,
+            continued_at: snapshot.continued_at,
+            label: snapshot.label,
+            meta: snapshot.meta,
+            sources: snapshot.sources.into_iter().map(source).collect(),
+            seeds: Seeds::recorded(seeds.collect()),
+            coverage: snapshot.coverage,
+            settings: snapshot.settings.into(),
+            notes: snapshot.notes,
+            carried_seals: snapshot.carried_seals,
+            ..Self::new(
+                snapshot.site,
+                snapshot.hosts,
+                [snapshot.start, snapshot.end],
+                answers,
+            )
         })
     }
 }
@@ -196,7 +250,7 @@ fn make_failure(answer: &mut Answer<()>, doubt: Doubt) -> Grade {
 }
 
 /// A URL that has this key.
-pub(crate) fn url_of_key(key: &Key, hosts: &Hosts) -> Option<Url> {
+fn url_of_key(key: &Key, hosts: &Hosts) -> Option<Url> {
     let parts = key.parts();
     let host = parts.other_host.or(hosts.iter().next().map(Host::as_str))?;
     let mut url = Url::parse(&format!("http://{host}{}", parts.path)).ok()?;

@@ -186,6 +186,16 @@ impl Share {
         )
     }
 
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = (&Body, &mut Bytes)> {
+        let answers = self.answers.iter_mut().map(|own| &mut *own.received);
+        let answers = answers.map(|own| (&own.answer.body, &mut own.bytes));
+        answers.chain(
+            self.evidence
+                .iter_mut()
+                .map(|own| (&own.record.body, &mut own.bytes)),
+        )
+    }
+
     /// The files and folders that it came from.
     pub fn paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::from_iter(self.sources.iter().map(|source| source.path.clone()));

@@ -3,11 +3,16 @@
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Site;
+use super::{Site, SiteDraft, SiteLock, is_mid_amendment};
 use crate::address::{Host, SiteName, is_litter};
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
+use crate::monitor::Silent;
+
+/// How often a site is opened again because an amendment came between.
+const MOST_ATTEMPTS: usize = 4;
 
 /// A SIM archive: a folder of sites.
 #[derive(Clone, Debug)]
@@ -15,6 +20,8 @@ pub struct Archive {
     root: PathBuf,
     /// The root is one site's folder, copied alone. It can be read but not added to.
     lone_site: bool,
+    /// The amendment that stands in for one of the sites.
+    pub(super) draft: Option<Arc<SiteDraft>>,
 }
 
 impl Archive {
@@ -32,7 +39,20 @@ impl Archive {
             return Err(Error::unusable_archive(root, why));
         }
         let root = root.to_owned();
-        Ok(Self { root, lone_site })
+        Ok(Self {
+            root,
+            lone_site,
+            draft: None,
+        })
+    }
+
+    /// One site's folder as an archive of its own, whatever state it is in.
+    pub(crate) fn around(site: &Path) -> Self {
+        Self {
+            root: site.to_owned(),
+            lone_site: true,
+            draft: None,
+        }
     }
 
     /// Like [`Self::open`], but `None` for a folder that simarc has not written.
@@ -64,6 +84,7 @@ impl Archive {
         Ok(Self {
             root: root.to_owned(),
             lone_site: false,
+            draft: None,
         })
     }
 
@@ -90,7 +111,9 @@ impl Archive {
     }
 
     pub(crate) fn folder_of(&self, site: &SiteName) -> PathBuf {
-        if self.lone_site {
+        if let Some(draft) = self.draft_of(site) {
+            draft.folder.clone()
+        } else if self.lone_site {
             self.root.clone()
         } else {
             self.root.join(site.as_str())
@@ -114,7 +137,44 @@ impl Archive {
 
     /// The site of this name as it is now. It has no snapshots if it does not exist.
     pub(crate) fn site(&self, name: &SiteName) -> Result<Site> {
-        Site::open(self.folder_of(name), name.clone())
+        if let Some(draft) = self.draft_of(name) {
+            return Site::drafted(draft);
+        }
+        let folder = self.folder_of(name);
+        for _ in 0..MOST_ATTEMPTS {
+            let site = Site::open(folder.clone(), name.clone());
+            if is_mid_amendment(&folder)? {
+                // Half a site must not be read. Taking the lock waits for the rest, or moves it.
+                let finished = SiteLock::wait_for(self, name, &Silent);
+                finished.map_err(|_| Error::BeingAmended {
+                    site: name.to_string(),
+                })?;
+            } else if !site
+                .as_ref()
+                .is_ok_and(|site| site.check_unamended().is_err())
+            {
+                return site;
+            }
+        }
+        Err(Error::BeingAmended {
+            site: name.to_string(),
+        })
+    }
+
+    /// This archive with an amendment's draft in the place of its site.
+    pub(crate) fn with_draft(&self, draft: Arc<SiteDraft>) -> Self {
+        Self {
+            draft: Some(draft),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn is_drafting(&self) -> bool {
+        self.draft.is_some()
+    }
+
+    pub(super) fn draft_of(&self, site: &SiteName) -> Option<&Arc<SiteDraft>> {
+        self.draft.as_ref().filter(|draft| draft.old.name() == site)
     }
 
     /// Every site that has a snapshot, sorted by name.

@@ -72,9 +72,7 @@ impl Site {
 
     fn path_of_body(&self, body: &Body) -> PathBuf {
         match &body.place {
-            Some(
-                place @ (Place::File { folder: id, .. } | Place::Originals { snapshot: id, .. }),
-            ) => self.path_of(*id, &place.location()),
+            Some(place) => self.path_of(place.snapshot(), &place.location()),
             None => self.folder().to_owned(),
         }
     }

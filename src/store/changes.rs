@@ -183,6 +183,8 @@ impl Log {
     fn open(site: &Site, id: SnapshotId) -> Result<Self> {
         let path = site.path_of(id, &layout::changes(id));
         let reader = BufReader::with_capacity(WINDOW, File::open(&path).reading(&path)?);
+        // Only now, so that the file cannot be one of another history.
+        site.check_unamended()?;
         let line = Vec::new();
         Ok(Self { path, reader, line })
     }

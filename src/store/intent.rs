@@ -33,6 +33,60 @@ pub(super) struct Intent {
     pub derived: BTreeMap<String, u32>,
     /// Derived files that go.
     pub obsolete: BTreeSet<String>,
+    /// An amendment's new snapshots before the last.
+    #[serde(default)]
+    pub also_sealed: Vec<(SnapshotId, Digest)>,
+    #[serde(default)]
+    pub retirement: Option<Retirement>,
+}
+
+/// What an amendment moves out of the way before `record` goes in.
+///
+/// The new files may have the same names as the old. So a move is known to be done by its target.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Retirement {
+    pub amendment: u32,
+    /// That of the amendment's file.
+    pub digest: Digest,
+    pub kept: Vec<String>,
+    pub discarded: Vec<String>,
+}
+
+impl Retirement {
+    /// The moves still to do. The amendment's file is first, since readers go by it.
+    fn pending(&self, site: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let log = layout::amendment(self.amendment);
+        let mut moves = vec![(site.join(layout::STAGING).join(&log), site.join(&log))];
+        let folders = [
+            layout::replaced(self.amendment),
+            layout::DISCARDED.to_owned(),
+        ];
+        for (locations, folder) in [&self.kept, &self.discarded].into_iter().zip(folders) {
+            moves.extend(
+                locations
+                    .iter()
+                    .map(|own| (site.join(own), site.join(&folder).join(own))),
+            );
+        }
+        let mut pending = Vec::new();
+        for (from, to) in moves {
+            if !exists(&to)? {
+                pending.push((from, to));
+            }
+        }
+        Ok(pending)
+    }
+
+    fn carry_out(&self, site: &Path) -> Result<()> {
+        let mut folders = BTreeSet::from([site.join(layout::METADATA)]);
+        for (from, to) in self.pending(site)? {
+            fs::create_dir_all(to.parent().unwrap_or(site)).writing(&to)?;
+            rename(&from, &to).writing(&to)?;
+            folders.extend(folders_above(&to, site).map(Path::to_owned));
+        }
+        // Nothing new may take a name before the old file is known to have left it.
+        flush_names(site, folders.iter().map(PathBuf::as_path))
+    }
 }
 
 impl Intent {
@@ -54,8 +108,9 @@ impl Intent {
             let why = "is in the way of a file that simarc must write. Move it out of the archive";
             Err(Error::unusable_archive(path, why))
         };
+        let leaving = self.leaving(site)?;
         for target in self.record.iter().map(|location| site.join(location)) {
-            if exists(&target)? {
+            if exists(&target)? && !leaving.contains(&target) {
                 return in_the_way(&target);
             }
         }
@@ -74,6 +129,20 @@ impl Intent {
         Ok(())
     }
 
+    /// The paths that an amendment has yet to move away.
+    fn leaving(&self, site: &Path) -> Result<BTreeSet<PathBuf>> {
+        let pending = self
+            .retirement
+            .as_ref()
+            .map(|own| own.pending(site))
+            .transpose()?;
+        Ok(pending
+            .into_iter()
+            .flatten()
+            .map(|(from, _)| from)
+            .collect())
+    }
+
     /// Moves the files in. The record goes first, so that no derived file names what is not there.
     pub fn carry_out(&self, site: &Path) -> Result<()> {
         let staging = site.join(layout::STAGING);
@@ -81,6 +150,9 @@ impl Intent {
             let target = site.join(location);
             rename(&staging.join(location), &target).writing(&target)
         };
+        self.retirement
+            .iter()
+            .try_for_each(|own| own.carry_out(site))?;
         self.record
             .iter()
             .try_for_each(|location| move_in(location))?;
@@ -112,7 +184,13 @@ impl Intent {
     }
 
     fn stays_in_site(&self) -> bool {
-        let mut locations = (self.record.iter().chain(self.derived.keys())).chain(&self.obsolete);
+        let retired = self
+            .retirement
+            .iter()
+            .flat_map(|own| own.kept.iter().chain(&own.discarded));
+        let mut locations = (self.record.iter().chain(self.derived.keys()))
+            .chain(&self.obsolete)
+            .chain(retired);
         locations.all(|location| {
             let visible = location.strip_prefix(".sim/").unwrap_or(location);
             ArchivePath::try_from(visible.to_owned()).is_ok()
@@ -123,33 +201,43 @@ impl Intent {
     fn unmoved_record(&self, site: &Path) -> Result<Vec<String>> {
         let staging = site.join(layout::STAGING);
         let damaged = |path: &Path| needs_disk_check(path, self.sealed.map(|(id, _)| id));
-        let mut unmoved = Vec::new();
+        let (mut unmoved, leaving) = (Vec::new(), self.leaving(site)?);
         for location in &self.record {
             match (
                 exists(&staging.join(location))?,
-                exists(&site.join(location))?,
+                exists(&site.join(location))? && !leaving.contains(&site.join(location)),
             ) {
                 (true, false) => unmoved.push(location.clone()),
                 (false, true) => {}
                 _ => return Err(damaged(&site.join(location))),
             }
         }
-        let Some((id, seal)) = self.sealed else {
-            return Ok(unmoved);
-        };
+        let staged: BTreeSet<&Path> = unmoved.iter().map(Path::new).collect();
         let path_of = |location: &str| {
-            let is_staged = (unmoved.iter()).any(|moved| Path::new(location).starts_with(moved));
+            let is_staged = Path::new(location)
+                .ancestors()
+                .any(|own| staged.contains(own));
             if is_staged { &staging } else { site }.join(location)
         };
-        let path = path_of(&layout::checksums(id));
-        let list = Checksums::parse(id, &fs::read(&path).reading(&path)?);
-        if list.seal != seal {
-            return Err(damaged(&path));
-        }
-        for (location, &digest) in &list.files {
-            let path = path_of(location);
-            if !has_digest(&path, digest).reading(&path)? {
+        if let Some(retirement) = &self.retirement {
+            let log = layout::amendment(retirement.amendment);
+            let path = Some(staging.join(&log)).filter(|path| leaving.contains(path));
+            let path = path.unwrap_or_else(|| site.join(&log));
+            if !has_digest(&path, retirement.digest).reading(&path)? {
                 return Err(damaged(&path));
+            }
+        }
+        for &(id, seal) in self.also_sealed.iter().chain(&self.sealed) {
+            let path = path_of(&layout::checksums(id));
+            let list = Checksums::parse(id, &fs::read(&path).reading(&path)?);
+            if list.seal != seal {
+                return Err(damaged(&path));
+            }
+            for (location, &digest) in &list.files {
+                let path = path_of(location);
+                if !has_digest(&path, digest).reading(&path)? {
+                    return Err(damaged(&path));
+                }
             }
         }
         Ok(unmoved)

@@ -5,11 +5,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::archive::{exists, if_found, names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
-use super::{Archive, Site, intent};
+use super::{Archive, Site, SiteDraft, intent};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
@@ -28,11 +29,16 @@ pub(crate) struct SiteLock {
     /// The folders above the site's own that did not exist, deepest first.
     made: Vec<PathBuf>,
     file: Option<File>,
+    draft: Option<Arc<SiteDraft>>,
 }
 
 impl SiteLock {
     pub fn take(archive: &Archive, name: &SiteName) -> Result<Self> {
-        let attempt = || Self::take_folder(archive.folder_of(name), name);
+        let attempt = || {
+            let mut lock = Self::take_folder(archive.folder_of(name), name)?;
+            lock.draft = archive.draft_of(name).cloned();
+            Ok(lock)
+        };
         match attempt() {
             // The holder may only be tidying. No one does that while we have the root's lock.
             Err(Error::Busy { .. }) if has_root_lock(archive)? => {
@@ -72,6 +78,7 @@ impl SiteLock {
             name: name.clone(),
             made,
             file: Some(file),
+            draft: None,
         };
         intent::recover(&lock.folder)?;
         Ok(lock)
@@ -92,7 +99,10 @@ impl SiteLock {
 
     /// The site as it is now. No one else can change it while the lock is held.
     pub fn site(&self) -> Result<Site> {
-        Site::open(self.folder.clone(), self.name.clone())
+        match &self.draft {
+            Some(draft) => Site::drafted(draft),
+            None => Site::open(self.folder.clone(), self.name.clone()),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! The record is written once. Answers about one URL come straight from it; the [`Head`] that an
 //! import starts from is cached, and is rebuilt from the record whenever the cache is in doubt.
 
+mod amendments;
 mod archive;
 mod bodies;
 mod cache;
@@ -21,11 +22,13 @@ mod record;
 mod seals;
 mod settings;
 mod site;
+mod swap;
 mod system;
 mod transaction;
 mod unwritten;
 mod update;
 
+pub(crate) use amendments::{Histories, SiteDraft, is_mid_amendment};
 pub use archive::Archive;
 pub(crate) use archive::{exists, if_found, names_in};
 pub(crate) use bodies::Bytes;

@@ -39,6 +39,20 @@ impl SiteLock {
         if self.site()?.settings()? == *settings {
             return Ok(());
         }
+        self.write_settings(settings)
+    }
+
+    /// Makes sure that the settings stay as they are, whichever snapshot becomes the newest.
+    pub fn pin_settings(&self) -> Result<()> {
+        let site = self.site()?;
+        let settings = site.settings()?;
+        match (site.snapshots()?.iter()).all(|own| own.settings == settings) {
+            true => Ok(()),
+            false => self.write_settings(&settings),
+        }
+    }
+
+    fn write_settings(&self, settings: &Settings) -> Result<()> {
         // What a crash leaves there is cleared away by the next writer.
         let staging = self.folder().join(layout::STAGING);
         fs::create_dir_all(&staging).writing(&staging)?;

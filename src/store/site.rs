@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
+use super::amendments::{SiteDraft, count_amendments};
 use super::archive::{exists, if_found, names_in};
 use crate::address::{Host, SiteName};
 use crate::error::{AtPath, Error, Result};
@@ -22,12 +23,17 @@ pub(crate) struct Site {
     newest: Option<Arc<Snapshot>>,
     /// The newest snapshot is still in the staging folder.
     staged: bool,
+    /// How many amendments it has had.
+    pub(super) amended: u32,
+    /// Present while an amendment is drafted in `folder`.
+    pub(super) draft: Option<Arc<SiteDraft>>,
     /// Of the older snapshots that a look-up has needed so far.
     timings: Arc<Mutex<BTreeMap<SnapshotId, Timing>>>,
 }
 
 impl Site {
     pub(super) fn open(folder: PathBuf, name: SiteName) -> Result<Self> {
+        let amended = count_amendments(&folder)?;
         let ids = snapshot_ids(&folder)?;
         let newest = ids.last().map(|&id| folder.join(layout::snapshot(id)));
         Ok(Self {
@@ -40,7 +46,29 @@ impl Site {
                 .transpose()?
                 .map(Arc::new),
             staged: false,
+            amended,
+            draft: None,
             timings: Arc::default(),
+        })
+    }
+
+    /// The site as an amendment has it so far: what that leaves untouched, and then its own.
+    pub(super) fn drafted(draft: &Arc<SiteDraft>) -> Result<Self> {
+        let (old, own) = (
+            &draft.old,
+            Self::open(draft.folder.clone(), draft.old.name.clone())?,
+        );
+        let untouched = &old.ids[..old.ids.len() - draft.amendment.replaced.len()];
+        let newest = match (own.newest, untouched.last()) {
+            (None, Some(&id)) => Some(Arc::new(old.snapshot(id)?)),
+            (newest, _) => newest,
+        };
+        Ok(Self {
+            ids: untouched.iter().chain(&*own.ids).copied().collect(),
+            newest,
+            amended: draft.amendment.number,
+            draft: Some(Arc::clone(draft)),
+            ..own
         })
     }
 
@@ -106,7 +134,7 @@ impl Site {
     pub fn snapshot(&self, id: SnapshotId) -> Result<Snapshot> {
         match self.newest() {
             Some(newest) if newest.id == id => Ok(newest.clone()),
-            _ => read_snapshot(&self.folder.join(layout::snapshot(id))),
+            _ => read_snapshot(&self.path_of(id, &layout::snapshot(id))),
         }
     }
 
@@ -135,6 +163,9 @@ impl Site {
 
     /// Where a file of snapshot `id` is, given its path from the site's folder.
     pub fn path_of(&self, id: SnapshotId, location: &str) -> PathBuf {
+        if let Some(draft) = self.draft.as_ref().filter(|draft| draft.spares(id)) {
+            return draft.old.path_of(id, location);
+        }
         let is_staged = self.staged && self.ids.last() == Some(&id);
         let staging = if is_staged { layout::STAGING } else { "" };
         let mut path = self.folder.to_path_buf();

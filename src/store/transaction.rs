@@ -26,7 +26,7 @@ pub(crate) struct Transaction<'a> {
     lock: &'a SiteLock,
     staging: PathBuf,
     drive: Drive,
-    intent: Mutex<Intent>,
+    pub(super) intent: Mutex<Intent>,
     /// The derived files as this transaction would leave them.
     inventory: Mutex<Inventory>,
 }
@@ -170,6 +170,10 @@ impl<'a> Transaction<'a> {
 
     pub fn commit(self) -> Result<()> {
         self.write_inventory()?;
+        self.carry_out()
+    }
+
+    pub(super) fn carry_out(self) -> Result<()> {
         let (site, intent) = (self.lock.folder(), locked(&self.intent));
         let committed = intent.commit(site).and_then(|()| intent.carry_out(site));
         committed.map_err(|cause| match site.join(layout::COMMIT).exists() {

@@ -105,6 +105,11 @@ impl Chain {
         self.0.values().filter_map(|link| link.snapshot.as_ref())
     }
 
+    /// The digests of the amendments that the snapshots are sealed with.
+    pub fn amendments(&self) -> impl Iterator<Item = Digest> {
+        self.snapshots().filter_map(|it| it.amendment)
+    }
+
     pub fn carried_seals(&self) -> impl Iterator<Item = Digest> {
         self.snapshots()
             .flat_map(|it| &it.carried_seals)

@@ -61,6 +61,12 @@ pub enum Problem {
     BrokenLink,
     /// No snapshot has a seal that was asked for.
     UnknownSeal,
+    /// An amendment replaced a seal that was asked for, and all under it is kept. This is not damage.
+    ReplacedSeal,
+    /// An amendment took an answer under such a seal out of the history. This is not damage.
+    TakenOut,
+    /// An amendment destroyed some of what a seal that was asked for covered.
+    EndedSeal,
     /// A site, or its hidden folder, was left behind in a copy.
     IncompleteCopy,
     /// A snapshot is in a later version of the format.
@@ -90,6 +96,9 @@ impl Problem {
             Self::BrokenChain => ("broken-chain", "H4", true),
             Self::BrokenLink => ("broken-link", "D6", true),
             Self::UnknownSeal => ("unknown-seal", "H4", true),
+            Self::ReplacedSeal => ("replaced-seal", "A3", false),
+            Self::TakenOut => ("taken-out", "A3", false),
+            Self::EndedSeal => ("ended-seal", "A4", true),
             Self::IncompleteCopy => ("incomplete-copy", "L11", true),
             Self::NewerFormat => ("newer-format", "L7", true),
             Self::Stale => ("stale", "L9", false),

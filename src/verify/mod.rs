@@ -4,6 +4,7 @@
 //! goes on. Only a repair writes or takes a lock, so an archive on read-only media can be checked,
 //! and so can one that an import is adding to.
 
+mod amendments;
 mod chain;
 mod derived;
 mod files;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::format::{Digest, SnapshotId, layout};
 use crate::monitor::Monitor;
+use crate::store::{Archive, Site, is_mid_amendment};
 use chain::Chain;
 pub use finding::{Finding, Problem};
 use root::{Root, SiteFolder};
@@ -105,7 +107,7 @@ pub fn verify(
             report.findings.push(finding);
         }
     }
-    report.findings.extend(root.findings);
+    report.findings.extend(root.findings.clone());
     // What the root's files should say of a damaged site is not known.
     if options.site.is_none() && report.is_intact() {
         report.findings.extend(derived::check_root(path));
@@ -113,9 +115,12 @@ pub fn verify(
     for seal in &options.seals {
         let mut seals = report.sites.iter().flat_map(|site| &site.seals);
         if !seals.any(|(_, own)| own == seal) {
-            report
-                .findings
-                .push(unknown_seal(seal, quoted.contains(seal)));
+            let amended =
+                Vec::from_iter(root.sites.iter().flat_map(|site| amended_seal(site, *seal)));
+            let unknown = amended
+                .is_empty()
+                .then(|| unknown_seal(seal, quoted.contains(seal)));
+            report.findings.extend(amended.into_iter().chain(unknown));
         }
     }
     report.findings.sort();
@@ -124,6 +129,13 @@ pub fn verify(
 
 /// Adds findings whose paths are from the site's folder.
 fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
+    if is_mid_amendment(&site.path).unwrap_or(false) {
+        // Half of it is old and half new. Opening it waits for the amendment, or finishes it.
+        if let Err(cause) = open(site) {
+            findings.push(Finding::new(layout::STAGING, Problem::Unreadable, cause));
+            return Chain::default();
+        }
+    }
     let survey = Survey::take(&site.path, findings);
     if !site.path.join(layout::METADATA).is_dir() {
         let detail = "this copy lacks its hidden folder, so nothing in it can be checked. \
@@ -154,6 +166,7 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
     let is_news = |finding: &Finding| of_files.iter().all(|known| known.path != finding.path);
     findings.extend(of_logs.into_iter().filter(is_news));
     findings.extend(of_files.into_iter().chain(of_derived));
+    findings.extend(amendments::check(&site.path, &chain));
     let newest = chain.ids().next_back().map(layout::snapshot);
     if let Some((name, location)) = chain.site_name().zip(newest)
         && name != site.name
@@ -163,6 +176,26 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
         findings.push(Finding::new(location, Problem::Swapped, detail).citing("M1"));
     }
     chain
+}
+
+fn open(site: &SiteFolder) -> Result<Site> {
+    let name = site.name.parse()?;
+    Archive::around(&site.path).site(&name)
+}
+
+/// What the amendments of a site say of a seal that it no longer has.
+fn amended_seal(site: &SiteFolder, seal: Digest) -> Vec<Finding> {
+    if !site.path.join(layout::AMENDMENTS).exists() {
+        return Vec::new();
+    }
+    let found = open(site).and_then(|site| amendments::replaced_seal(&site, seal));
+    let mut findings = found.unwrap_or_else(|cause| {
+        vec![Finding::new(layout::AMENDMENTS, Problem::Missing, cause).citing("A3")]
+    });
+    findings
+        .iter_mut()
+        .for_each(|finding| finding.path.insert_str(0, &site.prefix));
+    findings
 }
 
 fn unknown_seal(seal: &Digest, is_quoted: bool) -> Finding {

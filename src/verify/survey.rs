@@ -85,7 +85,10 @@ impl<'a> Survey<'a> {
             if is_litter {
                 findings.push(Finding::new(&location, Problem::Litter, LITTER));
             }
-            if is_litter || is_newer || [layout::STAGING, layout::LOCK].contains(&&*location) {
+            if is_litter
+                || is_newer
+                || [layout::STAGING, layout::LOCK, layout::AMENDMENTS].contains(&&*location)
+            {
                 if kind.is_dir() {
                     entries.skip_current_dir();
                 }

@@ -15,9 +15,9 @@ use super::report::{Findings, Tally};
 use super::templates::{Pages, snapshot_name};
 use crate::error::Result;
 use crate::format::{
-    Coverage, Digest, Entry, LinkMode, Snapshot, SnapshotId, layout, redirect_chain,
+    Amendment, Coverage, Digest, Entry, LinkMode, Snapshot, SnapshotId, layout, redirect_chain,
 };
-use crate::history::worded_suspicion;
+use crate::history::{worded_amendment, worded_suspicion};
 use crate::store::Update;
 
 const RUN: usize = 100;
@@ -97,6 +97,15 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
         let context = context! { snapshots => Serde(recent), first => all[0].id.time().unix() };
         pages.write(&location, "timeline.html", context)?;
     }
+    let told = |own: Amendment| {
+        (
+            own.number,
+            worded_amendment(&own.action),
+            own.reason,
+            own.replaced,
+        )
+    };
+    let amendments = Vec::from_iter(update.site.amendments()?.into_iter().map(told));
     let runs = all.chunks_exact(RUN).filter(|_| all.len() > RUN);
     let runs: Vec<_> = (runs.map(|run| (&run[0].name, &run[RUN - 1].name))).collect();
     let finishes = update.snapshots.iter().map(Snapshot::finish);
@@ -104,6 +113,7 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
     let context = context! {
         snapshots => Serde(recent),
         count => all.len(),
+        amendments => Serde(amendments),
         home => home_url(update),
         first => all.first().map(|first| first.id.time().unix()),
         today => finish.to_utc().date_naive().to_string(),

@@ -131,18 +131,13 @@ fn a_quick_crawl_inside_a_slow_one_does_not_reverse_history() {
     together.ok(&["import", &together.save(&slow), &together.save(&quick)]);
     is_right(&together);
 
-    // Whichever comes second cannot be appended, and a rebuild puts the two together.
+    // Whichever comes second cannot be appended, and has to be inserted.
     for (first, second) in [(&slow, &quick), (&quick, &slow)] {
         let fixture = Fixture::new();
         fixture.import(first, &[]);
         let second = fixture.save(second);
-        assert!(
-            fixture
-                .fails(&["import", &second])
-                .contains("only ever appended")
-        );
-        std::fs::rename(fixture.path("archive"), fixture.path("old")).unwrap();
-        fixture.ok(&["import", "old", &second]);
+        assert!(fixture.fails(&["import", &second]).contains("--insert"));
+        fixture.ok(&["import", "--insert", &second]);
         is_right(&fixture);
     }
 }

@@ -3,6 +3,7 @@
 mod fixture;
 mod warc;
 
+mod amending;
 mod bad_input;
 mod batches;
 mod browsers;
@@ -30,6 +31,7 @@ mod moves;
 mod negotiated;
 mod nightly;
 mod old_archives;
+mod random_amendments;
 mod random_sites;
 mod rebuilding;
 mod records;

@@ -151,7 +151,7 @@ fn a_refused_crawl_stops_its_own_site_only() {
     );
     let message = fixture.fails(&["import", &fixture.save(&two_sites())]);
     assert!(
-        message.contains("simarc import archive crawl-2.warc.gz --archive"),
+        message.contains("simarc import --insert crawl-2.warc.gz --archive"),
         "{message}"
     );
     assert_eq!(sites(&fixture.json(&["list"])), ["a.example", "b.example"]);

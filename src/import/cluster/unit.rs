@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::{BodyFile, Location};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Body, Digest, Time, When};
+use crate::format::{Body, Digest, SOFTWARE, Time, When};
 use crate::import::destination::Destination;
 use crate::import::heads::Heads;
 use crate::import::options::{ImportOptions, NamedSite};
@@ -28,7 +28,6 @@ use crate::store::{Bytes, Head};
 
 pub(super) const UNIT: &str = "unit";
 pub(super) const SHARES: &str = "shares";
-const SOFTWARE: &str = concat!("simarc ", env!("CARGO_PKG_VERSION"));
 /// How many neighbouring bodies one thread fetches at a go.
 const CHUNK: usize = 256;
 

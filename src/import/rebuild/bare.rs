@@ -22,7 +22,7 @@ use crate::crawl::{
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Notes, Settings, Time, layout};
-use crate::snapshot::{Fetched, Seeds, Share};
+use crate::snapshot::{Belief, Fetched, Seeds, Share};
 use crate::spool::Spool;
 
 const DELETIONS: &str = "-deletions.txt";
@@ -277,6 +277,7 @@ impl Timeline for BareSite {
         Ok(Share {
             date: Some(date),
             dated: true,
+            belief: Belief::Trusted,
             label,
             sources,
             seeds: Seeds::Recorded(vec![self.root.clone()]),

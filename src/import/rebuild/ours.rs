@@ -6,11 +6,10 @@ use std::collections::VecDeque;
 
 use super::timeline::Timeline;
 use crate::address::{Host, Hosts, SiteName};
-use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Settings, Snapshot, State, Time};
 use crate::import::options::ImportOptions;
-use crate::snapshot::{Belief, Evidence, Overrides, Patterns, Seeds, Share, retell, url_of_key};
+use crate::snapshot::{Overrides, Patterns, Share};
 use crate::spool::Spool;
 use crate::store::{FullCatalogue, Site};
 
@@ -88,46 +87,22 @@ impl Timeline for OurSite {
         let (id, seal) = (snapshot.id, self.site.checked_seal(snapshot.id, self.seal)?);
         self.catalogue.advance(&self.site, &[id])?;
         self.seal = Some(seal);
-        let entries = || self.catalogue.entries.values();
-        let answers = (entries().flat_map(|entry| retell(entry, &snapshot)))
-            .filter_map(|retold| retold.fetched(&self.site, &snapshot))
-            .collect();
-        let verdicts = entries()
-            .filter_map(|entry| Some((entry.key.clone(), self.verdict(entry, &snapshot)?)))
-            .collect();
-        let seeds = (snapshot.seeds.iter()).filter_map(|key| url_of_key(key, &snapshot.hosts));
-        let evidence = Evidence::kept_with(&snapshot, &self.site)?;
-        let belief = Belief::of(&snapshot);
-        let dated = snapshot.is_dated();
-        let source = |record| CrawlSource {
-            path: path.to_owned(),
-            record,
-        };
-        let (site, mut carried_seals) = (snapshot.site.clone(), snapshot.carried_seals);
-        carried_seals.push(CarriedSeal { site, id, seal });
+        let entries = self.catalogue.entries.values();
+        let verdicts =
+            entries.filter_map(|entry| Some((entry.key.clone(), self.verdict(entry, &snapshot)?)));
+        let (verdicts, site) = (verdicts.collect(), snapshot.site.clone());
+        let settings = self.overrides(snapshot.settings.clone());
+        let mut share =
+            Share::of_snapshot(&self.site, snapshot, &self.catalogue.entries, |retold| {
+                retold
+            })?;
+        share.carried_seals.push(CarriedSeal { site, id, seal });
         Ok(Share {
-            date: Some(id.time()),
-            dated,
-            belief,
-            continued_at: snapshot.continued_at,
-            label: snapshot.label,
-            meta: snapshot.meta,
-            sources: snapshot.sources.into_iter().map(source).collect(),
-            seeds: Seeds::recorded(seeds.collect()),
-            coverage: snapshot.coverage,
-            settings: self.overrides(snapshot.settings),
+            verdicts,
+            settings,
             later_settings: (self.waiting.is_empty())
                 .then(|| self.overrides(self.settings.clone())),
-            notes: snapshot.notes,
-            carried_seals,
-            verdicts,
-            evidence,
-            ..Share::new(
-                snapshot.site,
-                snapshot.hosts,
-                [snapshot.start, snapshot.end],
-                answers,
-            )
+            ..share
         })
     }
 }

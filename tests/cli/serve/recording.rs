@@ -285,14 +285,7 @@ fn a_recording_that_can_never_go_in_is_set_aside_and_holds_up_no_other() {
     let command = warnings.lines().last().unwrap().split_whitespace();
     let command: Vec<&str> = command.skip(1).collect();
     fixture.ok(&command);
-    let cat = [
-        "cat",
-        "www.example.com",
-        "--at",
-        &hours_ahead(1),
-        "--archive",
-        "NEW-ARCHIVE",
-    ];
+    let cat = ["cat", "www.example.com", "--at", &hours_ahead(1)];
     assert_eq!(fixture.ok(&cat), "<p>Now");
 }
 

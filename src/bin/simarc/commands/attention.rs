@@ -8,9 +8,9 @@ use crate::console::Console;
 pub fn raise_alarms(report: &ImportReport, console: &Console) {
     for snapshot in &report.snapshots {
         if let Some(why) = &snapshot.suspect {
-            let (site, date) = (&snapshot.site, snapshot.date);
+            let (site, date, id) = (&snapshot.site, snapshot.date, snapshot.id);
             console.alarm(format!(
-                "{site} on {date}: {why}. Nothing was changed or deleted. If the site really is so, import the crawl again with --trust"
+                "{site} on {date}: {why}. Nothing was changed or deleted. If the site really is so, run `simarc amend --trust {id} --site {site} --reason TEXT`"
             ));
         }
     }

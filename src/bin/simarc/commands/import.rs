@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
+    /// Put older crawls in their place. Later snapshots get new seals, and this is logged
+    #[arg(long)]
+    insert: bool,
+
     /// Leave the archive's list of sites to a later `simarc reindex --root`
     #[arg(long)]
     skip_root: bool,
@@ -127,7 +131,7 @@ enum Links {
     Exact,
 }
 
-fn start_date(text: &str) -> Result<When, String> {
+pub fn start_date(text: &str) -> Result<When, String> {
     match text.parse() {
         Ok(When::LATEST) => Err("give a date, such as 2021-03-08".to_owned()),
         parsed => parsed.map_err(|error: simarc::Error| error.to_string()),
@@ -173,6 +177,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     let archive = Archive::open_or_new(&console.archive)?;
     let mut options = args.choices.options();
     (options.dry_run, options.skip_root) = (args.dry_run, args.skip_root);
+    options.insert = args.insert;
     let report = archive.import(&args.sources, &options, &console.progress())?;
     let printed = print(&report, args.dry_run, &archive, console);
     raise_alarms(&report, console);
@@ -217,6 +222,9 @@ fn print(
     hidden_edits(report)
         .iter()
         .try_for_each(|line| console.line(line))?;
+    for amendment in &report.amendments {
+        super::amend::print(amendment, dry_run, console)?;
+    }
     if dry_run {
         console.line("This was a dry run: nothing was written.")
     } else if archive.start_page().exists()

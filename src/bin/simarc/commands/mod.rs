@@ -1,5 +1,6 @@
 //! One file for each command: its arguments, and how its results are printed.
 
+pub mod amend;
 mod attention;
 pub mod cat;
 pub mod completions;

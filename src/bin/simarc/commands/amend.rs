@@ -1,0 +1,142 @@
+//! `simarc amend`
+
+use std::io;
+
+use simarc::{AmendOptions, AmendReport, Correction, When};
+
+use super::import::start_date;
+use super::list::summary;
+use crate::console::Console;
+
+/// How many of a dry run's differences are printed, unless as JSON.
+const MOST_SHOWN: usize = 40;
+
+/// Correct a mistake in a site's history, and put the correction on the record
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+WHEN must hold exactly one snapshot. Snapshots from the first one affected get new seals, and
+`simarc verify --seal` still answers for the old ones.
+
+Examples:
+  simarc amend --drop 2021-02-15 --reason 'A crawl of the staging server' --dry-run
+  simarc amend --redate 2012-03-08 --date 2021-03-08 --reason 'The date was mistyped'
+  simarc amend --rejudge --reason 'Bad nights were taken for deletions'")]
+pub struct Args {
+    #[command(flatten)]
+    correction: Which,
+
+    /// The new date for --redate
+    #[arg(long, value_name = "WHEN", requires = "redate", value_parser = start_date)]
+    date: Option<When>,
+
+    /// Why. Readers of the archive will see this
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+
+    /// The site to amend, if the archive has several
+    #[arg(long, value_name = "HOST")]
+    site: Option<String>,
+
+    /// Show what a reader would see differently, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Debug, clap::Args)]
+#[group(required = true, multiple = false)]
+struct Which {
+    /// Take a snapshot out, and keep its crawl out of later imports
+    #[arg(long, value_name = "WHEN")]
+    drop: Option<When>,
+
+    /// Take out every snapshot of the site that --site names
+    #[arg(long, requires = "site")]
+    drop_site: bool,
+
+    /// Bring back the dropped snapshots of this period, or with `latest` all
+    #[arg(long, value_name = "WHEN")]
+    restore: Option<When>,
+
+    /// Move a snapshot to --date
+    #[arg(long, value_name = "WHEN", requires = "date")]
+    redate: Option<When>,
+
+    /// Believe a suspect crawl
+    #[arg(long, value_name = "WHEN")]
+    trust: Option<When>,
+
+    /// Make a crawl suspect, so that it changes nothing
+    #[arg(long, value_name = "WHEN")]
+    distrust: Option<When>,
+
+    /// Judge the whole history again, by today's rules and settings
+    #[arg(long)]
+    rejudge: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let which = args.correction;
+    let redate = which.redate.zip(args.date);
+    let correction = (which.drop.map(Correction::Drop))
+        .or(which.drop_site.then_some(Correction::DropSite))
+        .or(which.restore.map(Correction::Restore))
+        .or(redate.map(|(when, date)| Correction::Redate(when, date.start())))
+        .or(which.trust.map(Correction::Trust))
+        .or(which.distrust.map(Correction::Distrust))
+        .unwrap_or(Correction::Rejudge);
+    let mut options = AmendOptions::default();
+    (options.reason, options.site, options.dry_run) = (args.reason, args.site, args.dry_run);
+    let reports = (console.open()?).amend(&correction, &options, &console.progress())?;
+    if reports.is_empty() && !console.json && !console.quiet {
+        console.line("Nothing would change, so nothing was amended.")?;
+    }
+    for report in reports {
+        match console.json {
+            true => console.row(&report, |_| String::new())?,
+            false if console.quiet && !args.dry_run => {}
+            false => print(&report, args.dry_run, console)?,
+        }
+    }
+    if args.dry_run && !console.json {
+        console.line("This was a dry run: nothing was written.")?;
+    }
+    Ok(())
+}
+
+pub fn print(report: &AmendReport, dry_run: bool, console: &Console) -> io::Result<()> {
+    console.line(format!(
+        "{}  amendment {}: {}",
+        report.site, report.number, report.action
+    ))?;
+    let replaces = if dry_run { "would replace" } else { "replaces" };
+    for (id, seal) in &report.replaced {
+        console.line(format!("  {replaces} {}  seal {seal}", id.time()))?;
+    }
+    for new in &report.snapshots {
+        let counts = summary(&new.counts, new.coverage, new.suspect.as_deref());
+        console.line(format!("  snapshot {}  {counts}", new.date))?;
+    }
+    if let Some(seal) = report.snapshots.last().and_then(|newest| newest.seal) {
+        console.line(format!("  the newest seal is now {seal}"))?;
+    }
+    if dry_run {
+        console.line(format!(
+            "  what a reader would see differently: {}",
+            report.altered.len()
+        ))?;
+    }
+    for own in report.altered.iter().take(MOST_SHOWN) {
+        let until = own
+            .until
+            .map(|until| format!(" until {until}"))
+            .unwrap_or_default();
+        console.line(format!(
+            "    {} from {}{until}: {} becomes {}",
+            own.url, own.from, own.before, own.after
+        ))?;
+    }
+    match report.altered.len().saturating_sub(MOST_SHOWN) {
+        0 => Ok(()),
+        more => console.line(format!("    and {more} more (--json names all)")),
+    }
+}
