@@ -59,10 +59,13 @@ pub enum Error {
 
     #[error("{0}")]
     CannotAmend(String),
-    #[error(
-        "{site} is being amended, or was just now. Run this again. If that does not help, run `simarc reindex`"
-    )]
+    #[error("{site} was amended while it was being read. Run this again")]
     BeingAmended { site: String },
+    #[error(
+        "an amendment of {site} was interrupted, and the site cannot be read until `simarc reindex` \
+         has finished it: {cause}"
+    )]
+    HalfAmended { site: String, cause: Box<Error> },
 
     // Archives
     #[error("{path} {why}")]

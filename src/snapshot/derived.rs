@@ -189,7 +189,9 @@ impl Archive {
         }
         let mut notes = Notes::default();
         let sites = self.select(site)?;
-        if sites.is_empty() {
+        // If amendments have dropped every site, the root's files must still come to say so.
+        let is_amended = |name| self.folder_of(name).join(layout::AMENDMENTS).exists();
+        if sites.is_empty() && !self.site_names()?.iter().any(is_amended) {
             return Err(Error::unusable_archive(self.root(), "holds no snapshot"));
         }
         for site in sites {

@@ -29,7 +29,7 @@ impl SiteDraft {
     }
 }
 
-pub(super) fn count_amendments(site: &Path) -> Result<u32> {
+pub(crate) fn count_amendments(site: &Path) -> Result<u32> {
     let names = names_in(&site.join(layout::AMENDMENTS))?;
     let numbers = names
         .iter()
@@ -38,7 +38,7 @@ pub(super) fn count_amendments(site: &Path) -> Result<u32> {
 }
 
 /// Whether an amendment has passed its commit point, and has files left to move.
-pub(crate) fn is_mid_amendment(site: &Path) -> Result<bool> {
+pub(super) fn is_mid_amendment(site: &Path) -> Result<bool> {
     Ok(exists(&site.join(layout::DISCARDED))? && exists(&site.join(layout::COMMIT))?)
 }
 

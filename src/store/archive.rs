@@ -5,11 +5,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Site, SiteDraft, SiteLock, is_mid_amendment};
+use super::{Site, SiteDraft, SiteLock, count_amendments};
 use crate::address::{Host, SiteName, is_litter};
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
-use crate::monitor::Silent;
 
 /// How often a site is opened again because an amendment came between.
 const MOST_ATTEMPTS: usize = 4;
@@ -142,17 +141,12 @@ impl Archive {
         }
         let folder = self.folder_of(name);
         for _ in 0..MOST_ATTEMPTS {
+            // An amendment's file goes in before anything else moves. So if the count is the same
+            // afterwards, nothing moved while the site was opened.
+            let amended = count_amendments(&folder)?;
+            SiteLock::await_swap(&folder, name)?;
             let site = Site::open(folder.clone(), name.clone());
-            if is_mid_amendment(&folder)? {
-                // Half a site must not be read. Taking the lock waits for the rest, or moves it.
-                let finished = SiteLock::wait_for(self, name, &Silent);
-                finished.map_err(|_| Error::BeingAmended {
-                    site: name.to_string(),
-                })?;
-            } else if !site
-                .as_ref()
-                .is_ok_and(|site| site.check_unamended().is_err())
-            {
+            if count_amendments(&folder)? == amended {
                 return site;
             }
         }

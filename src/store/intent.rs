@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::amendments::is_mid_amendment;
 use super::archive::{exists, if_found};
 use super::checksums::{Checksums, has_digest};
 use super::flush::{flush_folder, flush_names, flush_tree, replace_file};
@@ -53,23 +54,22 @@ pub(super) struct Retirement {
 }
 
 impl Retirement {
-    /// The moves still to do. The amendment's file is first, since readers go by it.
-    fn pending(&self, site: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+    /// The amendment's file is first, since readers go by it.
+    fn moves(&self, site: &Path) -> Vec<(PathBuf, PathBuf)> {
         let log = layout::amendment(self.amendment);
         let mut moves = vec![(site.join(layout::STAGING).join(&log), site.join(&log))];
-        let folders = [
-            layout::replaced(self.amendment),
-            layout::DISCARDED.to_owned(),
-        ];
-        for (locations, folder) in [&self.kept, &self.discarded].into_iter().zip(folders) {
-            moves.extend(
-                locations
-                    .iter()
-                    .map(|own| (site.join(own), site.join(&folder).join(own))),
-            );
+        for (locations, folder) in [
+            (&self.kept, site.join(layout::replaced(self.amendment))),
+            (&self.discarded, site.join(layout::DISCARDED)),
+        ] {
+            moves.extend((locations.iter()).map(|own| (site.join(own), folder.join(own))));
         }
+        moves
+    }
+
+    fn pending(&self, site: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
         let mut pending = Vec::new();
-        for (from, to) in moves {
+        for (from, to) in self.moves(site) {
             if !exists(&to)? {
                 pending.push((from, to));
             }
@@ -78,14 +78,15 @@ impl Retirement {
     }
 
     fn carry_out(&self, site: &Path) -> Result<()> {
-        let mut folders = BTreeSet::from([site.join(layout::METADATA)]);
         for (from, to) in self.pending(site)? {
             fs::create_dir_all(to.parent().unwrap_or(site)).writing(&to)?;
             rename(&from, &to).writing(&to)?;
-            folders.extend(folders_above(&to, site).map(Path::to_owned));
         }
-        // Nothing new may take a name before the old file is known to have left it.
-        flush_names(site, folders.iter().map(PathBuf::as_path))
+        // Nothing new may take a name before the old file is known to have left it. That holds for
+        // the moves of an interrupted run too.
+        let moves = self.moves(site);
+        let folders = moves.iter().flat_map(|(_, to)| folders_above(to, site));
+        flush_names(site, BTreeSet::from_iter(folders).into_iter())
     }
 }
 
@@ -109,7 +110,9 @@ impl Intent {
             Err(Error::unusable_archive(path, why))
         };
         let leaving = self.leaving(site)?;
-        for target in self.record.iter().map(|location| site.join(location)) {
+        // Whatever lay there would pass for a move that is done.
+        let kept = (self.retirement.iter()).map(|own| site.join(layout::replaced(own.amendment)));
+        for target in (self.record.iter().map(|location| site.join(location))).chain(kept) {
             if exists(&target)? && !leaving.contains(&target) {
                 return in_the_way(&target);
             }
@@ -200,7 +203,10 @@ impl Intent {
     /// The moves of the record that are still to do, once all its files are found to be sound.
     fn unmoved_record(&self, site: &Path) -> Result<Vec<String>> {
         let staging = site.join(layout::STAGING);
-        let damaged = |path: &Path| needs_disk_check(path, self.sealed.map(|(id, _)| id));
+        let damaged = |path: &Path| match self.retirement {
+            Some(_) => needs_other_copy(path),
+            None => needs_disk_check(path, self.sealed.map(|(id, _)| id)),
+        };
         let (mut unmoved, leaving) = (Vec::new(), self.leaving(site)?);
         for location in &self.record {
             match (
@@ -273,7 +279,12 @@ pub(super) fn recover(site: &Path) -> Result<()> {
     if !exists(&path)? {
         return discard_staging(site);
     }
-    let intent = Intent::read(&path)?.ok_or_else(|| needs_disk_check(&path, None))?;
+    let Some(intent) = Intent::read(&path)? else {
+        return Err(match is_mid_amendment(site)? {
+            true => needs_other_copy(&path),
+            false => needs_disk_check(&path, None),
+        });
+    };
     // The import may have died before its intent was durable, and no move may outlast that.
     flush_folder(&site.join(layout::STAGING))?;
     intent.remainder(site)?.carry_out(site)
@@ -306,6 +317,18 @@ fn needs_disk_check(path: &Path, snapshot: Option<SnapshotId>) -> Error {
          fsck). To give that import up, move {}{unfinished} out of the site's folder, then run \
          `simarc reindex` and `simarc verify`",
         layout::STAGING
+    );
+    Error::unusable_archive(path, why)
+}
+
+/// An amendment cannot be given up as an import can: its staging folder may hold old snapshots.
+fn needs_other_copy(path: &Path) -> Error {
+    let why = format!(
+        "is not as an interrupted amendment left it. Nothing was deleted. Check the disk (chkdsk or \
+         fsck). If that does not help, put another copy of the site in its place, and amend that. \
+         Keep this one until then: the old snapshots that have left their place are in {} and {}",
+        layout::AMENDMENTS,
+        layout::DISCARDED
     );
     Error::unusable_archive(path, why)
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::amendments::is_mid_amendment;
 use super::archive::{exists, if_found, names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
 use super::{Archive, Site, SiteDraft, intent};
@@ -82,6 +83,28 @@ impl SiteLock {
         };
         intent::recover(&lock.folder)?;
         Ok(lock)
+    }
+
+    /// Waits until no amendment is moving the site's files, and finishes one that was interrupted.
+    ///
+    /// It must not ask for the root's lock, which whoever reads the sites for the root's files holds.
+    pub fn await_swap(folder: &Path, name: &SiteName) -> Result<()> {
+        while is_mid_amendment(folder)? {
+            match Self::take_folder(folder.to_owned(), name) {
+                Ok(_) => {}
+                Err(Error::Busy { .. }) => std::thread::sleep(RETRY),
+                Err(cause) => {
+                    let (site, cause) = (name.to_string(), Box::new(cause));
+                    return Err(Error::HalfAmended { site, cause });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether what is written under this lock is only an amendment's draft.
+    pub(super) fn is_of_draft(&self) -> bool {
+        self.draft.is_some()
     }
 
     /// Finishes or discards an interrupted import, unless someone is writing to the site.

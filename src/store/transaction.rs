@@ -151,7 +151,11 @@ impl<'a> Transaction<'a> {
                 continue;
             }
             for entry in WalkDir::new(site.join(top)) {
-                let entry = entry.reading(site)?;
+                // Its own message leaves out what the system said.
+                let entry = entry.map_err(|cause| Error::Read {
+                    path: cause.path().unwrap_or(site).to_owned(),
+                    cause: (cause.into_io_error()).unwrap_or(std::io::ErrorKind::Other.into()),
+                })?;
                 let below = entry
                     .path()
                     .strip_prefix(site.join(top))
@@ -176,7 +180,9 @@ impl<'a> Transaction<'a> {
     pub(super) fn carry_out(self) -> Result<()> {
         let (site, intent) = (self.lock.folder(), locked(&self.intent));
         let committed = intent.commit(site).and_then(|()| intent.carry_out(site));
-        committed.map_err(|cause| match site.join(layout::COMMIT).exists() {
+        // A draft is discarded whole, with whatever was committed within it.
+        let is_staged = || !self.lock.is_of_draft() && site.join(layout::COMMIT).exists();
+        committed.map_err(|cause| match is_staged() {
             true => Error::Unfinished(Box::new(cause)),
             false => cause,
         })

@@ -1,6 +1,8 @@
 //! Checks a site's log of amendments and what they kept, and answers for the seals that they replaced.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -8,40 +10,61 @@ use foldhash::HashSet;
 use super::chain::Chain;
 use super::{Finding, Problem};
 use crate::error::{Error, Result};
-use crate::format::{Amendment, Digest, layout};
+use crate::format::{Amendment, Digest, Place, layout};
 use crate::history::worded_amendment;
-use crate::store::{Checksums, Histories, Site, has_digest};
+use crate::store::{Checksums, Histories, Site, has_digest, names_in};
 
 /// How many of the answers that an amendment took out are named.
 const MOST_NAMED: usize = 1000;
+const MOST_AMENDMENTS: u32 = 100_000;
+
+/// The highest number that the site's folder of amendments has a trace of.
+pub(super) fn last_number(site: &Path) -> u32 {
+    let names = names_in(&site.join(layout::AMENDMENTS)).unwrap_or_default();
+    let numbers = (names.iter()).filter_map(|name| name.trim_end_matches(".json").parse().ok());
+    // A stray name must not set off a count to four billion.
+    let numbers = numbers.filter(|number| *number < MOST_AMENDMENTS);
+    numbers.max().unwrap_or(0)
+}
+
+/// An amendment with the digest of its file, or why the file is no such thing.
+pub(super) fn read(site: &Path, number: u32) -> Result<(Digest, Amendment), Finding> {
+    let location = layout::amendment(number);
+    let fault = |problem, cause: String| Finding::new(&location, problem, cause).citing("A1");
+    let content = fs::read(site.join(&location)).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => fault(Problem::Missing, "the log of amendments lacks it".into()),
+        _ => fault(Problem::Unreadable, cause.to_string()),
+    })?;
+    match serde_json::from_slice::<Amendment>(&content) {
+        Ok(own) if own.number == number => Ok((Digest::of(&content), own)),
+        Ok(own) => Err(fault(
+            Problem::Swapped,
+            format!("it is amendment {}", own.number),
+        )),
+        Err(cause) => Err(fault(Problem::Malformed, cause.to_string())),
+    }
+}
 
 pub(super) fn check(folder: &Path, chain: &Chain) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut log = Vec::new();
-    while let Ok(content) = std::fs::read(folder.join(layout::amendment(log.len() as u32 + 1))) {
-        log.push((
-            Digest::of(&content),
-            serde_json::from_slice::<Amendment>(&content),
-        ));
-    }
-    let mut previous = None;
-    let purged_up_to = log
-        .iter()
-        .rposition(|(_, own)| own.as_ref().is_ok_and(Amendment::purges));
-    for (index, (digest, amendment)) in log.iter().enumerate() {
-        let location = layout::amendment(index as u32 + 1);
-        match amendment {
-            Err(cause) => {
-                findings.push(Finding::new(location, Problem::Malformed, cause).citing("A1"))
-            }
-            Ok(own) if own.previous != previous => {
-                let detail = "it does not follow on from the amendment before it";
-                findings.push(Finding::new(location, Problem::BrokenChain, detail).citing("A2"));
-            }
-            Ok(own) if purged_up_to < Some(index) => check_kept(folder, own, &mut findings),
-            Ok(_) => {}
+    let (mut findings, mut log) = (Vec::new(), Vec::<(Digest, Amendment)>::new());
+    for number in 1..=last_number(folder) {
+        match read(folder, number) {
+            Ok(own) => log.push(own),
+            Err(finding) => findings.push(finding),
         }
-        previous = Some(*digest);
+    }
+    let purged_up_to = log.iter().rposition(|(_, own)| own.purges());
+    for (index, (_, own)) in log.iter().enumerate() {
+        let before = log[..index].last();
+        let is_next = before.map_or(0, |(_, before)| before.number) + 1 == own.number;
+        if is_next && own.previous != before.map(|(digest, _)| *digest) {
+            let detail = "it does not follow on from the amendment before it";
+            let location = layout::amendment(own.number);
+            findings.push(Finding::new(location, Problem::BrokenChain, detail).citing("A2"));
+        }
+        if purged_up_to < Some(index) {
+            check_kept(folder, own, &mut findings);
+        }
     }
     let cited = BTreeSet::from_iter(chain.amendments());
     for digest in cited
@@ -89,6 +112,25 @@ fn check_kept(site: &Path, amendment: &Amendment, findings: &mut Vec<Finding>) {
             }
         }
     }
+}
+
+/// Finds the replaced snapshots whose files are all gone, although the site needs them.
+pub(super) fn check_bodies(site: &Site, findings: &mut Vec<Finding>) -> Result<()> {
+    let histories = Histories::of(site)?;
+    for amendment in site.amendments()? {
+        let kept = site.replaced_by(amendment.number)?;
+        for &id in kept.ids() {
+            let bodies = kept.bodies_stored_by(id)?;
+            let lost = bodies.iter().filter(|body| histories.bytes(body).is_none());
+            let places = lost.filter_map(|body| body.place.as_ref());
+            for location in BTreeSet::from_iter(places.map(Place::location)) {
+                let path = format!("{}/{location}", layout::replaced(amendment.number));
+                let detail = "it held a body that is now nowhere in the site's folder";
+                findings.push(Finding::new(path, Problem::Missing, detail).citing("A3"));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// What has become of the history under `seal`, if an amendment of this site replaced it.

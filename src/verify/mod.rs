@@ -1,8 +1,8 @@
 //! Checks an archive against its seals, and repairs it from a copy.
 //!
 //! Nothing here trusts the archive to be readable: each fault becomes a [`Finding`], and the check
-//! goes on. Only a repair writes or takes a lock, so an archive on read-only media can be checked,
-//! and so can one that an import is adding to.
+//! goes on. Only a repair, or finishing an interrupted amendment, writes or takes a lock. So an
+//! archive on read-only media can be checked, and so can one that an import is adding to.
 
 mod amendments;
 mod chain;
@@ -12,15 +12,16 @@ mod finding;
 mod links;
 mod logs;
 mod repair;
+mod repair_amendments;
 mod root;
 mod survey;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{Digest, SnapshotId, layout};
 use crate::monitor::Monitor;
-use crate::store::{Archive, Site, is_mid_amendment};
+use crate::store::{Archive, Site, SiteLock, count_amendments};
 use chain::Chain;
 pub use finding::{Finding, Problem};
 use root::{Root, SiteFolder};
@@ -94,7 +95,7 @@ pub fn verify(
             }
             None => Vec::new(),
         };
-        let chain = check_site(site, &mut findings, monitor);
+        let chain = check_settled(site, &mut findings, monitor);
         report.sites.push(CheckedSite {
             name: site.name.clone(),
             seals: chain.seals().collect(),
@@ -127,15 +128,28 @@ pub fn verify(
     Ok(report)
 }
 
-/// Adds findings whose paths are from the site's folder.
-fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
-    if is_mid_amendment(&site.path).unwrap_or(false) {
-        // Half of it is old and half new. Opening it waits for the amendment, or finishes it.
-        if let Err(cause) = open(site) {
-            findings.push(Finding::new(layout::STAGING, Problem::Unreadable, cause));
+/// Checks a site while no amendment moves its files, and again if one came between.
+fn check_settled(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
+    let (earlier, amended) = (findings.len(), || count_amendments(&site.path).ok());
+    loop {
+        let before = amended();
+        if let Ok(name) = site.name.parse()
+            && let Err(cause) = SiteLock::await_swap(&site.path, &name)
+            && matches!(cause, Error::HalfAmended { .. })
+        {
+            findings.push(Finding::new(layout::STAGING, Problem::Unreadable, cause).citing("A7"));
             return Chain::default();
         }
+        let chain = check_site(site, findings, monitor);
+        if amended() == before {
+            return chain;
+        }
+        findings.truncate(earlier);
     }
+}
+
+/// Adds findings whose paths are from the site's folder.
+fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
     let survey = Survey::take(&site.path, findings);
     if !site.path.join(layout::METADATA).is_dir() {
         let detail = "this copy lacks its hidden folder, so nothing in it can be checked. \
@@ -167,6 +181,13 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
     findings.extend(of_logs.into_iter().filter(is_news));
     findings.extend(of_files.into_iter().chain(of_derived));
     findings.extend(amendments::check(&site.path, &chain));
+    // Other damage would be found again here, under another name.
+    if site.path.join(layout::AMENDMENTS).exists() && !findings.iter().any(|own| own.damage) {
+        let checked = open(site).and_then(|site| amendments::check_bodies(&site, findings));
+        findings.extend(checked.err().map(|cause| {
+            Finding::new(layout::AMENDMENTS, Problem::Unreadable, cause).citing("A3")
+        }));
+    }
     let newest = chain.ids().next_back().map(layout::snapshot);
     if let Some((name, location)) = chain.site_name().zip(newest)
         && name != site.name

@@ -11,8 +11,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::repair_amendments::{repair_kept, repair_log};
 use super::root::SiteFolder;
-use super::{Finding, Problem};
+use super::{Finding, Problem, amendments};
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, Hasher, Snapshot, SnapshotId, layout};
 use crate::monitor::{Monitor, Stage};
@@ -37,6 +38,13 @@ pub(super) fn repair(
         ));
         return Ok(Vec::new());
     };
+    let snapshots = lists.iter().filter_map(|(id, list)| {
+        ([ours, copy].iter()).find_map(|folder| sealed_snapshot(folder, *id, list))
+    });
+    let cited = snapshots.filter_map(|own| own.amendment).collect();
+    let mut restored = Vec::new();
+    let log = repair_log(ours, copy, cited, &mut restored)?;
+    repair_kept(ours, copy, &log, &mut restored)?;
     let files: Vec<_> = lists
         .iter()
         .rev()
@@ -52,14 +60,10 @@ pub(super) fn repair(
         !is_sound(ours, location, *digest)
     };
     let damaged: Vec<_> = files.into_par_iter().filter(is_damaged).collect();
-    let mut restored = Vec::new();
-    let staging = ours.join(layout::STAGING);
     for (location, digest) in damaged {
-        if restore(ours, copy, &location, digest)? {
-            let detail = "it was taken from the other copy, and has the hash that was sealed";
-            restored.push(Finding::new(location, Problem::Restored, detail));
-        }
+        restored.extend(restore(ours, &copy.join(&location), &location, digest)?);
     }
+    let staging = ours.join(layout::STAGING);
     if staging.exists() {
         remove_tree(&staging).writing(&staging)?;
     }
@@ -67,7 +71,7 @@ pub(super) fn repair(
 }
 
 /// A snapshot's files and its list. Its own file is last, as in an import.
-fn in_order_of_writing(id: SnapshotId, list: &Checksums) -> Vec<(String, Digest)> {
+pub(super) fn in_order_of_writing(id: SnapshotId, list: &Checksums) -> Vec<(String, Digest)> {
     let mut files: Vec<_> = list.files.clone().into_iter().collect();
     files.push((layout::checksums(id), list.seal));
     let last = layout::snapshot(id);
@@ -91,8 +95,12 @@ fn trusted_lists(
         BTreeSet::from_iter(inventory.and_then(|it| it.made_at).map(|(_, seal)| seal));
     let mut by_user = BTreeSet::from_iter(seals.iter().copied());
     let mut lists = Vec::new();
+    let log = (1..=amendments::last_number(ours)).flat_map(|own| amendments::read(ours, own));
+    let replaced = BTreeSet::from_iter(log.flat_map(|(_, own)| own.replaced).map(|own| own.seal));
     for id in ids.into_iter().rev() {
         let [own, other] = [ours, copy].map(|folder| Checksums::read(folder, id).ok());
+        // A copy from before an amendment must not undo it.
+        let other = other.filter(|list| !replaced.contains(&list.seal));
         let is_in = |list: &Checksums, vouched: &BTreeSet<Digest>| vouched.contains(&list.seal);
         let list = match (own, other) {
             (Some(own), Some(other))
@@ -139,15 +147,20 @@ fn sealed_snapshot(folder: &Path, id: SnapshotId, list: &Checksums) -> Option<Sn
     serde_json::from_slice(&json).ok().filter(|_| is_sealed)
 }
 
-fn is_sound(site: &Path, location: &str, digest: Digest) -> bool {
+pub(super) fn is_sound(site: &Path, location: &str, digest: Digest) -> bool {
     let path = site.join(location);
     fs::symlink_metadata(&path).is_ok_and(|file| file.is_file())
         && has_digest(&path, digest).unwrap_or(false)
 }
 
-/// Returns whether the copy had the right bytes, and the file's place could take them.
-fn restore(ours: &Path, copy: &Path, location: &str, digest: Digest) -> Result<bool> {
-    let (source, target) = (copy.join(location), ours.join(location));
+/// Returns a finding if `source` had the right bytes, and the file's place could take them.
+pub(super) fn restore(
+    ours: &Path,
+    source: &Path,
+    location: &str,
+    digest: Digest,
+) -> Result<Option<Finding>> {
+    let target = ours.join(location);
     // A link among the folders would lead the write out of the archive.
     let mut folders = target
         .ancestors()
@@ -156,18 +169,20 @@ fn restore(ours: &Path, copy: &Path, location: &str, digest: Digest) -> Result<b
     let is_blocked = target.is_dir()
         || folders.any(|folder| fs::symlink_metadata(folder).is_ok_and(|found| !found.is_dir()));
     if is_blocked || !source.is_file() {
-        return Ok(false);
+        return Ok(None);
     }
     let staging = ours.join(layout::STAGING);
     fs::create_dir_all(&staging).writing(&staging)?;
     let temporary = staging.join("restored");
     let mut file = File::create(&temporary).writing(&temporary)?;
-    if copy_hashed(&source, &mut file).writing(&target)? != Some(digest) {
-        return Ok(false);
+    if copy_hashed(source, &mut file).writing(&target)? != Some(digest) {
+        return Ok(None);
     }
     let folder = target.parent().unwrap_or(ours);
     fs::create_dir_all(folder).writing(folder)?;
-    place_file(file, &temporary, &target).map(|()| true)
+    place_file(file, &temporary, &target)?;
+    let detail = "it was taken from the other copy, and has the hash that was sealed";
+    Ok(Some(Finding::new(location, Problem::Restored, detail)))
 }
 
 /// The digest of what was copied, or `None` if the source cannot be read either.

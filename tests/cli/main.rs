@@ -3,6 +3,7 @@
 mod fixture;
 mod warc;
 
+mod amended_damage;
 mod amending;
 mod bad_input;
 mod batches;

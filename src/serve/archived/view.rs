@@ -130,6 +130,7 @@ fn stamp(folder: &Path) -> Stamp {
     folder.metadata().and_then(|facts| facts.modified()).ok()
 }
 
+/// An amendment first changes its log, and only then the rest.
 fn site_stamp(folder: &Path) -> Stamp {
-    stamp(&folder.join(layout::METADATA))
+    stamp(&folder.join(layout::METADATA)).max(stamp(&folder.join(layout::AMENDMENTS)))
 }
