@@ -6,12 +6,16 @@ import os
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from tests.faults.amendments import dropping, moves
+from tests.faults.sweep import sweep
 from tests.support import strace
 from tests.support.manual import PROJECT, SIMARC
-from tests.support.trees import assert_same, read_tree, scratch, simarc, simarc_ok
+from tests.support.trees import assert_same, read_tree, scratch, simarc, simarc_ok, write_tree
 
 from .images import exfat, mounted, run, through_fat32
 
@@ -87,6 +91,32 @@ def check_full_drive(folder: Path) -> None:
     early = sum("need at least" in refusal for refusal in refusals)
     assert 0 < early < len(refusals), refusals
     print(f"A full drive stops {len(refusals)} imports, {early} of them early, and harms nothing")
+
+
+def check_amendment(folder: Path) -> None:
+    work = dropping()
+    with mounted(exfat(folder / "usb.img", "32M", "4K")) as drive:
+        on_drive = replace(work, place=partial(scratch, within=drive))
+        outcomes = sweep(
+            "In an amendment on exFAT", on_drive, work.old, is_full=False, choose=moves
+        )
+        assert outcomes["old"] and outcomes["new"]
+
+        archive, filler, refusals = drive / "archive", drive / "filler", 0
+        write_tree(archive, work.old)
+        filler.write_bytes(bytes(shutil.disk_usage(drive).free))
+        while (done := simarc(archive, *work.arguments)).returncode:
+            assert "Free some space" in done.stderr, done.stderr
+            refusals += 1
+            if "safely staged" in done.stderr or read_tree(archive) != work.old:
+                break
+            os.truncate(filler, filler.stat().st_size - (32 << 10))
+        filler.unlink()
+        simarc_ok(archive, "reindex")
+        assert_same(read_tree(archive), work.new, "once there was room")
+        assert_sound(archive)
+    assert refusals > 1
+    print(f"A full drive stops {refusals} amendments, and harms nothing")
 
 
 def check_clusters(folder: Path) -> None:
@@ -169,7 +199,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="also files of more than 4 GiB")
     is_large = parser.parse_args().large
-    for check in (check_exfat, check_full_drive, check_clusters, check_fat32, check_slots):
+    on_exfat = (check_exfat, check_full_drive, check_amendment, check_clusters)
+    for check in (*on_exfat, check_fat32, check_slots):
         with scratch() as folder:
             check(folder)
     if is_large:

@@ -1,4 +1,4 @@
-"""Interrupts imports in every way, and requires the old archive or the new one."""
+"""Interrupts imports and amendments in every way, and requires the old archive or the new one."""
 
 import argparse
 import signal
@@ -9,8 +9,9 @@ from tests.support.manual import PROJECT
 from tests.support.strace import FLUSHES, Call
 from tests.support.trees import Tree, assert_same, read_tree, scratch, simarc, simarc_ok
 
+from .amendments import check_amendments
 from .flushes import breaches
-from .sweep import CTRL_C, KILL, Import, seen_by_readers, sweep
+from .sweep import CTRL_C, Work, killed_before, seen_by_readers, sweep
 
 CRAWLS = sorted((PROJECT / "testdata/example").glob("*.warc"))
 #: Whichever import needs it first makes it.
@@ -22,7 +23,7 @@ def rename_to(calls: list[Call], ending: str) -> int:
     return next(index for index in renames if calls[index].paths[-1].endswith(ending))
 
 
-def commit_and_moves(work: Import) -> tuple[Call, Call, Call]:
+def commit_and_moves(work: Work) -> tuple[Call, Call, Call]:
     """The commit, the first move, and the move that shows readers the snapshot."""
     calls = work.trace(work.old)
     commit = rename_to(calls, "/tmp/commit")
@@ -30,13 +31,7 @@ def commit_and_moves(work: Import) -> tuple[Call, Call, Call]:
     return calls[commit], after[rename_to(after, "")], after[rename_to(after, "-snapshot.json")]
 
 
-def killed_before(work: Import, call: Call) -> Tree:
-    left = work.disturb(work.old, call, KILL)
-    assert left, f"no kill at {call}"
-    return left
-
-
-def check_flushes(work: Import) -> None:
+def check_flushes(work: Work) -> None:
     recovery = work.trace(killed_before(work, commit_and_moves(work)[1]))
     for calls, is_recovery in ((work.trace(work.old), False), (recovery, True)):
         found = list(breaches(calls, is_recovery=is_recovery))
@@ -46,7 +41,7 @@ def check_flushes(work: Import) -> None:
             assert any(breaches(without, is_recovery=is_recovery)), f"{name} is not missed"
 
 
-def check_ctrl_c(work: Import, previous: Import) -> None:
+def check_ctrl_c(work: Work, previous: Work) -> None:
     (commit, *moves), calls = commit_and_moves(work), work.trace(work.old)
     for call, expected in [(commit, work.old), *((move, work.new) for move in moves)]:
         # Unlike a kill, it lets the call finish.
@@ -60,7 +55,7 @@ def check_ctrl_c(work: Import, previous: Import) -> None:
     print("After Ctrl-C, a reindex or any import leaves the old or the new archive and no more")
 
 
-def check_lost_writes(work: Import) -> None:
+def check_lost_writes(work: Work) -> None:
     """A drive that only pretends to flush can keep the journal and lose what was staged."""
     pending = killed_before(work, commit_and_moves(work)[1])
     staged = [path for path, content in pending.items() if content and "/.sim/tmp/" in path]
@@ -80,7 +75,7 @@ def check_lost_writes(work: Import) -> None:
     print(f"Of {len(staged)} staged files, recovery stops at {refused} if lost, and needs no other")
 
 
-def check_rivals(work: Import) -> None:
+def check_rivals(work: Work) -> None:
     """While one import stands still, others read, import the same site, and import another."""
     calls = work.trace(work.old)
     before_root = next(
@@ -115,8 +110,8 @@ def main() -> None:
     is_full = parser.parse_args().full
     # A shell has its background jobs ignore Ctrl-C, and simarc would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    first = Import.of(CRAWLS[0], {})
-    later = Import.of(CRAWLS[1], first.new)
+    first = Work.of({}, "import", CRAWLS[0])
+    later = Work.of(first.new, "import", CRAWLS[1])
 
     for work in (first, later):
         check_flushes(work)
@@ -137,6 +132,7 @@ def main() -> None:
     clearing = replace(later, arguments=first.arguments, new=later.old, verdicts={})
     uncommitted = killed_before(later, commit_and_moves(later)[0])
     sweep("In discarding a later import", clearing, uncommitted, is_full=is_full)
+    check_amendments(is_full=is_full)
 
 
 if __name__ == "__main__":

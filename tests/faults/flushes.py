@@ -13,6 +13,8 @@ STAGED = re.compile(r"archive/[^/]+/\.sim/tmp(/|$)")
 RECORD = re.compile(r"archive/[^/]+/(\.sim/)?\d+")
 #: The empty folders and the lock that an import begins with.
 PREPARATION = re.compile(r"archive(/[^/.][^/]*(/\.sim(/lock)?)?)?")
+COMMIT = re.compile(r"archive/[^/]+/\.sim/tmp/commit")
+LOG = re.compile(r"archive/[^/]+/\.sim/amendments/\d+\.json")
 JOURNAL = "the journal's name"
 
 
@@ -58,3 +60,35 @@ def breaches(calls: list[Call], *, is_recovery: bool = False) -> Iterator[str]:
         yield "there was no commit"
     # That folder has only copies of the specification, and the draft of a file of the root.
     yield from (f"{each} is never flushed" for each in cached - {"archive/.sim"})
+
+
+def step_of(call: Call) -> str | None:
+    """Which step of an amendment a call belongs to, if it is one whose place matters."""
+    path, target = call.paths[0], call.paths[-1]
+    if call.has_failed or target.endswith("/lock"):
+        return None
+    if call.name in FLUSHES:
+        is_for_commit = path.count("/") == 3 and path.endswith("/.sim/tmp")
+        return "flush" if call.name == "syncfs" else "flush-commit" if is_for_commit else None
+    if not call.name.startswith("rename"):
+        if call.is_change and COMMIT.fullmatch(path):
+            return "end"
+        is_draft = call.is_change and STAGED.match(path) and not path.endswith("/tmp/commit.new")
+        return "stage" if is_draft else None
+    if COMMIT.fullmatch(target):
+        return "commit"
+    if LOG.fullmatch(target):
+        return "log"
+    if STAGED.match(path):
+        return "stage" if STAGED.match(target) else "in"
+    return "root" if path == "archive/.sim/new" else "out"
+
+
+def is_swapped_in_order(calls: list[Call]) -> bool:
+    """Holds the calls of one amendment to rule A6 of the format."""
+    steps = "".join(f"{step} " for step in map(step_of, calls) if step)
+    order = (
+        "(stage |flush )*flush commit flush-commit log (stage |out )+flush "
+        "(in )+flush end flush-commit (stage |root )*"
+    )
+    return bool(re.fullmatch(order, steps))

@@ -1,10 +1,12 @@
-"""Moves a kill, a full disk and an I/O error through the file-system calls of an import."""
+"""Moves a kill, a full disk and an I/O error through the file-system calls of a command."""
 
 import errno
 import os
 import subprocess
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -46,17 +48,19 @@ def filled(tree: Tree) -> Tree:
     return {path: content for path, content in tree.items() if content}
 
 
-def snapshots(tree: Tree) -> int:
-    return sum(path.endswith("-snapshot.json") and "/tmp/" not in path for path in tree)
+def snapshots(tree: Tree) -> set[str]:
+    """With those that amendments have replaced."""
+    return {path for path in tree if path.endswith("-snapshot.json") and "/tmp/" not in path}
 
 
 def seen_by_readers(archive: Path) -> str:
-    return simarc(archive, "list", "--at", "9999", "--json").stdout
+    lists = (simarc(archive, "list", *date, "--json") for date in (["--at", "9999"], []))
+    return "".join(done.stdout for done in lists)
 
 
 @dataclass
-class Import:
-    """The import of one crawl, with the archive and its files' list before and after."""
+class Work:
+    """A command that writes, with the archive and what readers see of it before and after."""
 
     arguments: list[str]
     old: Tree
@@ -64,25 +68,27 @@ class Import:
     lists: dict[str, str]
     #: Many faults leave the same files, which need judging only once.
     verdicts: dict[int, str] = field(default_factory=dict)
+    #: Gives a folder that has such an archive.
+    place: Callable[[Tree], AbstractContextManager[Path]] = scratch
 
     @staticmethod
-    def of(crawl: Path, old: Tree) -> "Import":
-        arguments = ["import", str(crawl), "--jobs", "1"]
+    def of(old: Tree, *words: str | Path) -> "Work":
+        arguments = [*map(str, words), *(["--jobs", "1"] if words[0] == "import" else [])]
         with scratch(old) as folder:
             archive = folder / "archive"
             before = seen_by_readers(archive)
             simarc_ok(archive, *arguments)
             lists = {before: "old", seen_by_readers(archive): "new"}
             assert len(lists) == 2
-            return Import(arguments, old, read_tree(archive), lists)
+            return Work(arguments, old, read_tree(archive), lists)
 
     def trace(self, start: Tree) -> list[Call]:
-        with scratch(start) as folder:
+        with self.place(start) as folder:
             return strace.trace(folder, self.arguments)
 
     def disturb(self, start: Tree, call: Call, fault: Fault) -> Tree | None:
         """What is left, or `None` if strace could not bring the fault."""
-        with scratch(start) as folder:
+        with self.place(start) as folder:
             command = strace.command(folder, fault.options(folder, call), self.arguments)
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             left = read_tree(folder / "archive")
@@ -108,15 +114,16 @@ class Import:
             assert_same(filled(left), filled(self.old), "after the error")
 
     def judge(self, left: Tree) -> str:
-        """Whether readers see the "old" or the "new" archive, which the import then completes."""
-        with scratch(left) as folder:
+        """Whether readers see the "old" or the "new" archive, which the command then completes."""
+        with self.place(left) as folder:
             archive = folder / "archive"
             verdict = self.lists.get(seen_by_readers(archive))
             assert verdict, "readers see half a snapshot"
             if self.old or verdict == "new":
                 simarc_ok(archive, "verify")
-            simarc_ok(archive, *self.arguments)
-            assert_same(read_tree(archive), self.new, "after the next import")
+            is_amended = verdict == "new" and self.arguments[0] == "amend"
+            simarc_ok(archive, *(["reindex"] if is_amended else self.arguments))
+            assert_same(read_tree(archive), self.new, "after the next run")
         return verdict
 
     def attempt(self, start: Tree, point: tuple[Call, Fault]) -> str:
@@ -132,6 +139,12 @@ class Import:
             return "failed"
 
 
+def killed_before(work: Work, call: Call) -> Tree:
+    left = work.disturb(work.old, call, KILL)
+    assert left, f"no kill at {call}"
+    return left
+
+
 def telling(calls: list[Call]) -> list[Call]:
     """Each change to the archive, each flush, and of the rest the last of each kind and path."""
     rest = {(call.name, call.paths): call for call in calls}
@@ -144,9 +157,16 @@ def telling(calls: list[Call]) -> list[Call]:
     ]
 
 
-def sweep(title: str, work: Import, start: Tree, *, is_full: bool) -> Counter[str]:
+def sweep(
+    title: str,
+    work: Work,
+    start: Tree,
+    *,
+    is_full: bool,
+    choose: Callable[[list[Call]], list[Call]] = telling,
+) -> Counter[str]:
     traced = work.trace(start)
-    calls = dict.fromkeys(traced if is_full else telling(traced))
+    calls = dict.fromkeys(traced if is_full else choose(traced))
     faults = FAULTS + MORE_FAULTS if is_full else FAULTS
     points = [(call, fault) for call in calls for fault in faults if fault.suits(call)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

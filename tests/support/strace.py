@@ -42,6 +42,8 @@ def command(folder: Path, options: list[str], arguments: list[str]) -> list[str]
     """`folder` has the `archive`, and is where the spool and the log go."""
     return [
         *("strace", "-f", "-y", "-qq", "-s0", "-o", str(folder / "log"), "-E", f"TMPDIR={folder}"),
+        # Calls are numbered for each thread, so the work must fall to the same ones each time.
+        *("-E", "RAYON_NUM_THREADS=1"),
         *(*options, SIMARC, *arguments, "--archive", str(folder / "archive")),
     ]
 
@@ -58,7 +60,9 @@ def trace(folder: Path, arguments: list[str]) -> list[Call]:
         thread, name, parameters, failure = found.groups()
         named = re.findall(rf'[<"]({re.escape(str(folder))}(?:/[^>"]*)?)[>"]', parameters)
         paths = [NAMELESS.sub("#", os.path.relpath(path, folder)) for path in named]
-        counts.update((thread, name, path) for path in {*paths, "#"})
+        # strace does not match the target of a plain rename.
+        matched = paths[:1] if name == "rename" else paths
+        counts.update((thread, name, path) for path in {*matched, "#"})
         if paths and name not in PASSED_OVER:
             creates = name.startswith("open") and re.search("O_CREAT|O_TMPFILE", parameters)
             is_change = bool(creates or CHANGES.match(name))

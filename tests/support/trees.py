@@ -40,9 +40,9 @@ def assert_same(found: Tree, expected: Tree, what: str) -> None:
 
 
 @contextmanager
-def scratch(archive: Tree | None = None) -> Iterator[Path]:
-    """A folder in memory, where a flush does not wait for the rest of the machine's files."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+def scratch(archive: Tree | None = None, within: Path = Path("/dev/shm")) -> Iterator[Path]:
+    """A folder, by default in memory, where a flush does not wait for the rest of the machine's files."""
+    with tempfile.TemporaryDirectory(dir=within) as name:
         write_tree(Path(name, "archive"), archive or {})
         yield Path(name)
 
