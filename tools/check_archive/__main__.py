@@ -49,7 +49,8 @@ class Checker:
                 self.check_links(name)
         for metadata in sorted(self.root.glob("*/.sim")):
             self.check_site(metadata.parent.name)
-        if not self.snapshot_count:
+        # Amendments may have dropped them all.
+        if not self.snapshot_count and not any(self.root.glob("*/.sim/amendments/1.json")):
             self.faults["no snapshots"].append(str(self.root))
 
     def check_names(self) -> None:
