@@ -21,6 +21,7 @@ mod import;
 mod monitor;
 mod mutex;
 mod reconcile;
+mod redact;
 mod replay;
 mod rewrite;
 mod search;
@@ -45,7 +46,7 @@ pub use history::{
 };
 pub use import::{
     Alert, Altered, AmendOptions, AmendReport, Correction, HiddenEdit, HiddenEdits, ImportOptions,
-    ImportReport, Migration, MigrationPlan, Unit,
+    ImportReport, Migration, MigrationPlan, PurgeReport, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
 pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};

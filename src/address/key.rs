@@ -109,6 +109,13 @@ impl Key {
         is_directory.then(|| Self(format!("{self}index.html").into()))
     }
 
+    /// `edit` may only put letters and digits in the place of a part.
+    pub fn reworded(&self, edit: impl FnOnce(&mut String)) -> Self {
+        let mut text = self.0.to_string();
+        edit(&mut text);
+        Self(text.into())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

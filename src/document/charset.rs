@@ -3,9 +3,12 @@
 //! The order is the browser's: byte-order mark, HTTP header, the document's own word, detection.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
+use encoding_rs::{
+    Decoder, Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED,
+};
 use memchr::memmem;
 
 use super::Kind;
@@ -51,6 +54,35 @@ impl<'a> Decoded<'a> {
     /// Nothing but a mark can declare UTF-16.
     pub fn lacks_byte_order_mark(&self) -> bool {
         is_utf_16(self.encoding) && self.mark_length == 0 && !self.body.is_empty()
+    }
+
+    /// The `bytes` that this was read from, with ASCII in the place of parts of the text.
+    pub fn spliced(&self, bytes: &[u8], edits: &[(Range<usize>, String)]) -> Vec<u8> {
+        // There, what a byte means depends on the escapes before it.
+        if self.encoding == ISO_2022_JP {
+            let mut text = self.text.to_string();
+            for (range, with) in edits.iter().rev() {
+                text.replace_range(range.clone(), with);
+            }
+            return ISO_2022_JP.encode(&text).0.into_owned();
+        }
+        let mut cursor = Cursor::new(self.encoding, self.body);
+        let mut in_bytes = |offset| match self.text {
+            Cow::Borrowed(_) => self.mark_length + offset,
+            Cow::Owned(_) => self.mark_length + cursor.advance_to(offset),
+        };
+        let (mut result, mut done) = (Vec::new(), 0);
+        for (range, with) in edits {
+            result.extend_from_slice(&bytes[done..in_bytes(range.start).max(done)]);
+            match self.encoding {
+                own if own == UTF_16LE => result.extend(with.bytes().flat_map(|byte| [byte, 0])),
+                own if own == UTF_16BE => result.extend(with.bytes().flat_map(|byte| [0, byte])),
+                _ => result.extend(with.bytes()),
+            }
+            done = in_bytes(range.end);
+        }
+        result.extend_from_slice(&bytes[done..]);
+        result
     }
 
     /// Turns offsets in the text into offsets in the captured bytes.

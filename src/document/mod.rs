@@ -105,6 +105,16 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], kind: Kind, charset: Option<&str>) -> 
     Decoded::read(bytes, kind, charset).text
 }
 
+/// A document with parts of its [decoded](decode) source replaced. The edits are in order.
+pub(crate) fn spliced(
+    bytes: &[u8],
+    kind: Kind,
+    charset: Option<&str>,
+    edits: &[(std::ops::Range<usize>, String)],
+) -> Vec<u8> {
+    Decoded::read(bytes, kind, charset).spliced(bytes, edits)
+}
+
 /// A document's decoded source, without the text that `patterns` match.
 pub(crate) fn masked(
     bytes: &[u8],

@@ -33,6 +33,8 @@ pub(crate) enum Flaw {
     NoText,
     UnknownLetters,
     OldFormat,
+    /// The text lacks something that the file still has.
+    Redacted,
     #[cfg(not(feature = "pdf"))]
     NoReader,
 }
@@ -48,6 +50,7 @@ impl Flaw {
             Self::NoText => "it has pictures but no text",
             Self::UnknownLetters => "a font does not name its letters",
             Self::OldFormat => "it is in an older office format",
+            Self::Redacted => "the file still has a redacted text",
             #[cfg(not(feature = "pdf"))]
             Self::NoReader => "this simarc was built without the pdf feature",
         }
@@ -61,7 +64,7 @@ impl Flaw {
         };
         let extent = match self {
             Self::BrokenPages => "only partly",
-            Self::UnknownLetters => "not fully",
+            Self::UnknownLetters | Self::Redacted => "not fully",
             _ => "not",
         };
         format!("{file} {extent} searchable, {}", self.cause())

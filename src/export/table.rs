@@ -103,6 +103,7 @@ fn note(entry: &Entry) -> String {
     let notes = [
         standing.doubt_note(),
         is_cut_off.then(|| say("note.cut-off", &Value::Null)),
+        (entry.answer.redacted).then(|| say("note.redacted", &Value::Null)),
         (entry.key.parts().post).map(|_| say("note.post", &Value::Null)),
     ];
     Vec::from_iter(notes.into_iter().flatten()).join(" ")

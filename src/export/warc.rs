@@ -252,6 +252,7 @@ fn capture<'a>(
             .then(|| ("WARC-Truncated", "unspecified".to_owned())),
     );
     fields.extend((answer.fetched_size).map(|size| ("Sim-Fetched-Size", size.to_string())));
+    fields.extend((answer.redacted).then(|| ("Sim-Redacted", "true".to_owned())));
     let text = http::head(answer, redirect, is_repeat);
     // On a revisit, readers take neither an empty digest nor `WARC-Truncated` at its word.
     let can_be_shared = body.size > 0 && !answer.cut_off;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, SnapshotId, Source, Time};
+use super::{Digest, Redaction, Removal, SnapshotId, Source, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Amendment {
@@ -49,6 +49,8 @@ pub(crate) enum Action {
         dates: Vec<Time>,
     },
     Rejudge,
+    Remove(Removal),
+    Redact(Redaction),
 }
 
 /// Enough of a dropped snapshot to recognise its crawl again.
@@ -69,6 +71,12 @@ impl Amendment {
 
     /// Whether it destroyed the replaced snapshots, and those that earlier amendments had kept.
     pub fn purges(&self) -> bool {
-        false
+        self.action.purges()
+    }
+}
+
+impl Action {
+    pub fn purges(&self) -> bool {
+        matches!(self, Self::Remove(_) | Self::Redact(_))
     }
 }

@@ -74,6 +74,16 @@ impl Entry {
         self.state == State::Error && matches!(self.unconfirmed, Some(Doubt::Suspect(_)))
     }
 
+    /// What snapshot `id` made of the URL, if its crawl lacked it: a deletion, or only a doubt.
+    pub fn verdict(&self, id: SnapshotId) -> Option<Option<Deletion>> {
+        match (&self.state, self.unconfirmed) {
+            (State::Deleted(Deletion::Answered), _) => None,
+            (State::Deleted(reason), _) if self.since == id => Some(Some(*reason)),
+            (_, Some(Doubt::NotReached)) => Some(None),
+            _ => None,
+        }
+    }
+
     pub fn answers(&self) -> impl Iterator<Item = &Answer> {
         std::iter::once(&self.answer).chain(&self.others)
     }
@@ -204,6 +214,9 @@ pub(crate) struct Answer<S = SnapshotId> {
     /// The size that the crawler fetched, if its file was altered before the import.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fetched_size: Option<u64>,
+    /// The archivist has taken a text out of its body or its URL.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub redacted: bool,
     /// The snapshot that logged this answer. Only that line has `headers` and `digests`.
     pub snapshot: S,
     /// An index into that snapshot's sources, and the record's offset there.
@@ -228,6 +241,7 @@ impl<S> Answer<S> {
             body: self.body,
             cut_off: self.cut_off,
             fetched_size: self.fetched_size,
+            redacted: self.redacted,
             snapshot,
             source: self.source,
             offset: self.offset,

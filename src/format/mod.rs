@@ -9,6 +9,7 @@ mod interval;
 pub(crate) mod layout;
 mod media_type;
 mod notes;
+mod purged;
 mod redirects;
 mod snapshot;
 mod suspicion;
@@ -25,6 +26,7 @@ pub(crate) use headers::Headers;
 pub use interval::Interval;
 pub(crate) use media_type::MediaType;
 pub use notes::Notes;
+pub(crate) use purged::{Redaction, Removal};
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
 pub(crate) use snapshot::{
     CarriedSeal, FORMAT_VERSION, SOFTWARE, Settings, Snapshot, Source, Timing,

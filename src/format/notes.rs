@@ -45,6 +45,15 @@ impl Notes {
         }
     }
 
+    /// Has `edit` change each kind and each subject.
+    pub(crate) fn reword(&mut self, mut edit: impl FnMut(&mut String)) {
+        for (mut kind, tally) in std::mem::take(&mut self.0) {
+            let mut subjects = Vec::from_iter(tally.subjects);
+            subjects.iter_mut().chain([&mut kind]).for_each(&mut edit);
+            self.tally(kind, tally.count, subjects);
+        }
+    }
+
     fn tally(&mut self, kind: String, count: u64, subjects: impl IntoIterator<Item = String>) {
         let tally = self.0.entry(kind).or_default();
         tally.count += count;

@@ -58,6 +58,8 @@ pub struct FileInfo {
     pub confirmed: bool,
     /// Whether the crawler got only the start of the file.
     pub cut_off: bool,
+    /// Whether the archivist has taken a text out of it, so that its bytes are not as captured.
+    pub redacted: bool,
     /// Where the stored file is on this machine.
     #[serde(skip)]
     pub file: PathBuf,
@@ -77,6 +79,7 @@ impl FileInfo {
             captured: answer.time,
             confirmed: standing.doubt.is_none(),
             cut_off: standing.caveats.contains(&Caveat::CutOff),
+            redacted: answer.redacted,
             file: site.path_of(file.folder, &file.location()),
         })
     }

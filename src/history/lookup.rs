@@ -7,7 +7,8 @@ use url::Url;
 
 use super::answering::{answering, last_seen};
 use super::listing::{nearest, too_early};
-use super::{FileInfo, InEffect, Moment, Standing, say};
+use super::purged::taken_out;
+use super::{FileInfo, InEffect, Moment, Reason, Standing, say};
 use crate::address::{Host, Key, parse_typed_url};
 use crate::error::{Error, Result};
 use crate::format::{Entry, MOST_REDIRECTS, SnapshotId, State, When, redirect_chain};
@@ -66,6 +67,7 @@ impl Version {
             (!confirmed).then_some("command.unconfirmed"),
             cut_off.then_some("caveat.cut-off"),
             self.entry.answer.fetched_size.map(|_| "caveat.altered"),
+            self.entry.answer.redacted.then_some("caveat.redacted"),
         ];
         keys.into_iter()
             .flatten()
@@ -107,7 +109,7 @@ impl Hop {
         }
         let log = site.log_of(&key)?;
         let Some((first, line)) = log.first() else {
-            return Err(Error::NotFound(never_captured(&url)));
+            return Err(Error::NotFound(unknown(&url, None)));
         };
         let why = if site.id_at(when).is_none() && site.ids().first() == Some(first) {
             too_early(when, *first).to_string()
@@ -214,6 +216,9 @@ impl Archive {
 
     /// The error for a URL that no site has had, with any addresses that are like it.
     fn unknown_url(&self, url: &Url, own: Option<&Site>) -> Result<Error> {
+        if let reason @ Some(_) = taken_out(&self.sites()?, url)? {
+            return Ok(Error::NotFound(unknown(url, reason)));
+        }
         let suggestion = match own.and_then(|site| Some((site, site.newest()?))) {
             Some((_, newest))
                 if newest.counts.added + newest.counts.changed + newest.counts.unchanged
@@ -239,12 +244,17 @@ impl Archive {
                 )
             }
         };
-        Ok(Error::NotFound(never_captured(url) + &suggestion))
+        Ok(Error::NotFound(unknown(url, None) + &suggestion))
     }
 }
 
-pub(crate) fn never_captured(url: &Url) -> String {
-    say("command.never", &json!({ "url": url.as_str() }))
+/// The sentence for a URL that no site has, where `reason` is from [`taken_out`].
+pub(crate) fn unknown(url: &Url, reason: Option<Reason>) -> String {
+    let key = reason
+        .as_ref()
+        .map_or("command.never", |_| "command.taken-out");
+    let finding = reason.map(|reason| reason.finding());
+    say(key, &json!({ "url": url.as_str(), "finding": finding }))
 }
 
 /// The key of `url` by the hosts that the site had at `when`, or else at its first snapshot.

@@ -11,6 +11,7 @@ mod lives;
 mod lookup;
 mod messages;
 mod moment;
+mod purged;
 mod served;
 mod spanned;
 mod standing;
@@ -29,8 +30,10 @@ pub use listing::{FileInfo, SnapshotInfo};
 pub use lives::Life;
 pub use lookup::Version;
 #[cfg(feature = "serve")]
-pub(crate) use lookup::never_captured;
+pub(crate) use lookup::unknown;
 pub(crate) use messages::{LANGUAGES, MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
+#[cfg(feature = "serve")]
+pub(crate) use purged::taken_out;
 pub use served::Served;
 pub(crate) use standing::{Caveat, Reason, Standing, worded_amendment, worded_suspicion};

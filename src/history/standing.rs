@@ -43,6 +43,9 @@ pub(crate) enum Reason {
     Altered,
     Challenged,
     Excluded,
+    /// These two are said of a URL that has no entry.
+    Removed,
+    Redacted,
     /// These are what a suspect crawl got.
     SuspectChallenge,
     SuspectSamePage,
@@ -65,6 +68,7 @@ pub(crate) enum Caveat {
     IgnoredText,
     CutOff,
     Altered,
+    Redacted,
 }
 
 impl Standing {
@@ -100,6 +104,7 @@ impl Standing {
             caveats.extend(file.made_from.map(|_| Caveat::IgnoredText));
             caveats.extend(entry.answer.cut_off.then_some(Caveat::CutOff));
             caveats.extend(entry.answer.fetched_size.map(|_| Caveat::Altered));
+            caveats.extend(entry.answer.redacted.then_some(Caveat::Redacted));
         }
         let gone = matches!(entry.state, State::Deleted(_));
         Self {
@@ -146,6 +151,8 @@ pub(crate) fn worded_amendment(action: &Action) -> String {
         Action::Trust { id } => ("amended.trust", id.time().to_string(), None),
         Action::Distrust { id } => ("amended.distrust", id.time().to_string(), None),
         Action::Insert { dates } => ("amended.insert", list(dates.clone()), None),
+        Action::Remove(_) => ("amended.remove", String::new(), None),
+        Action::Redact(_) => ("amended.redact", String::new(), None),
         Action::Rejudge => ("amended.rejudge", String::new(), None),
     };
     say(key, &json!({ "dates": dates, "date": date }))

@@ -29,7 +29,7 @@ mod versions;
 use std::path::PathBuf;
 
 pub use alerts::Alert;
-pub use amend::{Altered, AmendOptions, AmendReport, Correction};
+pub use amend::{Altered, AmendOptions, AmendReport, Correction, PurgeReport};
 pub use cluster::{Migration, MigrationPlan, Unit};
 pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 use url::Url;
 
-use super::archived::{Line, Resource};
+use super::archived::{Index, Line, Resource};
 use super::http::{Outcome, WithHeader, typed};
 use crate::format::{SnapshotId, Time, When};
 use crate::history::{Standing, say};
@@ -53,6 +53,7 @@ impl Listed {
 /// The 404 page for a URL that led to nothing at `when`. `link` gives the address of a memento,
 /// and `home` is that of the start page.
 pub(super) fn missing(
+    index: &Index,
     url: &Url,
     resource: Option<&Resource>,
     when: When,
@@ -63,11 +64,16 @@ pub(super) fn missing(
     let versions: Vec<_> = mementos
         .map(|line| (Listed::of(line), link(line)))
         .collect();
+    let taken_out = resource.map_or_else(|| index.taken_out(url), |_| Ok(None))?;
+    let why = match taken_out {
+        Some(reason) => say("missing.taken-out", &json!({ "finding": reason.finding() })),
+        None => why_missing(resource, when),
+    };
     let values = context! {
         home,
         url => url.as_str(),
         date => (when.end() != Time::MAX).then(|| in_words(when.end())),
-        why => why_missing(resource, when),
+        why,
         versions => Serde(versions),
     };
     render(StatusCode::NOT_FOUND, "missing.html", values)

@@ -7,7 +7,7 @@ use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
 use super::share::{Belief, Share, compile};
 use super::write::Writer;
-use super::{derived, evidence};
+use super::{derived, evidence, purge};
 use crate::address::Key;
 use crate::document::Kind;
 use crate::error::Result;
@@ -31,12 +31,13 @@ struct Reconciled {
 ///
 /// After an error the record is as it was, and `head` is unusable.
 pub(crate) fn add(
-    share: Share,
+    mut share: Share,
     head: &mut Head,
     lock: &SiteLock,
     spool: &Spool,
     monitor: &dyn Monitor,
 ) -> Result<Option<SnapshotReport>> {
+    purge::apply(&mut share, head, spool)?;
     let Some(mut draft) = Draft::of(share, head)? else {
         return Ok(None);
     };
@@ -111,12 +112,13 @@ pub(crate) type IgnoredPair<'a> = [(&'a Answer, Bytes); 2];
 
 /// Does to `head` what [`add`] would, and writes nothing. `ignored` sees what makes no version.
 pub(crate) fn preview(
-    share: Share,
+    mut share: Share,
     head: &mut Head,
     spool: &Spool,
     monitor: &dyn Monitor,
     mut ignored: impl FnMut(IgnoredPair<'_>) -> Result<()>,
 ) -> Result<Option<SnapshotReport>> {
+    purge::apply(&mut share, head, spool)?;
     let Some(draft) = Draft::of(share, head)? else {
         return Ok(None);
     };

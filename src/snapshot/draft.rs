@@ -121,7 +121,7 @@ impl Draft {
 }
 
 /// The hosts that count as the site from now on (rule K6).
-fn hosts_of(share: &Share, head: &Head) -> Hosts {
+pub(super) fn hosts_of(share: &Share, head: &Head) -> Hosts {
     // Stored pages resolve their links against the host that they were captured on.
     let former = (head.snapshots.iter().rev()).filter_map(|own| own.hosts.iter().next());
     let twin = share.hosts.iter().next().map(Host::twin);
@@ -170,10 +170,17 @@ fn is_news(key: &Key, received: &Received<()>, head: &Head) -> bool {
 
 fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
     let patterns = compile(patterns)?;
-    let is_excluded = |url: &str| patterns.iter().any(|pattern| pattern.is_match(url));
+    leave_out(share, EXCLUDED, &|url| {
+        patterns.iter().any(|pattern| pattern.is_match(url))
+    });
+    Ok(())
+}
+
+/// Takes some URLs out of a share, and counts them in a `note` that does not name them.
+pub(super) fn leave_out(share: &mut Share, note: &str, is_excluded: &dyn Fn(&str) -> bool) {
     let mut has_lost_page = false;
     for dropped in (share.answers).extract_if(.., |own| is_excluded(own.url.as_str())) {
-        share.notes.add(EXCLUDED, &dropped.url);
+        share.notes.add(note, &dropped.url);
         has_lost_page |= dropped.is_page();
     }
     share.evidence.retain(|own| match own.record.subject() {
@@ -185,7 +192,6 @@ fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
     if let Seeds::Named(urls) | Seeds::Recorded(urls) = &mut share.seeds {
         urls.retain(|url| !is_excluded(url.as_str()));
     }
-    Ok(())
 }
 
 fn seeds_of(share: &Share, hosts: &Hosts) -> Vec<Key> {

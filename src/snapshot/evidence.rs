@@ -70,12 +70,11 @@ pub(super) fn store(
     let mut places: HashMap<Digest, Option<Place>> = HashMap::default();
     let mut lines = Vec::new();
     for Evidence { mut record, bytes } in all {
-        let mut cleared = None;
-        if !exclude.is_empty() && CrawlerRecord::picture_extension(&record.media_type).is_none() {
-            let bytes = bytes.to_vec()?;
-            let text = String::from_utf8_lossy(&bytes);
-            cleared = Some(without_excluded(&text, exclude)).filter(|own| *own != text);
-        }
+        let is_excluded = |text: &str| exclude.iter().any(|pattern| pattern.is_match(text));
+        let cleared = match exclude.is_empty() {
+            true => None,
+            false => log_without(&record, &bytes, &is_excluded)?,
+        };
         let body = &mut record.body;
         if let Some(text) = &cleared {
             (body.sha256, body.size) = (Digest::of(text), text.len() as u64);
@@ -93,9 +92,22 @@ pub(super) fn store(
     Ok(lines)
 }
 
+/// A crawler's record without what it says of some URLs. `None` if it says nothing of them.
+pub(crate) fn log_without(
+    record: &CrawlerRecord,
+    bytes: &Bytes,
+    is_excluded: &dyn Fn(&str) -> bool,
+) -> Result<Option<String>> {
+    if CrawlerRecord::picture_extension(&record.media_type).is_some() {
+        return Ok(None);
+    }
+    let bytes = bytes.to_vec()?;
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(Some(without_excluded(&text, is_excluded)).filter(|own| *own != text))
+}
+
 /// The text without what it says of excluded URLs.
-fn without_excluded(text: &str, patterns: &[Regex]) -> String {
-    let matches = |text: &str| patterns.iter().any(|pattern| pattern.is_match(text));
+fn without_excluded(text: &str, matches: &dyn Fn(&str) -> bool) -> String {
     let url_of = |text: &str| web_url(text.replace("[withheld]@", "").parse().ok()?);
     let mut kept = String::new();
     // In wget's log, a line with the time and a URL opens all that concerns that URL.

@@ -115,6 +115,7 @@ impl Fetched {
             },
             cut_off: matches!(body.extent, Grade::CutOff | Grade::Fragment),
             fetched_size: capture.fetched_size,
+            redacted: false,
             snapshot: (),
             source: capture.source,
             offset: capture.offset,

@@ -10,15 +10,27 @@ use foldhash::HashMap;
 
 use super::{Bytes, Site, exists, names_in};
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Action, Amendment, Body, Digest, DroppedCrawl, Place, SnapshotId, layout};
+use crate::format::{
+    Action, Amendment, Body, Digest, DroppedCrawl, Place, Removal, Settings, SnapshotId, layout,
+};
+use crate::redact::Redactor;
 
 /// An amendment that is being built beside a site.
 #[derive(Debug)]
 pub(crate) struct SiteDraft {
     pub old: Site,
     pub amendment: Amendment,
+    pub reworded: Reworded,
     /// Where the new snapshots are, laid out like a site's folder.
     pub folder: PathBuf,
+}
+
+/// The archivist's own words, where a purge has had to change them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reworded {
+    /// The site's last amendments. Each has the digest of the one before, so all of these change.
+    pub amendments: Vec<Amendment>,
+    pub settings: Option<Settings>,
 }
 
 impl SiteDraft {
@@ -65,6 +77,28 @@ impl Site {
         Ok(all.collect())
     }
 
+    pub fn removals(&self) -> Result<Vec<Removal>> {
+        let all = self
+            .amendments()?
+            .into_iter()
+            .filter_map(|own| match own.action {
+                Action::Remove(removal) => Some(removal),
+                _ => None,
+            });
+        Ok(all.collect())
+    }
+
+    pub fn redactor(&self) -> Result<Redactor> {
+        let all = self
+            .amendments()?
+            .into_iter()
+            .filter_map(|own| match own.action {
+                Action::Redact(redaction) => Some(redaction),
+                _ => None,
+            });
+        Ok(Redactor(all.collect()))
+    }
+
     /// The digest of the latest amendment's file.
     pub fn last_amendment(&self) -> Result<Option<Digest>> {
         (self.amended > 0)
@@ -75,7 +109,12 @@ impl Site {
     pub fn amendment_file(&self, number: u32) -> Result<Vec<u8>> {
         match &self.draft {
             Some(draft) if number == self.amended => Ok(draft.amendment.to_bytes()),
-            Some(draft) => draft.old.amendment_file(number),
+            Some(draft) => (draft.reworded.amendments.iter())
+                .find(|own| own.number == number)
+                .map_or_else(
+                    || draft.old.amendment_file(number),
+                    |own| Ok(own.to_bytes()),
+                ),
             None => {
                 let path = self.folder().join(layout::amendment(number));
                 fs::read(&path).reading(&path)

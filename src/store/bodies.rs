@@ -44,7 +44,19 @@ impl Site {
 
     /// See [`Bytes::text`].
     pub fn text_of(&self, answer: &Answer) -> Result<Option<Text>> {
-        Bytes::Archived(Box::new((self.clone(), answer.body.clone()))).text(answer)
+        let mut read =
+            Bytes::Archived(Box::new((self.clone(), answer.body.clone()))).text(answer)?;
+        // A PDF cannot be redacted, but all that is derived from it can (rule A14).
+        if let Some(read) = read
+            .as_mut()
+            .filter(|_| document::may_be_document(&answer.media_type))
+        {
+            let redactor = self.redactor()?;
+            if redactor.edit(&mut read.title) | redactor.edit(&mut read.text) {
+                read.flaw = Some(document::Flaw::Redacted);
+            }
+        }
+        Ok(read)
     }
 
     /// The links and text of an answer, unless it is no document or is too large to parse.

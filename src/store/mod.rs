@@ -28,7 +28,7 @@ mod transaction;
 mod unwritten;
 mod update;
 
-pub(crate) use amendments::{Histories, SiteDraft, count_amendments};
+pub(crate) use amendments::{Histories, Reworded, SiteDraft, count_amendments};
 pub use archive::Archive;
 pub(crate) use archive::{exists, if_found, names_in};
 pub(crate) use bodies::Bytes;

@@ -92,6 +92,9 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 
 fn write(folder: &Path, temporary: &Path, value: &impl Serialize) -> Result<()> {
     let path = folder.join(layout::SETTINGS);
-    let json = serde_json::to_string_pretty(value).writing(&path)? + "\n";
-    replace_file(&path, temporary, json.as_bytes())
+    replace_file(&path, temporary, &content_of(value).writing(&path)?)
+}
+
+pub(super) fn content_of(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    Ok((serde_json::to_string_pretty(value)? + "\n").into_bytes())
 }

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::amendments::SiteDraft;
 use super::intent::Retirement;
 use super::inventory::{INVENTORY, Inventory, crc_of};
+use super::settings::content_of;
 use super::{Site, Transaction, exists, if_found, names_in};
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, SnapshotId, layout};
@@ -58,6 +59,23 @@ impl Transaction<'_> {
             retirement
                 .discarded
                 .extend(exists(&old.folder().join(&location))?.then_some(location));
+        }
+
+        let earlier = draft.reworded.amendments.iter();
+        let mut files =
+            Vec::from_iter(earlier.map(|own| (layout::amendment(own.number), own.to_bytes())));
+        if let Some(settings) = &draft.reworded.settings {
+            files.push((
+                layout::SETTINGS.to_owned(),
+                content_of(settings).writing(&staging)?,
+            ));
+        }
+        for (location, content) in files {
+            fs::write(staging.join(&location), content).writing(&staging)?;
+            if exists(&old.folder().join(&location))? {
+                retirement.discarded.push(location.clone());
+            }
+            record.push(location);
         }
 
         self.remove_all_derived()?;

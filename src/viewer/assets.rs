@@ -12,7 +12,7 @@ use super::shards::Shards;
 use super::templates::{Pages, embedded, json};
 use crate::address::Hosts;
 use crate::error::Result;
-use crate::format::{MOST_REDIRECTS, SnapshotId, layout};
+use crate::format::{MOST_REDIRECTS, Removal, SnapshotId, layout};
 use crate::history::MESSAGES;
 use crate::store::Update;
 
@@ -32,6 +32,7 @@ const RUNTIME: &str = embedded![
 ];
 const PAGE_SCRIPT: &str = embedded![
     "pages/versions.js",
+    "pages/taken-out.js",
     "pages/go.js",
     "pages/history.js",
     "pages/diff.js",
@@ -59,6 +60,13 @@ struct SiteData<'a> {
     banner_style: &'a str,
 }
 
+/// `PURGED` in `pages/purged.d.ts`.
+#[derive(Serialize)]
+struct PurgedData {
+    removals: Vec<Removal>,
+    marks: Vec<String>,
+}
+
 pub(super) fn write(
     update: &Update<'_>,
     pages: &Pages<'_>,
@@ -83,7 +91,11 @@ pub(super) fn write(
         banner_style: BANNER_STYLESHEET,
     });
     let runtime = format!("(SITE => {{\n'use strict';\n{RUNTIME}}})({site});\n");
-    let script = format!("(() => {{\n'use strict';\n{PAGE_SCRIPT}}})();\n");
+    let purged = json(&PurgedData {
+        removals: update.site.removals()?,
+        marks: Vec::from_iter(update.site.redactor()?.0.into_iter().map(|own| own.mark)),
+    });
+    let script = format!("(PURGED => {{\n'use strict';\n{PAGE_SCRIPT}}})({purged});\n");
     let files = update.files;
     files.write_derived(layout::RUNTIME, runtime.as_bytes())?;
     files.write_derived("_viewer/viewer.js", script.as_bytes())?;

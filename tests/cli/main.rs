@@ -36,6 +36,7 @@ mod random_amendments;
 mod random_sites;
 mod rebuilding;
 mod records;
+mod removing;
 mod salvage;
 mod search;
 #[cfg(feature = "serve")]

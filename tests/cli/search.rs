@@ -211,7 +211,7 @@ fn a_copy_of_every_page_in_another_folder_costs_little() {
 
 /// A file of one page, on which `content` is drawn.
 #[cfg(feature = "pdf")]
-fn pdf(content: &str) -> String {
+pub fn pdf(content: &str) -> String {
     let objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Count 1/Kids[3 0 R]/MediaBox[0 0 600 800]>>",

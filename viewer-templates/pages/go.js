@@ -82,7 +82,8 @@ function explanation({ life, step, isCircle }) {
  */
 async function explain(trace, time) {
   const versions = (await documentsAt(trace.key)).flat().sort((one, other) => one.step.at - other.step.at);
-  const [heading, sentence] = explanation(trace);
+  const takenOut = trace.life.length ? undefined : await whyTakenOut(trace.key);
+  const [heading, sentence] = takenOut ? [say("heading.never"), takenOut] : explanation(trace);
   const snapshot = SIM.snapshotAt(time);
   const running = SIM.isRunning(time) && say("missing.running", { time: SIM.formatMoment(time) });
   const date = snapshot === undefined

@@ -49,6 +49,7 @@ function versionItem(version, previous, key) {
     confirmed > step.from && say("history.last-confirmed", { date: SIM.formatDate(confirmed) }),
     doubt && say("history.unconfirmed", { reason: SIM.phraseOf(doubt) }),
     step.standing.caveats?.includes("cut-off") && say("note.cut-off"),
+    step.standing.caveats?.includes("redacted") && say("note.redacted"),
     end && say("history.expired", { date: SIM.formatDate(end.from) }),
   ];
   const marks = [
@@ -160,7 +161,8 @@ async function showHistory() {
   const life = key ? await SIM.life(key) : [];
   const newest = life.at(-1);
   if (!key || !newest) {
-    return byId("answer").replaceChildren(element("p", { class: "lede" }, say("history.never")));
+    const why = (key && (await whyTakenOut(key))) || say("history.never");
+    return byId("answer").replaceChildren(element("p", { class: "lede" }, why));
   }
   const documents = await documentsAt(key);
   const sections = documents.map((versions, position) => {

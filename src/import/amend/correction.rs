@@ -1,6 +1,7 @@
 //! What each correction does to a site's snapshots.
 
 use super::misfiled;
+use super::purge::Purging;
 use super::retelling::Retelling;
 use crate::address::SiteName;
 use crate::error::{Error, Result};
@@ -27,6 +28,10 @@ pub enum Correction {
     Distrust(When),
     /// Judges the whole history again, by today's rules and the site's settings.
     Rejudge,
+    /// As [`Archive::remove_urls`]. What is left is told to the monitor.
+    Remove(String),
+    /// As [`Archive::redact_text`]. What is left is told to the monitor.
+    Redact(String),
 }
 
 /// How a site's snapshots are to be made again.
@@ -36,6 +41,7 @@ pub(super) struct Recast {
     pub untouched: usize,
     /// These go in among the others.
     newcomers: Vec<Share>,
+    pub purging: Purging,
 }
 
 impl Correction {
@@ -57,11 +63,13 @@ impl Correction {
             action,
             untouched: site.ids().partition_point(|own| *own < id),
             newcomers: Vec::new(),
+            purging: Purging::default(),
         };
         let whole = |action| Recast {
             action,
             untouched: 0,
             newcomers: Vec::new(),
+            purging: Purging::default(),
         };
         if site.ids().is_empty() && !matches!(self, Self::Restore(_)) {
             return Err(refusal(format!("{} has no snapshot", site.name())));
@@ -113,6 +121,7 @@ impl Correction {
                 }
             },
             Self::Rejudge => whole(Action::Rejudge),
+            Self::Remove(_) | Self::Redact(_) => unreachable!("a purge makes its own plan"),
         })
     }
 }
@@ -141,7 +150,17 @@ impl Recast {
             action: Action::Insert { dates },
             untouched,
             newcomers,
+            purging: Purging::default(),
         })
+    }
+
+    pub fn purging(action: Action, untouched: usize, purging: Purging) -> Self {
+        Self {
+            action,
+            untouched,
+            newcomers: Vec::new(),
+            purging,
+        }
     }
 
     pub fn is_insertion(&self) -> bool {
@@ -160,11 +179,17 @@ impl Recast {
             action,
             untouched,
             newcomers,
+            purging,
         } = self;
         let from = site.ids().get(untouched).copied();
         let retold = from.into_iter().flat_map({
             let is_rejudged = action == Action::Rejudge;
-            move |from| Retelling::of(site, site.ids(), from).afresh(is_rejudged)
+            let is_purge = action.purges();
+            move |from| {
+                Retelling::of(site, site.ids(), from)
+                    .afresh(is_rejudged)
+                    .settled(is_purge)
+            }
         });
         let mut correct = move |id: SnapshotId, mut share: Share| {
             match action {
@@ -176,6 +201,8 @@ impl Recast {
                 Action::Distrust { id: own } if own == id => {
                     share.belief = Belief::Suspect(distrusted())
                 }
+                Action::Remove(_) => (share.settings.added.exclude)
+                    .retain(|own| Some(own) != purging.withdrawn.as_ref()),
                 Action::Rejudge => {
                     // An exclusion holds from the day that it was given.
                     let exclude = std::mem::take(&mut share.settings.added.exclude);

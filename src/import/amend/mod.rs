@@ -7,6 +7,7 @@
 mod correction;
 mod misfiled;
 mod outcome;
+mod purge;
 mod retelling;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 pub use correction::Correction;
 pub use outcome::Altered;
+pub use purge::PurgeReport;
 
 use self::correction::Recast;
 use self::outcome::Comparing;
@@ -75,6 +77,30 @@ impl Archive {
         options: &AmendOptions,
         monitor: &dyn Monitor,
     ) -> Result<Vec<AmendReport>> {
+        let purged = match correction {
+            Correction::Remove(pattern) => self.remove_urls(pattern, options, monitor)?,
+            Correction::Redact(text) => self.redact_text(text, options, monitor)?,
+            _ => {
+                return self.amending(options, monitor, |run, reports| {
+                    let plan = |site: &Site| correction.recast(site).map(Some);
+                    (correction.sites(self, options.site.as_deref())?.iter())
+                        .try_for_each(|name| amend(run, name, options.reason.trim(), plan, reports))
+                });
+            }
+        };
+        for (kind, _, subjects) in purged.left.iter().chain(purged.unread.iter()) {
+            subjects.for_each(|subject| monitor.warn(&format!("{subject}: {kind}")));
+        }
+        Ok(purged.amendments)
+    }
+
+    /// Has `work` make amendments, and then brings the root's files up to date.
+    fn amending(
+        &self,
+        options: &AmendOptions,
+        monitor: &dyn Monitor,
+        work: impl FnOnce(&Run<'_>, &mut Vec<AmendReport>) -> Result<()> + Send,
+    ) -> Result<Vec<AmendReport>> {
         if options.reason.trim().is_empty() {
             return Err(Error::invalid(&options.reason, "a reason: it is empty"));
         }
@@ -87,18 +113,7 @@ impl Archive {
                 root::recover_sites(&run.archive)?;
             }
             let mut reports = Vec::new();
-            let outcome = correction
-                .sites(self, options.site.as_deref())?
-                .iter()
-                .try_for_each(|name| {
-                    amend(
-                        run,
-                        name,
-                        options.reason.trim(),
-                        |site| correction.recast(site),
-                        &mut reports,
-                    )
-                });
+            let outcome = work(run, &mut reports);
             if !options.dry_run && !reports.is_empty() {
                 root::refresh(&run.archive)?;
             }
@@ -138,7 +153,7 @@ fn insert(
             run,
             &name,
             reason,
-            |site| Recast::inserting(site, shares),
+            |site| Recast::inserting(site, shares).map(Some),
             reports,
         )
     });
@@ -150,14 +165,16 @@ fn amend(
     run: &Run<'_>,
     name: &SiteName,
     reason: &str,
-    plan: impl FnOnce(&Site) -> Result<Recast>,
+    plan: impl FnOnce(&Site) -> Result<Option<Recast>>,
     reports: &mut Vec<AmendReport>,
 ) -> Result<()> {
     let lock = (!run.options.dry_run)
         .then(|| SiteLock::take(&run.archive, name))
         .transpose()?;
     let old = run.archive.site(name)?;
-    let mut recast = plan(&old)?;
+    let Some(mut recast) = plan(&old)? else {
+        return Ok(());
+    };
     if recast.action == Action::Rejudge {
         recast.untouched = judged_alike(run, &old, reason)?;
         if recast.untouched == old.ids().len() {
@@ -233,6 +250,7 @@ fn draft_of(old: Site, recast: &Recast, reason: &str, is_dry: bool) -> Result<Ar
     let folder = if is_dry { ".sim/none" } else { layout::STAGING };
     Ok(Arc::new(SiteDraft {
         amendment: describe(&old, recast, reason)?,
+        reworded: recast.purging.reworded.clone(),
         folder: old.folder().join(folder),
         old,
     }))
@@ -252,6 +270,9 @@ fn describe(site: &Site, recast: &Recast, reason: &str) -> Result<Amendment> {
         action: recast.action.clone(),
         reason: reason.to_owned(),
         replaced: replaced.collect::<Result<_>>()?,
-        previous: site.last_amendment()?,
+        previous: match recast.purging.reworded.amendments.last() {
+            Some(reworded) => Some(Digest::of(reworded.to_bytes())),
+            None => site.last_amendment()?,
+        },
     })
 }

@@ -4,7 +4,7 @@
 //! whether it is suspect, depend on the snapshots before it, and those are what changes.
 
 use crate::error::Result;
-use crate::format::{Coverage, Digest, Doubt, Sign, Snapshot, SnapshotId};
+use crate::format::{Coverage, Digest, Doubt, Entry, Sign, Snapshot, SnapshotId};
 use crate::snapshot::{Belief, Retold, Role, Share};
 use crate::store::{FullCatalogue, Site};
 
@@ -18,6 +18,7 @@ pub(super) struct Retelling {
     pieces: Vec<Snapshot>,
     seal: Option<Digest>,
     is_afresh: bool,
+    is_settled: bool,
 }
 
 impl Retelling {
@@ -33,12 +34,18 @@ impl Retelling {
             pieces: Vec::new(),
             seal: None,
             is_afresh: false,
+            is_settled: false,
         }
     }
 
     /// Whether captures that lost to another of the same crawl compete again, and so may be versions.
     pub fn afresh(self, is_afresh: bool) -> Self {
         Self { is_afresh, ..self }
+    }
+
+    /// Whether the verdicts stand after all. They were reached on evidence that a purge destroys.
+    pub fn settled(self, is_settled: bool) -> Self {
+        Self { is_settled, ..self }
     }
 
     fn step(&mut self, site: &Site, id: SnapshotId) -> Result<Option<Share>> {
@@ -73,6 +80,16 @@ impl Retelling {
             share.coverage = Coverage::Linked;
         }
         share.is_coverage_certain = is_later_piece || share.coverage != Coverage::Linked;
+        if self.is_settled {
+            let verdict = |entry: &Entry| Some((entry.key.clone(), entry.verdict(id)?));
+            share.verdicts = (self
+                .catalogue
+                .entries
+                .values()
+                .filter_map(|own| verdict(own)))
+            .collect();
+            return Ok(Some(share));
+        }
         match &share.belief {
             Belief::Trusted => {}
             Belief::Suspect(suspicion) if suspicion.sign == Sign::Distrusted => {}

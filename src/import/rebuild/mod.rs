@@ -20,7 +20,7 @@ use super::run::Run;
 use crate::address::{Host, SiteName};
 use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
-use crate::format::{Settings, Snapshot, Time};
+use crate::format::{Amendment, Settings, Snapshot, Time};
 use crate::snapshot::{Belief, Fetched, Seeds, Share, is_made_from};
 use crate::spool::Spool;
 use crate::store::Archive;
@@ -69,6 +69,13 @@ impl Rebuild {
         };
         run.met.archive(old.about()?);
         for site in old.sites()? {
+            if site.amendments()?.iter().any(Amendment::purges) {
+                run.monitor.warn(&format!(
+                    "what was removed or redacted in {} stays out of this copy, but not out of crawls that are \
+                     imported into it. Repeat those amendments after such an import",
+                    site.name()
+                ));
+            }
             let snapshots = site.snapshots()?;
             let ours = ours::OurSite::new(site, snapshots.clone(), options)?;
             let number = self.push(Box::new(ours));

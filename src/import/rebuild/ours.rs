@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use super::timeline::Timeline;
 use crate::address::{Host, Hosts, SiteName};
 use crate::error::{Error, Result};
-use crate::format::{CarriedSeal, Deletion, Digest, Doubt, Entry, Settings, Snapshot, State, Time};
+use crate::format::{CarriedSeal, Deletion, Digest, Entry, Settings, Snapshot, Time};
 use crate::import::options::ImportOptions;
 use crate::snapshot::{Overrides, Patterns, Share};
 use crate::spool::Spool;
@@ -60,12 +60,7 @@ impl OurSite {
 
     /// What `snapshot` made of a URL that its crawl lacked, if a rebuild must make the same of it.
     fn verdict(&self, entry: &Entry, snapshot: &Snapshot) -> Option<Option<Deletion>> {
-        match (&entry.state, entry.unconfirmed) {
-            (State::Deleted(Deletion::Answered), _) => None,
-            (State::Deleted(reason), _) if entry.since == snapshot.id => Some(Some(*reason)),
-            (_, Some(Doubt::NotReached)) if self.pins_doubts => Some(None),
-            _ => None,
-        }
+        (entry.verdict(snapshot.id)).filter(|deletion| deletion.is_some() || self.pins_doubts)
     }
 }
 

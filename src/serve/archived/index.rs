@@ -15,7 +15,7 @@ use super::{Line, Recent, Resource};
 use crate::address::{ArchivePath, Host, Hosts, Key, SiteName};
 use crate::error::{AtPath, Result};
 use crate::format::{Body, Digest, SnapshotId, When};
-use crate::history::answering;
+use crate::history::{Reason, answering, taken_out};
 use crate::mutex::locked;
 use crate::serve::http::{Outcome, Refusal};
 use crate::store::{Archive, Site};
@@ -85,6 +85,12 @@ impl Index {
     /// The log of what `url` gave scripts, where it also gave browsers a page.
     pub fn find_for_scripts(&self, url: &Url, when: When) -> Outcome<Option<Resource>> {
         self.find_as(url, when, &|key| key.for_scripts())
+    }
+
+    /// Why no site has `url`, if an amendment is why.
+    pub fn taken_out(&self, url: &Url) -> Result<Option<Reason>> {
+        let view = self.lookout.view(&self.archive, |_| None)?;
+        taken_out(view.sites.values().map(|own| &own.site), url)
     }
 
     fn find_as(

@@ -11,7 +11,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::address::{Form, embedded_url};
 use super::{Asked, Line, Resource, web};
 use crate::format::When;
-use crate::history::never_captured;
+use crate::history::unknown;
 use crate::serve::http::{
     Outcome, Refusal, Reply, WithHeader, http_date, parse_http_date, redirect, typed,
 };
@@ -60,7 +60,10 @@ pub(super) fn timemap(asked: Asked, url: &str) -> Outcome {
     let mementos: Vec<_> = resource.iter().flat_map(Resource::mementos).collect();
     let (Some(resource), Some(first), Some(last)) = (&resource, mementos.first(), mementos.last())
     else {
-        return Err(Refusal::not_found(never_captured(&url)));
+        return Err(Refusal::not_found(unknown(
+            &url,
+            asked.index.taken_out(&url)?,
+        )));
     };
     let (from, until) = (http_date(first.datetime), http_date(last.datetime));
     let own = format!(r#"rel="self"; type="{LINK_FORMAT}"; from="{from}"; until="{until}""#);

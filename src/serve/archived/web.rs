@@ -104,5 +104,5 @@ fn moved(asked: Asked, url: &Url, when: When) -> Outcome<Option<String>> {
 pub(super) fn missing(asked: Asked, url: &Url, resource: Option<&Resource>, when: When) -> Outcome {
     let link = |line: &Line| Form::Stored.path(line.id.time(), &line.entry.answer.url);
     let links = Links::of_url(asked.base, url.as_str()).with_mementos(resource, when);
-    Ok(pages::missing(url, resource, when, "/", link)?.with(LINK, links.header()))
+    Ok(pages::missing(asked.index, url, resource, when, "/", link)?.with(LINK, links.header()))
 }

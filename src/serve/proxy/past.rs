@@ -74,7 +74,7 @@ pub(super) fn answer(
     let Some((resource, line)) = resource.as_ref().zip(line) else {
         let versions = control::address_of_versions(url);
         let link = |line: &Line| format!("{versions}#{}", line.id);
-        return pages::missing(url, resource.as_ref(), when, &versions, link);
+        return pages::missing(index, url, resource.as_ref(), when, &versions, link);
     };
     let answer = &line.entry.answer;
     let mut reply = match &line.entry.state {

@@ -92,6 +92,21 @@ fn a_missing_page_says_why_and_offers_the_dates_that_exist() {
 }
 
 #[test]
+fn a_running_server_stops_showing_a_removed_page_and_says_why() {
+    let fixture = three_months();
+    let server = Server::start(&fixture, &[]);
+    assert_eq!(server.follow("/web/2021/www.example.com/terms").status, 200);
+    fixture.ok(&["amend", "--remove", "/terms", "--reason", "order"]);
+    let page = server.get("/web/2021/www.example.com/terms");
+    assert_eq!(page.status, 404);
+    assert!(
+        page.body.contains("removed by the archivist"),
+        "{}",
+        page.body
+    );
+}
+
+#[test]
 fn files_and_originals_have_ranges_and_validators() {
     let fixture = Fixture::new();
     let long: String = (0..400_000).map(|line| format!("{line:06}\n")).collect();

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use simarc::{AmendOptions, AmendReport, Correction, When};
+use simarc::{AmendOptions, AmendReport, Correction, PurgeReport, When};
 
 use super::import::start_date;
 use super::list::summary;
@@ -15,12 +15,14 @@ const MOST_SHOWN: usize = 40;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 WHEN must hold exactly one snapshot. Snapshots from the first one affected get new seals, and
-`simarc verify --seal` still answers for the old ones.
+`simarc verify --seal` still answers for the old ones. Only --remove and --redact destroy anything.
 
 Examples:
   simarc amend --drop 2021-02-15 --reason 'A crawl of the staging server' --dry-run
   simarc amend --redate 2012-03-08 --date 2021-03-08 --reason 'The date was mistyped'
-  simarc amend --rejudge --reason 'Bad nights were taken for deletions'")]
+  simarc amend --rejudge --reason 'Bad nights were taken for deletions'
+  simarc amend --remove '/staff/anna-berg' --reason 'Order 2021-114'
+  simarc amend --redact 'Anna Berg' --reason 'Order 2021-114' --dry-run")]
 pub struct Args {
     #[command(flatten)]
     correction: Which,
@@ -72,6 +74,14 @@ struct Which {
     /// Judge the whole history again, by today's rules and settings
     #[arg(long)]
     rejudge: bool,
+
+    /// Destroy every version of the URLs that match, and keep them out of later imports
+    #[arg(long, value_name = "URL-REGEX")]
+    remove: Option<String>,
+
+    /// Destroy a text wherever it is, and keep the pages that had it
+    #[arg(long, value_name = "TEXT")]
+    redact: Option<String>,
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
@@ -86,7 +96,17 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         .unwrap_or(Correction::Rejudge);
     let mut options = AmendOptions::default();
     (options.reason, options.site, options.dry_run) = (args.reason, args.site, args.dry_run);
-    let reports = (console.open()?).amend(&correction, &options, &console.progress())?;
+    let (archive, progress) = (console.open()?, console.progress());
+    let purged = match (which.remove, which.redact) {
+        (Some(pattern), _) => Some(archive.remove_urls(&pattern, &options, &progress)?),
+        (_, Some(text)) => Some(archive.redact_text(&text, &options, &progress)?),
+        (None, None) => None,
+    };
+    let reports = match &purged {
+        Some(purged) => purged.amendments.clone(),
+        None => archive.amend(&correction, &options, &progress)?,
+    };
+    drop(progress);
     if reports.is_empty() && !console.json && !console.quiet {
         console.line("Nothing would change, so nothing was amended.")?;
     }
@@ -97,10 +117,35 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
             false => print(&report, args.dry_run, console)?,
         }
     }
+    if let Some(purged) = &purged {
+        print_search(purged, args.dry_run, console)?;
+    }
     if args.dry_run && !console.json {
         console.line("This was a dry run: nothing was written.")?;
     }
     Ok(())
+}
+
+/// What is left is told even under `--quiet`.
+fn print_search(report: &PurgeReport, dry_run: bool, console: &Console) -> io::Result<()> {
+    if console.json {
+        return console.row(report, |_| String::new());
+    }
+    if !report.taken_out.is_empty() && (dry_run || !console.quiet) {
+        console.line(if dry_run {
+            "To take out:"
+        } else {
+            "Taken out:"
+        })?;
+        console.notes(&report.taken_out)?;
+    }
+    if !report.left.is_empty() {
+        console.line("A search of the archive finds this left:")?;
+        console.notes(&report.left)?;
+    } else if !console.quiet {
+        console.line("A search of the archive finds nothing left in what it can read.")?;
+    }
+    console.notes(&report.unread)
 }
 
 pub fn print(report: &AmendReport, dry_run: bool, console: &Console) -> io::Result<()> {
