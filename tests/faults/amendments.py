@@ -158,6 +158,8 @@ def check_amendments(*, is_full: bool) -> None:
 
     others = {
         "inserting a crawl": Work.of(archive_of(CRAWLS[1]), "import", "--insert", CRAWLS[0]),
+        # It also destroys what the drop kept.
+        "removing a page": Work.of(work.new, *AMEND, "--remove", "terms"),
         "dropping a site": Work.of(
             archive_of(CRAWLS[0]), *AMEND, "--drop-site", "--site", "www.example.com"
         ),
