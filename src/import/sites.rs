@@ -51,6 +51,12 @@ struct Evidence<'a> {
     is_reached: bool,
 }
 
+impl Evidence<'_> {
+    fn is_site(&self) -> bool {
+        self.has_home || self.pages.len() >= MANY_PAGES
+    }
+}
+
 impl<'a> Sites<'a> {
     /// `hosts` are those of the captures. `reach` is asked for only if they have to be weighed.
     pub fn of<'r>(
@@ -123,7 +129,7 @@ impl<'a> Sites<'a> {
     fn add_evident(&mut self, evidence: &BTreeMap<&Host, Evidence<'_>>) -> Result<()> {
         let with_pages = || evidence.iter().filter(|(_, own)| !own.pages.is_empty());
         for (host, own) in with_pages() {
-            if own.has_home || own.pages.len() >= MANY_PAGES {
+            if own.is_site() {
                 self.add(host, None)?;
             }
         }
@@ -277,6 +283,16 @@ impl<'a> Sites<'a> {
     fn existing(&self, host: &Host) -> Result<Option<Snapshot>> {
         self.heads.newest_on(self.archive, host)
     }
+}
+
+/// The hosts that these captures show to be sites, if nothing says which are.
+pub(super) fn evident_sites<'a>(
+    fetched: &'a [Fetched],
+    hosts: &'a [Host],
+    reach: &Reach,
+) -> impl Iterator<Item = &'a Host> + use<'a> {
+    let evidence = weigh(fetched, hosts, reach).into_iter();
+    evidence.filter_map(|(host, own)| own.is_site().then_some(host))
 }
 
 fn weigh<'a>(

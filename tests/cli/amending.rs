@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::fixture::{Fixture, assert_same_tree, tree};
+use crate::fixture::{Fixture, assert_same_tree, hex, tree};
 use crate::warc::Warc;
 
 fn month(month: u32) -> Warc {
@@ -249,6 +249,37 @@ fn judging_again_gives_a_site_the_pages_that_another_had() {
             .len(),
         1
     );
+}
+
+#[test]
+fn judging_again_parts_hosts_that_format_1_filed_under_one() {
+    let fixture = Fixture::new();
+    let crawl = Warc::new("2021-01-15")
+        .page("/", "<a href=//b.example/></a><a href=//c.example/x></a>")
+        .page("http://b.example/", "<a href=/x></a>")
+        .page("http://b.example/x", "Two steps away")
+        .page("http://c.example/x", "A lone page");
+    fixture.import(&crawl, &["--site", "www.example.com"]);
+    let sites = || listed(&fixture, "site");
+    amend(&fixture, &["--rejudge"]);
+    assert_eq!(sites(), ["www.example.com"]);
+
+    let [record, manifest] = ["snapshot.json", "sha256.txt"]
+        .map(|name| fixture.in_site(&format!(".sim/1610704800-{name}")));
+    let read = |path| std::fs::read_to_string(path).unwrap();
+    let new = read(&record);
+    let old = new.replace(r#""format": 2"#, r#""format": 1"#);
+    let [from, to] = [&new, &old].map(|json| hex(json.as_bytes()));
+    std::fs::write(&manifest, read(&manifest).replace(&from, &to)).unwrap();
+    std::fs::write(&record, old).unwrap();
+    amend(&fixture, &["--rejudge"]);
+    assert_eq!(sites(), ["b.example", "www.example.com"]);
+    let files = |site| {
+        fixture
+            .json(&["list", "--at", "2021", "--site", site])
+            .len()
+    };
+    assert_eq!([files("b.example"), files("www.example.com")], [2, 2]);
 }
 
 #[test]

@@ -5,9 +5,8 @@ use std::fs;
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-use crate::fixture::{Fixture, assert_same_tree, tree};
+use crate::fixture::{Fixture, assert_same_tree, hex, tree};
 use crate::warc::{SITE, Warc};
 
 const FIRST: &str = "1579082400";
@@ -42,10 +41,6 @@ fn archive() -> Fixture {
         fixture.write(&format!("copy/{name}"), content);
     }
     fixture
-}
-
-fn hex(bytes: &[u8]) -> String {
-    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }
 
 fn seal(id: &str) -> String {

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 
 use fastrand::Rng;
-use sha2::{Digest, Sha256};
 use simarc::{Archive, Coverage, ExportOptions, ImportOptions, Silent};
 
-use crate::fixture::{Fixture, assert_same_tree, tree};
+use crate::fixture::{Fixture, assert_same_tree, hex, tree};
 use crate::warc::{SITE, Warc, absolute, gzip};
 
 const HOME: &str = r#"<title>=1+1 <b>&amp;</title><link rel="stylesheet" href="/s.css"><a href="/terms">Terms</a>"#;
@@ -33,10 +32,6 @@ fn three_months() -> Fixture {
         fixture.import(&crawl, &["--label", word]);
     }
     fixture
-}
-
-fn hex(bytes: &[u8]) -> String {
-    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }
 
 fn rows(csv: &[u8]) -> Vec<BTreeMap<String, String>> {

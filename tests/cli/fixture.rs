@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::warc::{SITE, Warc, absolute};
@@ -181,4 +182,9 @@ pub fn noted<'a>(report: &'a Value, words: &str) -> Vec<&'a str> {
     let subjects = note["subjects"].as_array().unwrap();
     assert_eq!(note["count"], subjects.len());
     subjects.iter().filter_map(Value::as_str).collect()
+}
+
+/// The SHA-256 digest, as the record writes it.
+pub fn hex(bytes: &[u8]) -> String {
+    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
 }

@@ -208,7 +208,8 @@ impl Recast {
                     let exclude = std::mem::take(&mut share.settings.added.exclude);
                     share.settings = site.settings()?.into();
                     (share.settings.added.exclude, share.settings.is_whole) = (exclude, true);
-                    strays.extend(misfiled::take_out(&mut share, run)?);
+                    let is_format_1 = site.snapshot(id)?.format == 1;
+                    strays.extend(misfiled::take_out(&mut share, is_format_1, run)?);
                 }
                 _ => {}
             }

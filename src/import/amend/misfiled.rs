@@ -1,4 +1,4 @@
-//! Captures that a snapshot has under `_hosts/`, although their host is a site of the archive.
+//! Captures that a snapshot has under `_hosts/`, although their host is a site.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,34 +6,47 @@ use crate::address::{Host, SiteName};
 use crate::error::Result;
 use crate::import::reach::Reach;
 use crate::import::run::Run;
+use crate::import::sites::evident_sites;
 use crate::snapshot::{Belief, Fetched, Seeds, Share};
 
 /// Takes out of `share` what today's rules would not give it, and returns the shares of the other
 /// sites. What its pages embed stays as well.
-pub(super) fn take_out(share: &mut Share, run: &Run<'_>) -> Result<Vec<Share>> {
+pub(super) fn take_out(share: &mut Share, is_format_1: bool, run: &Run<'_>) -> Result<Vec<Share>> {
     let hosts = Vec::from_iter(share.answers.iter().map(|own| Host::of(&own.url)));
-    let with_pages = (share.answers.iter().zip(&hosts))
-        .filter(|(own, host)| own.is_page() && !share.hosts.contains(host));
-    let mut owners: BTreeMap<&Host, SiteName> = BTreeMap::new();
-    for host in BTreeSet::from_iter(with_pages.map(|(_, host)| host)) {
-        let owner = run
-            .archive
-            .site_of(host)?
-            .filter(|site| *site.name() != share.site);
-        owners.extend(owner.map(|site| (host, site.name().clone())));
-    }
-    if owners.is_empty() {
+    let all = || 0..hosts.len();
+    let is_foreign = |index: usize| !share.hosts.contains(&hosts[index]);
+    let foreign_pages =
+        Vec::from_iter(all().filter(|&index| is_foreign(index) && share.answers[index].is_page()));
+    if foreign_pages.is_empty() {
         return Ok(Vec::new());
     }
-    let is_stray = |index: usize| owners.contains_key(&hosts[index]);
     let reach = Reach::of(&share.answers, &hosts, &|_| Ok(None), run.monitor)?;
+    let mut owners: BTreeMap<&Host, SiteName> = BTreeMap::new();
+    // Pages that the site does not link to show that the crawl was of their hosts as well.
+    let near = reach.from(
+        &Vec::from_iter(all().filter(|&own| !is_foreign(own))),
+        |_| false,
+    );
+    if is_format_1
+        && foreign_pages
+            .iter()
+            .any(|own| near.binary_search(own).is_err())
+    {
+        let evident = evident_sites(&share.answers, &hosts, &reach);
+        let new = evident.filter(|host| !share.hosts.contains(host));
+        owners.extend(new.map(|host| (host, SiteName::of(host))));
+    }
+    for host in BTreeSet::from_iter(foreign_pages.iter().map(|&index| &hosts[index])) {
+        owners.extend((run.archive.site_of(host)?).map(|site| (host, site.name().clone())));
+    }
+    owners.retain(|_, site| *site != share.site);
+    let is_stray = |index: usize| owners.contains_key(&hosts[index]);
     let copies = |indexes: Vec<usize>| -> Vec<Fetched> {
         indexes
             .into_iter()
             .map(|index| share.answers[index].clone())
             .collect()
     };
-    let all = || 0..hosts.len();
     let others = owners.iter().map(|(&host, site)| {
         let own = Vec::from_iter(all().filter(|&index| hosts[index] == *host));
         let (hosts, span) = (
