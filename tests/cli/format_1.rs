@@ -1,4 +1,4 @@
-//! Archives that earlier releases wrote, which every later one must go on reading and adding to.
+//! The frozen archive of format 1, which every later release must go on reading and adding to.
 //!
 //! If a test here fails, the code is wrong. `testdata/archives` never changes.
 

@@ -1,0 +1,1 @@
+SIM.sites([{"name":"www.example.com","hosts":["www.example.com","example.com"]}]);
