@@ -5,12 +5,13 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::chain::Chain;
 use super::{Finding, Problem};
+use crate::address::Key;
 use crate::error::{Error, Result};
-use crate::format::{Amendment, Digest, Place, layout};
+use crate::format::{Amendment, Answer, Digest, Entry, Place, SnapshotId, Time, layout};
 use crate::history::worded_amendment;
 use crate::store::{Checksums, Histories, Site, has_digest, names_in};
 
@@ -168,14 +169,7 @@ pub(super) fn replaced_seal(site: &Site, seal: Digest) -> Result<Vec<Finding>> {
     let chain = histories
         .under(seal)?
         .ok_or_else(|| lost(format!("a snapshot under the seal {seal} is missing")))?;
-    let mut current = HashSet::default();
-    site.fold_logs(site.ids(), |_, line| {
-        current.extend(
-            line.answers()
-                .map(|answer| (line.key.clone(), answer.body.sha256)),
-        );
-        Ok(())
-    })?;
+    let current = Current::of(site)?;
     let (mut count, mut taken_out) = (0, BTreeSet::new());
     for (kept, id) in chain {
         kept.fold_logs(&[id], |_, line| {
@@ -186,9 +180,7 @@ pub(super) fn replaced_seal(site: &Site, seal: Digest) -> Result<Vec<Finding>> {
                         "the body of {} of {} is missing",
                         answer.url, answer.time
                     )));
-                } else if answer.body.size > 0
-                    && !current.contains(&(line.key.clone(), answer.body.sha256))
-                {
+                } else if answer.body.size > 0 && !current.has(&line, answer) {
                     taken_out.insert((answer.time, answer.url.clone()));
                 }
             }
@@ -204,11 +196,50 @@ pub(super) fn replaced_seal(site: &Site, seal: Digest) -> Result<Vec<Finding>> {
         Finding::new(
             &location,
             Problem::TakenOut,
-            format!("{url} as captured on {time} is kept, but no longer shown"),
+            format!("{url} as captured on {time} is kept, but no longer shown for that date"),
         )
     });
     Ok([Finding::new(&location, Problem::ReplacedSeal, detail)]
         .into_iter()
         .chain(named)
         .collect())
+}
+
+/// The answers of a site's history as it is now.
+#[derive(Default)]
+struct Current {
+    /// When each body was captured at each key.
+    times: HashMap<(Key, Digest), Vec<Time>>,
+    /// By key, the body behind its state from each snapshot on.
+    states: HashMap<Key, Vec<(SnapshotId, Digest)>>,
+}
+
+impl Current {
+    fn of(site: &Site) -> Result<Self> {
+        let mut current = Self::default();
+        site.fold_logs(site.ids(), |id, line| {
+            for answer in line.answers() {
+                let times = current.times.entry((line.key.clone(), answer.body.sha256));
+                times.or_default().push(answer.time);
+            }
+            let states = current.states.entry(line.key).or_default();
+            states.push((id, line.answer.body.sha256));
+            Ok(())
+        })?;
+        Ok(current)
+    }
+
+    /// Whether it has this `answer` of a replaced `line`. The same body at another date is not it.
+    fn has(&self, line: &Entry, answer: &Answer) -> bool {
+        let body = answer.body.sha256;
+        let Some(times) = self.times.get(&(line.key.clone(), body)) else {
+            return false;
+        };
+        let mut states = self.states.get(&line.key).into_iter().flatten();
+        let in_effect = states.rfind(|(id, _)| *id <= answer.snapshot);
+        // An answer that gave no state is logged only where its body first came.
+        *answer != line.answer
+            || times.contains(&answer.time)
+            || in_effect.is_some_and(|(_, own)| *own == body)
+    }
 }

@@ -283,6 +283,23 @@ fn judging_again_parts_hosts_that_format_1_filed_under_one() {
 }
 
 #[test]
+fn a_dropped_answer_is_named_even_if_its_body_comes_again() {
+    let fixture = Fixture::new();
+    for (month, text) in [(1, "Open"), (2, "Closed"), (3, "Open"), (4, "Closed")] {
+        fixture.import(
+            &Warc::new(&format!("2021-0{month}-15")).page("/", text),
+            &[],
+        );
+    }
+    let seal = listed(&fixture, "seal").pop().unwrap();
+    amend(&fixture, &["--drop", "2021-02"]);
+    let mut findings = fixture.json(&["verify", "--seal", &seal]);
+    findings.retain(|finding| finding["problem"] == "taken-out");
+    assert_eq!(findings.len(), 1, "{findings:?}");
+    assert!(findings[0].to_string().contains("2021-02-15"));
+}
+
+#[test]
 fn damage_to_the_log_or_to_what_it_kept_is_found() {
     for (location, words) in [
         (".sim/amendments/1.json", "missing or altered"),
