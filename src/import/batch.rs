@@ -128,7 +128,7 @@ impl<'a> Batch<'a> {
             Found::AlreadyImported(path) => self.report.already_imported.push(path),
             Found::Skipped { path, why } => self.report.skipped.push((path, why.to_owned())),
             Found::Archive(path) => {
-                let added = self.rebuild.add(&path, self.run);
+                let added = self.rebuild.add(&path, self.destination, self.run);
                 self.report.refused.extend(added.err());
                 let why = "it is a recording that is in no snapshot yet. \
                            `simarc serve --record` on its archive takes it in";

@@ -2,6 +2,7 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
+use super::amend;
 use super::heads::Heads;
 use super::hidden::Hiding;
 use super::remembering::sites_concerned;
@@ -10,7 +11,7 @@ use super::run::Run;
 use crate::address::SiteName;
 use crate::error::Result;
 use crate::snapshot::{self, Share, SnapshotReport, root};
-use crate::store::SiteLock;
+use crate::store::{Site, SiteLock};
 
 pub(super) trait Destination {
     /// Called before the sources are looked at.
@@ -21,6 +22,11 @@ pub(super) trait Destination {
     /// Keeps other writers from `site` until another site is reserved, waiting for them if need be.
     fn reserve(&mut self, _site: &SiteName, _: &Run<'_>) -> Result<()> {
         Ok(())
+    }
+
+    /// Called with each site of an archive that is rebuilt, before its snapshots come.
+    fn inherit(&mut self, old: &Site, run: &Run<'_>) -> Result<()> {
+        amend::inherit(run, old, false)
     }
 
     /// `None` means that the site has this share already.
@@ -41,6 +47,11 @@ pub(super) struct Writing {
 impl Destination for Writing {
     fn prepare(&mut self, run: &Run<'_>) -> Result<()> {
         root::recover_sites(&run.archive)
+    }
+
+    fn inherit(&mut self, old: &Site, run: &Run<'_>) -> Result<()> {
+        self.reserved = None;
+        amend::inherit(run, old, true)
     }
 
     fn reserve(&mut self, site: &SiteName, run: &Run<'_>) -> Result<()> {

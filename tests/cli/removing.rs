@@ -407,3 +407,39 @@ fn search_loses_the_text_that_a_pdf_keeps() {
     fixture.ok(&["reindex"]);
     assert_eq!([hits("Quixberg"), hits("Signed")], [0, 1]);
 }
+
+#[test]
+fn a_merged_archive_keeps_out_what_its_source_did() {
+    let fixture = Fixture::new();
+    let crawl = |month: u8| {
+        Warc::new(&format!("2021-0{month}-15"))
+            .page("/", &format!("<p>Ask Anna Berg in month {month}"))
+            .page("/staff", "<p>Lives in Uppsala")
+    };
+    let names = [1, 2, 3, 4].map(|month| fixture.save(&crawl(month)));
+    fixture.ok(&["import", &names[0], &names[1], &names[2]]);
+    amend(&fixture, &["--remove", "/staff"], "an order");
+    amend(&fixture, &["--redact", "Anna Berg"], "an order");
+    for words in [
+        ["--drop", "2021-02"],
+        ["--restore", "2021-02"],
+        ["--drop", "2021-03"],
+    ] {
+        fixture.ok(&[&["amend", "--reason", "a mistake"], &words[..]].concat());
+    }
+    std::fs::rename(fixture.path("archive"), fixture.path("old")).unwrap();
+    let other = fixture.save(&Warc::new("2020-06-15").page("/", "<p>By Anna Berg"));
+    fixture.ok(&["import", &other, "--archive", "other"]);
+    for _ in 0..2 {
+        assert_eq!(fixture.run(&["import", "other", "old"]).stderr, "");
+    }
+    fixture.ok(&["import", &names[2], &names[3]]);
+    let rows = fixture.json(&["list"]);
+    let months = rows.iter().map(|row| &row["date"].as_str().unwrap()[..7]);
+    assert_eq!(
+        Vec::from_iter(months),
+        ["2020-06", "2021-01", "2021-02", "2021-04"]
+    );
+    assert_eq!(holders(&fixture, "Anna Berg|Uppsala"), [""; 0]);
+    fixture.ok(&["verify"]);
+}

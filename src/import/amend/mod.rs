@@ -5,6 +5,7 @@
 //! which then takes their place. `outcome` compares the two for a dry run.
 
 mod correction;
+mod inheritance;
 mod misfiled;
 mod outcome;
 mod purge;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use correction::Correction;
+pub(super) use inheritance::inherit;
 pub use outcome::Altered;
 pub use purge::PurgeReport;
 

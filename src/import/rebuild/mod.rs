@@ -15,12 +15,13 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use self::timeline::Timeline;
+use super::destination::Destination;
 use super::options::ImportOptions;
 use super::run::Run;
 use crate::address::{Host, SiteName};
 use crate::crawl::{Crawl, CrawlSource, Exported};
 use crate::error::Result;
-use crate::format::{Amendment, Settings, Snapshot, Time};
+use crate::format::{Settings, Snapshot, Time};
 use crate::snapshot::{Belief, Fetched, Seeds, Share, is_made_from};
 use crate::spool::Spool;
 use crate::store::Archive;
@@ -58,7 +59,12 @@ pub(super) struct Rebuild {
 
 impl Rebuild {
     /// Takes on the archive, or lone site, at `path`.
-    pub fn add(&mut self, path: &Path, run: &Run<'_>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        path: &Path,
+        destination: &mut dyn Destination,
+        run: &Run<'_>,
+    ) -> Result<()> {
         let (options, named) = (run.options, run.named.first().map(|site| &site.host));
         let Some(old) = Archive::open_if_ours(path)? else {
             let date = options.date.map(|date| date.start());
@@ -69,13 +75,7 @@ impl Rebuild {
         };
         run.met.archive(old.about()?);
         for site in old.sites()? {
-            if site.amendments()?.iter().any(Amendment::purges) {
-                run.monitor.warn(&format!(
-                    "what was removed or redacted in {} stays out of this copy, but not out of crawls that are \
-                     imported into it. Repeat those amendments after such an import",
-                    site.name()
-                ));
-            }
+            destination.inherit(&site, run)?;
             let snapshots = site.snapshots()?;
             let ours = ours::OurSite::new(site, snapshots.clone(), options)?;
             let number = self.push(Box::new(ours));
