@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::stamps::unstamped;
@@ -136,17 +136,21 @@ impl Line {
 /// The lines as text to compare word by word. An address is spelled out where it differs from
 /// those in `others`, the other version's lines.
 pub(super) fn spell(lines: &[&Line], others: &[&Line]) -> Vec<String> {
-    let texts: HashSet<&str> = others.iter().map(|line| &*line.block.text).collect();
+    // A text is hashed once, since one block of a source listing may hold thousands of links.
+    let mut leads_by_text: HashMap<&str, HashSet<&str>> = HashMap::default();
+    for line in others {
+        let own = leads_by_text.entry(&line.block.text).or_default();
+        own.extend(line.leads());
+    }
     let leads: HashSet<&str> = others.iter().flat_map(|line| line.leads()).collect();
-    let pairs = (others.iter()).flat_map(|line| line.leads().map(|lead| (&*line.block.text, lead)));
-    let pairs: HashSet<(&str, &str)> = pairs.collect();
     let spelled = |line: &&Line| {
         let text = &*line.block.text;
         let mut parts = Vec::from_iter(line.block.is_hidden.then(|| "⟨hidden⟩".to_owned()));
         parts.extend((!text.is_empty()).then(|| text.to_owned()));
+        let known = leads_by_text.get(text).unwrap_or(&leads);
         for destination in &line.destinations {
             let lead = &*destination.identity;
-            if !pairs.contains(&(text, lead)) && (texts.contains(text) || !leads.contains(lead)) {
+            if !known.contains(lead) {
                 let address = clip(&destination.address, LONGEST_ADDRESS);
                 parts.push(match destination.target {
                     Target::Link => format!("⟨link⟩ {address}"),
