@@ -42,7 +42,7 @@ def measure(bench: Bench) -> None:
         time("one core", bench.empty("archive"), "import", first, "--jobs", "1")
         time("first", bench.empty("archive"), "import", first)
         again = shutil.copytree(archive, bench.empty("again"), dirs_exist_ok=True)
-        time("again", again, "import", first, "--date", "2100")
+        time("again", again, "import", first, "--date", "2025-10")
         time("second", archive, "import", second)
         runs["verify"].append(bench.time_simarc(archive, "verify"))
         site = archive / URL.partition("/")[0]
