@@ -32,6 +32,15 @@ impl Fixture {
         }
     }
 
+    /// One whose archive is a copy of a frozen one.
+    pub fn with_frozen(version: &str) -> Self {
+        let fixture = Self::new();
+        for (name, content) in frozen(version) {
+            fixture.write(&format!("archive/{name}"), content);
+        }
+        fixture
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
     }
@@ -187,4 +196,10 @@ pub fn noted<'a>(report: &'a Value, words: &str) -> Vec<&'a str> {
 /// The SHA-256 digest, as the record writes it.
 pub fn hex(bytes: &[u8]) -> String {
     data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
+}
+
+/// The files of an archive in `testdata/archives`.
+pub fn frozen(version: &str) -> BTreeMap<String, Vec<u8>> {
+    let archives = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/archives");
+    tree(&archives.join(version))
 }

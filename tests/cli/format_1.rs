@@ -8,7 +8,7 @@ use std::path::Path;
 
 use simarc::Archive;
 
-use crate::fixture::{Fixture, assert_same_tree, counts, tree};
+use crate::fixture::{Fixture, assert_same_tree, counts, frozen, tree};
 use crate::warc::{SITE, Warc, absolute};
 
 const SEALS: &str = include_str!("../../testdata/archives/v1-seals.txt");
@@ -56,18 +56,6 @@ const ANSWERS: [(&str, &str, Option<&[u8]>); 22] = [
     (SHOP, "1590969601", Some(b"<p>7 euros")),
 ];
 
-fn frozen() -> BTreeMap<String, Vec<u8>> {
-    tree(&Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/archives/v1"))
-}
-
-fn version_1() -> Fixture {
-    let fixture = Fixture::new();
-    for (name, content) in frozen() {
-        fixture.write(&format!("archive/{name}"), content);
-    }
-    fixture
-}
-
 fn record(mut files: BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Vec<u8>> {
     files.retain(|name, _| name.contains("/15") && !name.contains("/_viewer/"));
     files
@@ -91,13 +79,16 @@ fn assert_sound(fixture: &Fixture) {
     // Each release has its own guide and start page.
     findings.retain(|it| it["problem"] != "stale" || it["path"].to_string().contains("example"));
     assert!(findings.is_empty(), "{findings:?}");
-    assert_same_tree(&record(frozen()), &record(tree(&fixture.path("archive"))));
+    assert_same_tree(
+        &record(frozen("v1")),
+        &record(tree(&fixture.path("archive"))),
+    );
     assert_answers(&fixture.path("archive"));
 }
 
 #[test]
 fn version_1_opens_verifies_and_reindexes() {
-    let fixture = version_1();
+    let fixture = Fixture::with_frozen("v1");
     assert_eq!(fixture.json(&["list"]).len(), 7);
     assert_sound(&fixture);
     fixture.ok(&["reindex"]);
@@ -108,7 +99,7 @@ fn version_1_opens_verifies_and_reindexes() {
 
 #[test]
 fn version_1_takes_a_new_crawl_under_its_old_names_and_settings() {
-    let fixture = version_1();
+    let fixture = Fixture::with_frozen("v1");
     let at = |path: &str| format!("https://www.example.org{path}");
     let crawl = Warc::new("2021-01-15")
         .page(&at("/"), r#"<link rel="stylesheet" href="/style.css">"#)
@@ -137,7 +128,7 @@ fn version_1_takes_a_new_crawl_under_its_old_names_and_settings() {
 
 #[test]
 fn version_1_takes_all_that_format_2_adds_with_its_record_untouched() {
-    let fixture = version_1();
+    let fixture = Fixture::with_frozen("v1");
     let at = |path: &str| format!("https://www.example.org{path}");
     let film = "film".repeat(1 << 18);
     let crawl = Warc::new("2021-01-15")
@@ -164,7 +155,7 @@ fn version_1_takes_all_that_format_2_adds_with_its_record_untouched() {
 
 #[test]
 fn version_1_can_be_exported_and_rebuilt() {
-    let fixture = version_1();
+    let fixture = Fixture::with_frozen("v1");
     fixture.ok(&["export", "--to", "history.warc.gz"]);
     for (source, archive) in [("archive", "rebuilt"), ("history.warc.gz", "imported")] {
         fixture.ok(&["import", source, "--archive", archive, "--no-search"]);
@@ -174,7 +165,7 @@ fn version_1_can_be_exported_and_rebuilt() {
 
 #[test]
 fn version_1_has_every_member_and_value_that_the_format_names() {
-    let metadata = frozen()
+    let metadata = frozen("v1")
         .into_iter()
         .filter(|(name, _)| name.contains("/.sim/15"));
     let json = metadata.flat_map(|(_, content)| String::from_utf8(content));
@@ -196,7 +187,7 @@ fn version_1_has_every_member_and_value_that_the_format_names() {
 
 #[test]
 fn a_newer_version_is_refused_and_left_alone() {
-    let fixture = version_1();
+    let fixture = Fixture::with_frozen("v1");
     let newest = fixture.in_site(".sim/1589536800-snapshot.json");
     let json = fs::read_to_string(&newest).unwrap();
     fs::write(newest, json.replace(r#""format": 1"#, r#""format": 1000"#)).unwrap();

@@ -1,9 +1,8 @@
 //! The frozen archive of format 2, which every later release must go on reading and adding to.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use crate::fixture::{Fixture, assert_same_tree, tree};
+use crate::fixture::{Fixture, assert_same_tree, frozen, tree};
 use crate::warc::{SITE, Warc};
 
 /// Every seal that it had after its removal and its redaction, replaced ones too.
@@ -24,18 +23,6 @@ const ANSWERS: [(&str, &str, &str); 9] = [
     ("/b.mp4", "2021-01", "film"),
 ];
 
-fn frozen() -> BTreeMap<String, Vec<u8>> {
-    tree(&Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/archives/v2"))
-}
-
-fn version_2() -> Fixture {
-    let fixture = Fixture::new();
-    for (name, content) in frozen() {
-        fixture.write(&format!("archive/{name}"), content);
-    }
-    fixture
-}
-
 fn record(mut files: BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Vec<u8>> {
     files.retain(|name, _| {
         (name.contains("/161") || name.contains("/162") || name.contains("/amendments/"))
@@ -48,7 +35,10 @@ fn record(mut files: BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Vec<u8>> {
 fn assert_sound(fixture: &Fixture) {
     let seals = SEALS.lines().flat_map(|line| ["--seal", line]);
     fixture.ok(&Vec::from_iter(["verify"].into_iter().chain(seals)));
-    assert_same_tree(&record(frozen()), &record(tree(&fixture.path("archive"))));
+    assert_same_tree(
+        &record(frozen("v2")),
+        &record(tree(&fixture.path("archive"))),
+    );
     for (url, when, end) in ANSWERS {
         let answer = fixture.cat(url, when).unwrap();
         assert!(answer.ends_with(end), "{url} at {when}");
@@ -61,7 +51,7 @@ fn assert_sound(fixture: &Fixture) {
 
 #[test]
 fn version_2_opens_verifies_and_reindexes() {
-    let fixture = version_2();
+    let fixture = Fixture::with_frozen("v2");
     assert_sound(&fixture);
     fixture.ok(&["reindex"]);
     assert_sound(&fixture);
@@ -69,7 +59,7 @@ fn version_2_opens_verifies_and_reindexes() {
 
 #[test]
 fn version_2_takes_a_new_crawl_under_its_settings_and_amendments() {
-    let fixture = version_2();
+    let fixture = Fixture::with_frozen("v2");
     let crawl = Warc::new("2022-01-15")
         .page("/", "Home")
         .page("/new", "By Exempel Person")
