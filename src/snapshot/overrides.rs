@@ -33,6 +33,12 @@ impl Overrides {
         self.added.extend(&later.added);
     }
 
+    /// Takes from `base` whatever these do not say.
+    pub fn build_on(&mut self, base: Settings) {
+        let own = std::mem::replace(self, base.into());
+        self.extend(&own);
+    }
+
     pub fn applied_to(&self, settings: Settings) -> Settings {
         let changed = |mut list: Vec<String>, added: &[String], withdrawn: &[String]| {
             let goes = |pattern: &String| self.is_whole || withdrawn.contains(pattern);

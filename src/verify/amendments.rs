@@ -11,7 +11,7 @@ use super::chain::Chain;
 use super::{Finding, Problem};
 use crate::address::Key;
 use crate::error::{Error, Result};
-use crate::format::{Amendment, Answer, Digest, Entry, Place, SnapshotId, Time, layout};
+use crate::format::{Amendment, Answer, Digest, Entry, Place, Replaced, SnapshotId, Time, layout};
 use crate::history::worded_amendment;
 use crate::store::{Checksums, Histories, Site, has_digest, names_in};
 
@@ -80,6 +80,12 @@ pub(super) fn check(folder: &Path, chain: &Chain) -> Vec<Finding> {
     findings
 }
 
+/// The checksum list of a replaced snapshot in `folder`, if it has the seal that was logged.
+pub(super) fn sealed_list(folder: &Path, replaced: &Replaced) -> Option<Checksums> {
+    let list = Checksums::read(folder, replaced.id).ok();
+    list.filter(|list| list.seal == replaced.seal)
+}
+
 fn check_kept(site: &Path, amendment: &Amendment, findings: &mut Vec<Finding>) {
     let kept = layout::replaced(amendment.number);
     let folder = site.join(&kept);
@@ -96,8 +102,7 @@ fn check_kept(site: &Path, amendment: &Amendment, findings: &mut Vec<Finding>) {
         findings.push(Finding::new(format!("{kept}/{location}"), problem, detail).citing("A3"));
     };
     for replaced in &amendment.replaced {
-        let list = Checksums::read(&folder, replaced.id).ok();
-        let Some(list) = list.filter(|list| list.seal == replaced.seal) else {
+        let Some(list) = sealed_list(&folder, replaced) else {
             damaged(&layout::checksums(replaced.id));
             continue;
         };

@@ -7,11 +7,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Finding;
-use super::amendments::{last_number, read};
+use super::amendments::{last_number, read, sealed_list};
 use super::repair::{in_order_of_writing, is_sound, restore};
 use crate::error::Result;
-use crate::format::{Amendment, Digest, Replaced, layout};
-use crate::store::Checksums;
+use crate::format::{Amendment, Digest, layout};
 
 /// Returns the amendments to go by, newest first. `vouched` are those that snapshots cite.
 pub(super) fn repair_log(
@@ -77,9 +76,4 @@ pub(super) fn repair_kept(
         }
     }
     Ok(())
-}
-
-fn sealed_list(folder: &Path, replaced: &Replaced) -> Option<Checksums> {
-    let list = Checksums::read(folder, replaced.id).ok();
-    list.filter(|list| list.seal == replaced.seal)
 }

@@ -59,18 +59,10 @@ impl Correction {
     }
 
     pub(super) fn recast(&self, site: &Site) -> Result<Recast> {
-        let from = |id: SnapshotId, action| Recast {
-            action,
-            untouched: site.ids().partition_point(|own| *own < id),
-            newcomers: Vec::new(),
-            purging: Purging::default(),
+        let from = |id: SnapshotId, action| {
+            Recast::new(action, site.ids().partition_point(|own| *own < id))
         };
-        let whole = |action| Recast {
-            action,
-            untouched: 0,
-            newcomers: Vec::new(),
-            purging: Purging::default(),
-        };
+        let whole = |action| Recast::new(action, 0);
         if site.ids().is_empty() && !matches!(self, Self::Restore(_)) {
             return Err(refusal(format!("{} has no snapshot", site.name())));
         }
@@ -127,6 +119,15 @@ impl Correction {
 }
 
 impl Recast {
+    pub fn new(action: Action, untouched: usize) -> Self {
+        Self {
+            action,
+            untouched,
+            newcomers: Vec::new(),
+            purging: Purging::default(),
+        }
+    }
+
     pub fn inserting(site: &Site, mut newcomers: Vec<Share>) -> Result<Self> {
         newcomers.sort_by_key(Share::time);
         let earliest = newcomers.first().map_or(Time::MAX, Share::time);
@@ -141,26 +142,14 @@ impl Recast {
                 .iter_mut()
                 .filter(|share| !share.settings.is_whole)
             {
-                let own = std::mem::replace(&mut share.settings, first.settings.clone().into());
-                share.settings.extend(&own);
+                share.settings.build_on(first.settings.clone());
             }
         }
         let dates = newcomers.iter().map(Share::time).collect();
         Ok(Self {
-            action: Action::Insert { dates },
-            untouched,
             newcomers,
-            purging: Purging::default(),
+            ..Self::new(Action::Insert { dates }, untouched)
         })
-    }
-
-    pub fn purging(action: Action, untouched: usize, purging: Purging) -> Self {
-        Self {
-            action,
-            untouched,
-            newcomers: Vec::new(),
-            purging,
-        }
     }
 
     pub fn is_insertion(&self) -> bool {

@@ -1,7 +1,6 @@
 //! What a site keeps out of later imports, handed on to the copy that a rebuild makes of it.
 
 use super::correction::Recast;
-use super::purge::Purging;
 use crate::error::Result;
 use crate::format::{Action, Amendment, DroppedCrawl, Snapshot};
 use crate::import::run::Run;
@@ -10,9 +9,8 @@ use crate::store::Site;
 /// Logs the drops, removals and redactions of `old` in its copy, if that has no snapshot yet and
 /// `may_write`. Warns of those that the copy has to do without.
 pub(in crate::import) fn inherit(run: &Run<'_>, old: &Site, may_write: bool) -> Result<()> {
-    let hosts = old.newest().into_iter().flat_map(|own| own.hosts.iter());
     let mut copy = run.archive.site(old.name())?;
-    for host in hosts.take(1) {
+    if let Some(host) = old.newest().and_then(|own| own.hosts.iter().next()) {
         copy = run.archive.site_of(host)?.unwrap_or(copy);
     }
     let known = copy.amendments()?;
@@ -21,7 +19,7 @@ pub(in crate::import) fn inherit(run: &Run<'_>, old: &Site, may_write: bool) -> 
     // A purge would destroy what a site with a history of its own has kept.
     if may_write && copy.ids().is_empty() {
         for Amendment { action, reason, .. } in lacking {
-            let plan = |_: &Site| Ok(Some(Recast::purging(action, 0, Purging::default())));
+            let plan = |_: &Site| Ok(Some(Recast::new(action, 0)));
             super::amend(run, copy.name(), &reason, plan, &mut Vec::new())?;
         }
     } else if !lacking.is_empty() && !run.options.dry_run {

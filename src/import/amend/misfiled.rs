@@ -23,15 +23,12 @@ pub(super) fn take_out(share: &mut Share, is_format_1: bool, run: &Run<'_>) -> R
     let reach = Reach::of(&share.answers, &hosts, &|_| Ok(None), run.monitor)?;
     let mut owners: BTreeMap<&Host, SiteName> = BTreeMap::new();
     // Pages that the site does not link to show that the crawl was of their hosts as well.
-    let near = reach.from(
-        &Vec::from_iter(all().filter(|&own| !is_foreign(own))),
-        |_| false,
-    );
-    if is_format_1
-        && foreign_pages
-            .iter()
-            .any(|own| near.binary_search(own).is_err())
-    {
+    let has_unlinked_pages = || {
+        let own = Vec::from_iter(all().filter(|&index| !is_foreign(index)));
+        let near = reach.from(&own, |_| false);
+        (foreign_pages.iter()).any(|page| near.binary_search(page).is_err())
+    };
+    if is_format_1 && has_unlinked_pages() {
         let evident = evident_sites(&share.answers, &hosts, &reach);
         let new = evident.filter(|host| !share.hosts.contains(host));
         owners.extend(new.map(|host| (host, SiteName::of(host))));

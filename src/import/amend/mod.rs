@@ -234,6 +234,12 @@ fn amend(
 
 /// How many of a site's first snapshots come out as they are when they are judged again.
 fn judged_alike(run: &Run<'_>, site: &Site, reason: &str) -> Result<usize> {
+    // No snapshot of an older format comes out as it is, so a trial would show nothing.
+    if let Some(&first) = site.ids().first()
+        && site.snapshot(first)?.format != FORMAT_VERSION
+    {
+        return Ok(0);
+    }
     let recast = Correction::Rejudge.recast(site)?;
     let draft = draft_of(site.clone(), &recast, reason, true)?;
     let options = ImportOptions {

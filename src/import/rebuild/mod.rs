@@ -142,8 +142,7 @@ impl Rebuild {
         asked.apply_to(share);
         let (recorded, date) = (self.recorded_of(host), share.time());
         if let Some(first) = recorded.first().filter(|first| date < first.id.time()) {
-            let own = std::mem::replace(&mut share.settings, first.settings.clone().into());
-            share.settings.extend(&own);
+            share.settings.build_on(first.settings.clone());
         }
     }
 

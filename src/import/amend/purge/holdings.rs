@@ -118,12 +118,7 @@ impl Held<'_> {
         if let Some(answer) = document.filter(|_| outcome.edited.is_none())
             && let Some(read) = self.bytes.text(answer)?
         {
-            outcome.is_left |= !edits_of(&format!(
-                "{}
-{}",
-                read.title, read.text
-            ))
-            .is_empty();
+            outcome.is_left |= !edits_of(&format!("{}\n{}", read.title, read.text)).is_empty();
             // An office file's pictures stay unread.
             if !bytes.starts_with(b"PK") {
                 outcome.is_unread = read.flaw.is_some();

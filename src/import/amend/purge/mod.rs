@@ -97,5 +97,7 @@ fn recast(
         Some(own.id) != first && !own.amendment.is_some_and(|own| old.contains(&own))
     });
     let untouched = untouched.count().min(snapshots.len().saturating_sub(1));
-    Ok(Recast::purging(action, untouched, purging))
+    let mut recast = Recast::new(action, untouched);
+    recast.purging = purging;
+    Ok(recast)
 }
