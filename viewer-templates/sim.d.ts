@@ -19,6 +19,15 @@ interface Site {
   /** The catalogue in `messages/`, by key. */
   messages: Record<string, string>;
   bannerStyle: string;
+  bundle?: Bundle;
+}
+
+/** What an exported copy holds. An archive has none. */
+interface Bundle {
+  /** The one date. */
+  date: number;
+  /** The prefixes that it was narrowed to, if any. */
+  only: string[];
 }
 
 type Happening = "published" | "changed" | "shared" | "restyled" | "deleted" | "redirected" | "failed" | "continued";
@@ -120,6 +129,7 @@ interface Sim {
   brought: number | undefined;
   snapshots: number[];
   plain: boolean;
+  bundle: Bundle | undefined;
   scriptsOff: boolean;
   /** Matches the names of the query parameters that are the viewer's. */
   ownParameters: RegExp;

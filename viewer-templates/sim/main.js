@@ -20,6 +20,7 @@ window.SIM = {
   brought: isRunning(readersDate, ownSnapshot) ? ownSnapshot : undefined,
   snapshots: SITE.snapshots,
   plain: SITE.plain,
+  bundle: SITE.bundle,
   scriptsOff: QUERY.get("sim-scripts") === "off",
   ownParameters: /^sim(-|$)/,
   keyOf,
