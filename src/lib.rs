@@ -18,6 +18,7 @@ mod export;
 mod format;
 mod history;
 mod import;
+mod language;
 mod monitor;
 mod mutex;
 mod reconcile;

@@ -16,8 +16,9 @@ interface Site {
   replayEverywhere: boolean;
   /** How many redirects are followed before giving up. */
   mostRedirects: number;
-  /** The catalogue in `messages/`, by key. */
-  messages: Record<string, string>;
+  language: string;
+  /** The language's catalogue in `messages/`, by key. A message may have a form for each count or plural category. */
+  messages: Record<string, string | Record<string, string>>;
   bannerStyle: string;
   bundle?: Bundle;
 }
@@ -151,6 +152,15 @@ interface Sim {
   /** `1 March 2021`, with the time if the snapshot before its own began on that day too. */
   formatDate(time: number): string;
   formatMoment(time: number): string;
+  formatNumber(count: number): string;
+  /** Two dates, with a month or year that they share named once. */
+  period(start: number, end: number): { from: string; to: string };
+  /** An address or host name with its encoded letters spelled out. Anything else stays encoded, so that two never look alike. */
+  readable(url: string): string;
+  /** The code of the archive's language. */
+  language: string;
+  /** A message whose placeholders may be filled by nodes. */
+  compose(key: string, values?: Record<string, Node | string | number | undefined>): (Node | string)[];
   /** A message of the catalogue, with its placeholders filled. */
   say(key: string, values?: Record<string, string | number | undefined>): string;
   /** A phrase that stands alone, such as "answered 404". */

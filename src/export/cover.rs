@@ -61,7 +61,11 @@ pub(super) fn write(folder: &Path, exhibits: &[Exhibit], options: &ExportOptions
             software => concat!("simarc ", env!("CARGO_PKG_VERSION")),
         };
         let path = folder.join(name);
-        fs::write(&path, render("cover.html", context)?).writing(&path)?;
+        fs::write(
+            &path,
+            render(crate::history::Language::ENGLISH, "cover.html", context)?,
+        )
+        .writing(&path)?;
     }
     // A timeline of one snapshot would pass for the site's whole history.
     exhibits.iter().try_for_each(|exhibit| {

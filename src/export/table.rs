@@ -101,7 +101,7 @@ fn note(entry: &Entry) -> String {
     let standing = Standing::of(entry);
     let is_cut_off = standing.caveats.contains(&Caveat::CutOff);
     let notes = [
-        standing.doubt_note(),
+        standing.doubt_note(crate::language::Language::ENGLISH),
         is_cut_off.then(|| say("note.cut-off", &Value::Null)),
         (entry.answer.redacted).then(|| say("note.redacted", &Value::Null)),
         (entry.key.parts().post).map(|_| say("note.post", &Value::Null)),

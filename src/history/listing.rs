@@ -8,6 +8,7 @@ use super::{Caveat, Moment, Standing};
 use crate::address::{Host, SiteName};
 use crate::error::{Error, Result};
 use crate::format::{Counts, Coverage, Digest, Entry, SnapshotId, Time, When};
+use crate::language::Language;
 use crate::store::{Archive, Site};
 
 /// One snapshot of one site.
@@ -95,7 +96,10 @@ impl Archive {
                     site: site.name().clone(),
                     id: snapshot.id,
                     date: snapshot.id.time(),
-                    suspect: snapshot.suspect.as_ref().map(super::worded_suspicion),
+                    suspect: snapshot
+                        .suspect
+                        .as_ref()
+                        .map(|own| super::worded_suspicion(Language::ENGLISH, own)),
                     label: snapshot.label,
                     meta: snapshot.meta,
                     coverage: snapshot.coverage,

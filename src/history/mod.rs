@@ -16,6 +16,7 @@ mod served;
 mod spanned;
 mod standing;
 
+pub(crate) use crate::language::{Language, say};
 #[cfg(feature = "serve")]
 pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]
@@ -31,7 +32,6 @@ pub use lives::Life;
 pub use lookup::Version;
 #[cfg(feature = "serve")]
 pub(crate) use lookup::unknown;
-pub(crate) use messages::{LANGUAGES, MESSAGES, say};
 pub(crate) use moment::{InEffect, Moment};
 #[cfg(feature = "serve")]
 pub(crate) use purged::taken_out;

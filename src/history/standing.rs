@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{MESSAGES, say};
 use crate::format::{Action, Deletion, Doubt, Entry, Sign, State, Suspicion, Time, is_default};
+use crate::language::Language;
 
 /// The default is a whole file that the crawl of the date confirmed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -124,14 +124,14 @@ impl Standing {
     }
 
     /// A sentence that says why the crawl did not confirm it.
-    pub fn doubt_note(&self) -> Option<String> {
-        let finding = self.doubt.as_ref()?.finding();
-        Some(say("note.unconfirmed", &json!({ "finding": finding })))
+    pub fn doubt_note(&self, language: Language) -> Option<String> {
+        let finding = self.doubt.as_ref()?.finding_in(language);
+        Some(language.say("note.unconfirmed", &json!({ "finding": finding })))
     }
 }
 
 /// A sentence on what an amendment did.
-pub(crate) fn worded_amendment(action: &Action) -> String {
+pub(crate) fn worded_amendment(language: Language, action: &Action) -> String {
     let list = |times: Vec<Time>| match times[..] {
         [first, _, _, .., last] => format!("{first} … {last}"),
         _ => Vec::from_iter(times.iter().map(Time::to_string)).join(", "),
@@ -155,21 +155,21 @@ pub(crate) fn worded_amendment(action: &Action) -> String {
         Action::Redact(_) => ("amended.redact", String::new(), None),
         Action::Rejudge => ("amended.rejudge", String::new(), None),
     };
-    say(key, &json!({ "dates": dates, "date": date }))
+    language.say(key, &json!({ "dates": dates, "date": date }))
 }
 
 /// A sentence on why a crawl is suspect, with an example of what it got.
-pub(crate) fn worded_suspicion(suspicion: &Suspicion) -> String {
+pub(crate) fn worded_suspicion(language: Language, suspicion: &Suspicion) -> String {
     let mut values = json!(suspicion);
-    values["reason"] = Reason::suspect(suspicion.sign).phrase().into();
+    values["reason"] = Reason::suspect(suspicion.sign).phrase_in(language).into();
     let key = match (suspicion.sign, suspicion.status, &*suspicion.shown) {
-        (Sign::Distrusted, ..) => return Reason::SuspectDistrusted.phrase(),
+        (Sign::Distrusted, ..) => return Reason::SuspectDistrusted.phrase_in(language),
         (_, 0, _) => "suspect.no-answer",
         (_, 300..400, _) => "suspect.redirect",
         (.., "") => "suspect.status",
         _ => "suspect.title",
     };
-    say(key, &values)
+    language.say(key, &values)
 }
 
 impl Reason {
@@ -186,17 +186,25 @@ impl Reason {
 
     /// A phrase that stands alone, such as "answered 404".
     pub fn phrase(&self) -> String {
-        self.worded("reason").unwrap_or_default()
+        self.phrase_in(Language::ENGLISH)
+    }
+
+    pub fn phrase_in(&self, language: Language) -> String {
+        self.worded(language, "reason").unwrap_or_default()
     }
 
     /// A clause for use in a sentence, such as "it answered 404". The phrase serves if it has none.
     pub fn finding(&self) -> String {
-        self.worded("finding").unwrap_or_else(|| self.phrase())
+        self.finding_in(Language::ENGLISH)
     }
 
-    fn worded(&self, form: &str) -> Option<String> {
+    pub fn finding_in(&self, language: Language) -> String {
+        (self.worded(language, "finding")).unwrap_or_else(|| self.phrase_in(language))
+    }
+
+    fn worded(&self, language: Language, form: &str) -> Option<String> {
         let fields = json!(self);
         let key = format!("{form}.{}", fields["code"].as_str()?);
-        MESSAGES.contains_key(&key).then(|| say(&key, &fields))
+        (language.messages().contains_key(&key)).then(|| language.say(&key, &fields))
     }
 }

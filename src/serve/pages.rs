@@ -18,7 +18,11 @@ use crate::viewer;
 pub(super) const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub(super) fn render(status: StatusCode, name: &str, values: Value) -> Outcome {
-    let page = viewer::render(&format!("serve/{name}"), values)?;
+    let page = viewer::render(
+        crate::language::Language::ENGLISH,
+        &format!("serve/{name}"),
+        values,
+    )?;
     Ok(typed(status, "text/html; charset=utf-8", page)
         .with(CONTENT_SECURITY_POLICY, POLICY)
         .with(REFERRER_POLICY, "same-origin"))

@@ -90,6 +90,7 @@ fn update(
         snapshot,
         snapshots: &head.snapshots,
         seal,
+        language: viewer::language_of(&head.site)?,
         catalogue: &head.catalogue,
         changes,
         files,

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::address::SiteName;
 use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
 use crate::history::{EditCounts, worded_suspicion};
+use crate::language::Language;
 
 /// One snapshot that was added, or that a dry run would add.
 #[derive(Clone, Debug, Serialize)]
@@ -48,7 +49,10 @@ impl SnapshotReport {
             counts: snapshot.counts,
             edits: None,
             coverage: snapshot.coverage,
-            suspect: snapshot.suspect.as_ref().map(worded_suspicion),
+            suspect: snapshot
+                .suspect
+                .as_ref()
+                .map(|own| worded_suspicion(Language::ENGLISH, own)),
             sources,
             notes: snapshot.notes.clone(),
             suggested_ignore: None,

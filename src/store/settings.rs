@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{self, Path};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,6 +14,7 @@ use super::intent::discard_staging;
 use super::{Archive, Site, SiteLock, if_found, lock_root, replace_file};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Settings, layout};
+use crate::language::Language;
 
 /// The archive's title, creator, description and language, by those names.
 pub(crate) type About = BTreeMap<String, String>;
@@ -25,6 +26,22 @@ impl Site {
         Ok(Self::changed_settings(self.folder())?
             .or_else(recorded)
             .unwrap_or_default())
+    }
+
+    /// The language of the archive around the site. None if the site was copied out of it.
+    pub fn archive_language(&self) -> Result<Option<Language>> {
+        let folder = self
+            .draft
+            .as_ref()
+            .map_or(self.folder(), |it| it.old.folder());
+        let folder = path::absolute(folder).reading(folder)?;
+        match folder
+            .parent()
+            .filter(|root| root.join(layout::METADATA).is_dir())
+        {
+            Some(root) => language_at(root).map(Some),
+            None => Ok(None),
+        }
     }
 
     /// The settings file of the site in `folder`, if it has one.
@@ -69,6 +86,14 @@ impl Archive {
         }
     }
 
+    /// The language of all that a reader sees.
+    pub(crate) fn language(&self) -> Result<Language> {
+        match self.is_lone_site() {
+            true => Ok(Language::ENGLISH),
+            false => language_at(self.root()),
+        }
+    }
+
     pub(crate) fn change_about(&self, change: impl FnOnce(&mut About)) -> Result<()> {
         let _lock = lock_root(self)?;
         let old = self.about()?;
@@ -79,6 +104,20 @@ impl Archive {
             false => write(self.root(), &self.root().join(layout::NEW_FILE), &new),
         }
     }
+}
+
+fn language_at(root: &Path) -> Result<Language> {
+    let path = root.join(layout::SETTINGS);
+    let Some(code) = read::<About>(&path)?.and_then(|mut about| about.remove("language")) else {
+        return Ok(Language::ENGLISH);
+    };
+    Language::named(&code).ok_or_else(|| {
+        let why = format!(
+            "names the language {code:?}, which this simarc lacks. \
+             Choose another with `simarc settings language=en`"
+        );
+        Error::unusable_archive(&path, why)
+    })
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

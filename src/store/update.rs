@@ -8,6 +8,7 @@ use super::{Catalogue, Site, Transaction};
 use crate::address::Key;
 use crate::error::Result;
 use crate::format::{Digest, Entry, Event, Inference, Snapshot, SnapshotId};
+use crate::language::Language;
 
 /// A line of a change log, with the entry that it replaces.
 #[derive(Clone, Debug)]
@@ -67,6 +68,7 @@ pub(crate) struct Update<'a> {
     /// Every snapshot up to and including this one, oldest first.
     pub snapshots: &'a [Snapshot],
     pub seal: Digest,
+    pub language: Language,
     /// The site's URLs after this snapshot.
     pub catalogue: &'a Catalogue,
     /// This snapshot's change log, sorted by key.

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::address::SiteName;
 use crate::error::{Error, Result};
 use crate::format::{LinkMode, Settings};
-use crate::history::LANGUAGES;
+use crate::language::Language;
 use crate::monitor::Monitor;
 use crate::snapshot::{compile, root};
 use crate::store::{About, Archive, SiteLock};
@@ -96,8 +96,9 @@ impl SettingChange {
                 let expected = format!("a setting. There are {}", keys.join(", "));
                 Err(Error::invalid(self.key(), expected))
             }
-            Self::Set(key, value) if key == "language" && !LANGUAGES.contains(&value.as_str()) => {
-                let expected = format!("a language that simarc has: {}", LANGUAGES.join(", "));
+            Self::Set(key, value) if key == "language" && Language::named(value).is_none() => {
+                let codes = Vec::from_iter(Language::all().map(Language::code));
+                let expected = format!("a language that simarc has: {}", codes.join(", "));
                 Err(Error::invalid(value, expected))
             }
             Self::Unset(key, Some(value))
@@ -128,7 +129,7 @@ impl Archive {
             let mut about = self.about()?;
             about
                 .entry("language".into())
-                .or_insert(LANGUAGES[0].into());
+                .or_insert(Language::ENGLISH.code().into());
             rows.extend(ARCHIVE_KEYS.into_iter().filter_map(|key| {
                 let (site, value) = (None, about.remove(key)?);
                 Some(Setting { site, key, value })

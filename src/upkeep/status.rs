@@ -6,6 +6,7 @@ use crate::address::SiteName;
 use crate::error::Result;
 use crate::format::{Interval, Time, layout};
 use crate::history::worded_suspicion;
+use crate::language::Language;
 use crate::store::{Archive, Site, exists, is_held};
 
 /// How one site is doing.
@@ -104,7 +105,12 @@ fn check_snapshots(
     let Some(newest) = site.newest() else {
         return Ok(());
     };
-    problems.extend(newest.suspect.as_ref().map(worded_suspicion));
+    problems.extend(
+        newest
+            .suspect
+            .as_ref()
+            .map(|own| worded_suspicion(Language::ENGLISH, own)),
+    );
     if newest.id.time() > Time::latest_possible() {
         problems.push(format!(
             "snapshot {} is in the future, and shuts out every crawl until then",

@@ -13,6 +13,7 @@ use crate::address::Key;
 use crate::error::{Error, Result};
 use crate::format::{Amendment, Answer, Digest, Entry, Place, Replaced, SnapshotId, Time, layout};
 use crate::history::worded_amendment;
+use crate::language::Language;
 use crate::store::{Checksums, Histories, Site, has_digest, names_in};
 
 /// How many of the answers that an amendment took out are named.
@@ -150,7 +151,7 @@ pub(super) fn replaced_seal(site: &Site, seal: Digest) -> Result<Vec<Finding>> {
         format!(
             "amendment {} ({}: {})",
             own.number,
-            worded_amendment(&own.action),
+            worded_amendment(Language::ENGLISH, &own.action),
             own.reason
         )
     };

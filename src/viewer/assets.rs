@@ -3,8 +3,6 @@
 //! A browser on `file://` loads no modules. So each script is its source files, one after the
 //! other, in a function of their own.
 
-use std::collections::BTreeMap;
-
 use minijinja::context;
 use serde::Serialize;
 
@@ -13,7 +11,7 @@ use super::templates::{Pages, embedded, json};
 use crate::address::Hosts;
 use crate::error::Result;
 use crate::format::{MOST_REDIRECTS, Removal, SnapshotId, layout};
-use crate::history::MESSAGES;
+use crate::language::{Language, Messages};
 use crate::store::Update;
 
 pub(super) const STYLESHEET: &str = embedded!["styles/base.css", "styles/history.css"];
@@ -24,6 +22,7 @@ const RUNTIME: &str = embedded![
     "sim/key.js",
     "sim/dates.js",
     "sim/messages.js",
+    "sim/readable.js",
     "sim/table.js",
     "sim/links.js",
     "sim/text.js",
@@ -56,7 +55,8 @@ struct SiteData<'a> {
     plain: bool,
     replay_everywhere: bool,
     most_redirects: usize,
-    messages: &'a BTreeMap<String, String>,
+    language: Language,
+    messages: &'a Messages,
     banner_style: &'a str,
 }
 
@@ -87,7 +87,8 @@ pub(super) fn write(
         plain: update.snapshot.settings.plain,
         replay_everywhere,
         most_redirects: MOST_REDIRECTS,
-        messages: &MESSAGES,
+        language: update.language,
+        messages: update.language.messages(),
         banner_style: BANNER_STYLESHEET,
     });
     let runtime = format!("(SITE => {{\n'use strict';\n{RUNTIME}}})({site});\n");

@@ -80,7 +80,7 @@ pub(super) fn write(
     let mut names = HashMap::new();
     let mut name = |at: i64| -> String {
         let id = SnapshotId::at(Time::from_unix(at).unwrap_or(Time::MIN));
-        let name = || snapshot_name(update.site.ids(), id);
+        let name = || snapshot_name(update.language, update.site.ids(), id);
         names.entry(at).or_insert_with(name).clone()
     };
     let lives = table.lives.iter();

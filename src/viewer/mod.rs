@@ -27,7 +27,7 @@ mod texts;
 mod timeline;
 
 pub(crate) use root::root_files;
-pub(crate) use state::is_current;
+pub(crate) use state::{is_current, language_of};
 pub(crate) use templates::{embedded, json, render, render_page};
 
 use crate::error::Result;

@@ -10,6 +10,7 @@ use crate::address::{Hosts, SiteName};
 use crate::error::Result;
 use crate::format::{SnapshotId, layout};
 use crate::history::worded_suspicion;
+use crate::language::Language;
 use crate::store::{Archive, Site};
 
 #[derive(Serialize)]
@@ -31,7 +32,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(site: &'a Site) -> Option<Self> {
+    fn of(language: Language, site: &'a Site) -> Option<Self> {
         let newest = site.newest()?;
         let counts = newest.counts;
         Some(Self {
@@ -43,7 +44,10 @@ impl<'a> Row<'a> {
             first: *site.ids().first()?,
             last: newest.id,
             files: counts.added + counts.changed + counts.unchanged + counts.unconfirmed,
-            suspect: newest.suspect.as_ref().map(worded_suspicion),
+            suspect: newest
+                .suspect
+                .as_ref()
+                .map(|own| worded_suspicion(language, own)),
         })
     }
 }
@@ -57,13 +61,17 @@ const FIXED_FILES: &[(&str, &str)] = &[
 
 /// The name and content of each derived file in the archive's root.
 pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>)>> {
-    let sites = archive.sites()?;
-    let rows: Vec<Row<'_>> = sites.iter().filter_map(Row::of).collect();
+    let (sites, language) = (archive.sites()?, archive.language()?);
+    let rows: Vec<Row<'_>> = sites
+        .iter()
+        .filter_map(|site| Row::of(language, site))
+        .collect();
     let neighbours: Vec<_> = rows.iter().map(|row| &row.site).collect();
     let list = format!("SIM.sites({});\n", json(&neighbours));
     let stylesheet = Value::from_safe_string(STYLESHEET.to_owned());
     let about = Serde(archive.about()?);
     let page = render(
+        language,
         "root.html",
         context! { about, sites => Serde(rows), stylesheet },
     )?;

@@ -9,15 +9,17 @@ use super::templates::json;
 use super::timeline::Summary;
 use crate::error::{Error, Result};
 use crate::format::SnapshotId;
+use crate::language::Language;
 use crate::store::{Site, Update};
 
 const LOCATION: &str = "_viewer/state.json";
 /// Raise this when an update can no longer build on the files that an older one left.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ViewerState {
     version: u32,
+    language: String,
     pub shards: Shards,
     /// One for each snapshot, oldest first.
     pub summaries: Vec<Summary>,
@@ -33,26 +35,45 @@ impl ViewerState {
             return Ok(Self::default());
         }
         let content = update.files.read_derived(LOCATION)?;
-        (content.and_then(|content| Self::parse(&content, earlier)))
+        (content.and_then(|content| Self::parse(&content, earlier, update.language)))
             .ok_or_else(|| out_of_date(update, LOCATION))
     }
 
     pub fn write(mut self, update: &Update<'_>) -> Result<()> {
         self.version = VERSION;
+        self.language = update.language.code().into();
         (update.files).write_derived(LOCATION, json(&self).as_bytes())
     }
 
-    fn parse(content: &[u8], ids: &[SnapshotId]) -> Option<Self> {
+    fn parse(content: &[u8], ids: &[SnapshotId], language: Language) -> Option<Self> {
         let state: Self = serde_json::from_slice(content).ok()?;
         let covered = state.summaries.iter().map(|summary| &summary.id);
-        (state.version == VERSION && covered.eq(ids)).then_some(state)
+        (state.version == VERSION && state.language == language.code() && covered.eq(ids))
+            .then_some(state)
     }
+}
+
+/// The archive's language. A site that was copied out of its archive keeps the one that it has.
+pub(crate) fn language_of(site: &Site) -> Result<Language> {
+    let present = || {
+        let content = fs::read(site.folder().join(LOCATION)).ok()?;
+        Language::named(
+            &serde_json::from_slice::<ViewerState>(&content)
+                .ok()?
+                .language,
+        )
+    };
+    Ok(site
+        .archive_language()?
+        .or_else(present)
+        .unwrap_or(Language::ENGLISH))
 }
 
 /// Whether the viewer covers all of the site's snapshots, so that an update can build on it.
 pub(crate) fn is_current(site: &Site) -> bool {
     let content = fs::read(site.folder().join(LOCATION)).ok();
-    let state = content.and_then(|content| ViewerState::parse(&content, site.ids()));
+    let state = content
+        .and_then(|content| ViewerState::parse(&content, site.ids(), language_of(site).ok()?));
     let has_shards = |state: ViewerState| {
         (state.shards.ranges.iter()).all(|range| site.folder().join(range.script()).is_file())
     };

@@ -3,17 +3,19 @@
 //! Every template is HTML and escapes whatever it is given. Scripts are pure ASCII, because a
 //! browser decodes one in the encoding of the page that loads it.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use chrono::Datelike;
 use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Kwargs;
 use minijinja::{AutoEscape, Environment, Value, context};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::format::{SnapshotId, Time};
+use crate::format::SnapshotId;
+use crate::language::Language;
 use crate::store::Update;
 
 /// The text of some files of `viewer-templates/`, one after the other.
@@ -29,10 +31,12 @@ macro_rules! with_names {
     ($($name:literal),* $(,)?) => { [$(($name, embedded!($name))),*] };
 }
 
-static ENVIRONMENT: LazyLock<Result<Environment<'static>, String>> =
-    LazyLock::new(|| environment().map_err(|cause| cause.to_string()));
+type Prepared = OnceLock<Result<Environment<'static>, String>>;
 
-fn environment() -> Result<Environment<'static>, minijinja::Error> {
+static ENVIRONMENTS: LazyLock<BTreeMap<Language, Prepared>> =
+    LazyLock::new(|| Language::all().map(|own| (own, OnceLock::new())).collect());
+
+fn environment(language: Language) -> Result<Environment<'static>, minijinja::Error> {
     let mut environment = Environment::new();
     let mut syntax = SyntaxConfig::builder();
     environment.set_syntax(syntax.trim_blocks(true).lstrip_blocks(true).build()?);
@@ -43,13 +47,20 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
         Some(text) if !value.is_safe() => Ok(out.write_str(&escape(text))?),
         _ => minijinja::escape_formatter(out, state, value),
     });
-    environment.add_filter("day", day);
-    environment.add_filter("before", before);
-    environment.add_filter("moment", moment);
-    environment.add_filter("number", number);
+    environment.add_global("language", language.code());
+    environment.add_function("say", move |key: &str, values: Kwargs| {
+        say(language, key, &values)
+    });
+    environment.add_filter("day", move |unix| language.day(unix));
+    environment.add_filter("moment", move |unix| language.moment(unix));
+    environment.add_filter("number", move |count| language.number(count));
     environment.add_filter("readable", readable);
-    environment.add_filter("counted", |count: u64, one: &str, many: &str| {
-        format!("{} {}", number(count), if count == 1 { one } else { many })
+    environment.add_filter("counted", move |count: u64, one: &str, many: &str| {
+        format!(
+            "{} {}",
+            language.number(count),
+            if count == 1 { one } else { many }
+        )
     });
     for (name, source) in with_names![
         "base.html",
@@ -79,17 +90,38 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     Ok(environment)
 }
 
+/// A message as HTML. Only a value that a template wrote as markup stays markup.
+fn say(language: Language, key: &str, values: &Kwargs) -> Result<Value, minijinja::Error> {
+    if !language.messages().contains_key(key) {
+        let why = format!("the catalogue has no message {key}");
+        return Err(minijinja::Error::new(
+            minijinja::ErrorKind::InvalidOperation,
+            why,
+        ));
+    }
+    let literal = |text: &str| escape(text).into_owned();
+    let value = |name: &str| match values.peek::<Value>(name).unwrap_or_default() {
+        markup if markup.is_safe() => markup.to_string(),
+        text => literal(&text.to_string()),
+    };
+    let html = language.fill(key, values.peek("count")?, literal, value);
+    Ok(Value::from_safe_string(html))
+}
+
 fn with_environment(
+    language: Language,
     name: &str,
     render: impl FnOnce(&Environment<'static>) -> Result<String, minijinja::Error>,
 ) -> Result<String> {
-    let rendered = (ENVIRONMENT.as_ref().map_err(String::clone))
+    let prepared = ENVIRONMENTS[&language]
+        .get_or_init(|| environment(language).map_err(|cause| cause.to_string()));
+    let rendered = (prepared.as_ref().map_err(String::clone))
         .and_then(|environment| render(environment).map_err(|cause| format!("{cause:#}")));
     rendered.map_err(|cause| Error::invalid(name, format!("a working template: {cause}")))
 }
 
-pub(crate) fn render(name: &str, context: Value) -> Result<String> {
-    with_environment(name, |environment| {
+pub(crate) fn render(language: Language, name: &str, context: Value) -> Result<String> {
+    with_environment(language, name, |environment| {
         environment.get_template(name)?.render(context)
     })
 }
@@ -97,7 +129,7 @@ pub(crate) fn render(name: &str, context: Value) -> Result<String> {
 /// Renders a template that extends `base.html`, for a page that lies directly in `_viewer/`.
 pub(crate) fn render_page(source: &str, update: &Update<'_>, context: Value) -> Result<String> {
     let context = Pages::of(update).context("../", context);
-    with_environment("page", |environment| {
+    with_environment(update.language, "page", |environment| {
         environment.render_str(source, context)
     })
 }
@@ -114,7 +146,7 @@ impl<'a> Pages<'a> {
 
     pub fn write(&self, location: &str, template: &str, context: Value) -> Result<()> {
         let root = "../".repeat(location.matches('/').count());
-        let page = render(template, self.context(&root, context))?;
+        let page = render(self.update.language, template, self.context(&root, context))?;
         self.update.files.write_derived(location, page.as_bytes())
     }
 
@@ -131,49 +163,20 @@ fn escape(text: &str) -> std::borrow::Cow<'_, str> {
     htmlize::escape_all_quotes(text)
 }
 
-/// A Unix time as `1 March 2021`.
-fn day(unix: i64) -> String {
-    let date = Time::from_unix(unix).unwrap_or(Time::MIN).to_utc();
-    let month = date.format("%B");
-    format!("{} {month} {}", date.day(), date.year())
-}
-
-/// A Unix time as `1 March 2021, 09:30 UTC`.
-fn moment(unix: i64) -> String {
-    let (hours, minutes) = (unix / 3600 % 24, unix / 60 % 60);
-    format!("{}, {hours:02}:{minutes:02} UTC", day(unix))
-}
-
 /// What a snapshot is called: its day, and its time if the one before it has the same day.
-pub(super) fn snapshot_name(ids: &[SnapshotId], id: SnapshotId) -> String {
+pub(super) fn snapshot_name(language: Language, ids: &[SnapshotId], id: SnapshotId) -> String {
     let unix = id.time().unix();
     let previous = ids[..ids.partition_point(|own| *own < id)].last();
     match previous {
-        Some(previous) if previous.time().unix() / 86_400 == unix / 86_400 => moment(unix),
-        _ => day(unix),
-    }
-}
-
-/// A snapshot's name without the year or month that follow in `later`: `1` before `8 March 2021`.
-fn before(name: &str, later: &str) -> String {
-    let words = |name| str::split(name, ' ').collect::<Vec<_>>();
-    match (&words(name)[..], &words(later)[..]) {
-        ([day, rest @ ..], [_, same @ ..]) if rest.len() == 2 && rest == same => (*day).to_owned(),
-        ([day, month, year], [_, _, same]) if year == same => format!("{day} {month}"),
-        _ => name.to_owned(),
-    }
-}
-
-fn number(count: u64) -> String {
-    match count / 1000 {
-        0 => count.to_string(),
-        thousands => format!("{},{:03}", number(thousands), count % 1000),
+        Some(previous) if previous.time().unix() / 86_400 == unix / 86_400 => language.moment(unix),
+        _ => language.day(unix),
     }
 }
 
 /// A URL with its escaped letters spelled out. Spaces, delimiters and invisible characters stay
 /// escaped, so that two URLs never look the same.
 pub(super) fn readable(url: &str) -> String {
+    let url = &*with_readable_host(url);
     if !url.contains('%') {
         return url.to_owned();
     }
@@ -188,6 +191,15 @@ pub(super) fn readable(url: &str) -> String {
         .as_deref()
         .unwrap_or(url))
     .to_owned()
+}
+
+fn with_readable_host(url: &str) -> std::borrow::Cow<'_, str> {
+    let start = url.find("//").filter(|start| !url[..*start].contains('/'));
+    let host = start.and_then(|start| url[start + 2..].split(['/', ':', '?', '#']).next());
+    match host.filter(|host| host.contains("xn--")) {
+        Some(host) => (url.replacen(host, &url::quirks::domain_to_unicode(host), 1)).into(),
+        None => url.into(),
+    }
 }
 
 /// Text as the value of a query parameter.
@@ -231,7 +243,9 @@ mod tests {
     fn whatever_a_template_is_given_stays_text() {
         let source = "<a title='{{ text }}'>{{ text|readable }}</a>";
         let context = context! { text => "/a'\"<b>&" };
-        let page = with_environment("test", |it| it.render_str(source, context));
+        let page = with_environment(Language::ENGLISH, "test", |it| {
+            it.render_str(source, context)
+        });
         let escaped = "/a&apos;&quot;&lt;b&gt;&amp;";
         assert_eq!(page.unwrap(), format!("<a title='{escaped}'>{escaped}</a>"));
     }
@@ -239,7 +253,14 @@ mod tests {
     #[test]
     fn only_escaped_letters_are_spelled_out() {
         assert_eq!(readable("/caf%C3%A9"), "/café");
-        for url in ["/a%2Fb", "/%E2%80%AEfdp.exe", "/%FF", "/caf%C3%A9%20x"] {
+        assert_eq!(readable("//xn--bcher-kva.example/a"), "//bücher.example/a");
+        for url in [
+            "/a//xn--bcher-kva",
+            "/a%2Fb",
+            "/%E2%80%AEfdp.exe",
+            "/%FF",
+            "/caf%C3%A9%20x",
+        ] {
             assert_eq!(readable(url), url);
         }
     }
@@ -247,25 +268,18 @@ mod tests {
     #[test]
     fn a_second_snapshot_in_a_day_is_named_with_its_time() {
         let ids = ["1614591000", "1614600000"].map(|id| id.parse().unwrap());
-        assert_eq!(snapshot_name(&ids, ids[0]), "1 March 2021");
-        assert_eq!(snapshot_name(&ids, ids[1]), "1 March 2021, 12:00 UTC");
-    }
-
-    #[test]
-    fn a_period_names_its_month_and_year_once() {
-        for (later, short) in [
-            ("8 March 2021", "1"),
-            ("1 May 2021", "1 March"),
-            ("8 March 2022", "1 March 2021"),
-            ("1 March 2021, 12:00 UTC", "1 March 2021"),
-        ] {
-            assert_eq!(before("1 March 2021", later), short);
-        }
+        assert_eq!(
+            snapshot_name(Language::ENGLISH, &ids, ids[0]),
+            "1 March 2021"
+        );
+        assert_eq!(
+            snapshot_name(Language::ENGLISH, &ids, ids[1]),
+            "1 March 2021, 12:00 UTC"
+        );
     }
 
     #[test]
     fn scripts_are_ascii() {
         assert_eq!(json(&"é\u{2028}😀"), r#""\u00e9\u2028\ud83d\ude00""#);
-        assert_eq!(number(1_234_005), "1,234,005");
     }
 }

@@ -47,10 +47,14 @@ impl Summary {
         let (id, headlines) = (update.snapshot.id, findings.headlines());
         Self {
             id,
-            name: snapshot_name(update.site.ids(), id),
+            name: snapshot_name(update.language, update.site.ids(), id),
             label: update.snapshot.label.clone(),
             partial: update.snapshot.coverage == Coverage::Partial,
-            suspect: update.snapshot.suspect.as_ref().map(worded_suspicion),
+            suspect: update
+                .snapshot
+                .suspect
+                .as_ref()
+                .map(|own| worded_suspicion(update.language, own)),
             seal: update.seal,
             home: home(update).and_then(|entry| link_to(entry, id, update.catalogue)),
             tally: findings.tally,
@@ -100,7 +104,7 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
     let told = |own: Amendment| {
         (
             own.number,
-            worded_amendment(&own.action),
+            worded_amendment(update.language, &own.action),
             own.reason,
             own.replaced,
         )

@@ -1,10 +1,9 @@
 // What a date means, as in `src/history/moment.rs`, and dates in words. Every date is in UTC, so that
 // all readers see the same.
-/* exported LATEST, snapshotAt, wholeAt, stepAt, isRunning, answeringFor, endOfDay, hostsAt, parseTime, formatDate, formatMoment */
+/* exported LATEST, snapshotAt, wholeAt, stepAt, isRunning, answeringFor, endOfDay, hostsAt, parseTime, formatDate, formatMoment, period */
 
 const LATEST = SITE.snapshots[SITE.snapshots.length - 1];
 const DAY = 86400;
-const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 /** @param {number} time */
 function snapshotAt(time) {
@@ -60,18 +59,28 @@ function parseTime(text) {
 }
 
 /** @param {number} time */
-function formatDay(time) {
+function formatDay(time, pattern = "date.day") {
   const date = new Date(time * 1000);
-  return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+  const month = say("date.month", { count: date.getUTCMonth() + 1 });
+  return say(pattern, { count: date.getUTCDate(), month, year: date.getUTCFullYear() });
 }
 
 /** @param {number} time */
 function formatMoment(time) {
-  return `${formatDay(time)}, ${new Date((time % DAY) * 1000).toISOString().slice(11, 16)} UTC`;
+  return say("date.moment", { day: formatDay(time), time: new Date((time % DAY) * 1000).toISOString().slice(11, 16) });
 }
 
 /** @param {number} time */
 function formatDate(time) {
   const previous = SITE.snapshots[SITE.snapshots.findLastIndex((id) => id <= time) - 1];
   return Math.floor(previous / DAY) === Math.floor(time / DAY) ? formatMoment(time) : formatDay(time);
+}
+
+/** @type {Sim["period"]} */
+function period(start, end) {
+  const [from, to] = [formatDate(start), formatDate(end)];
+  const [first, last] = [new Date(start * 1000), new Date(end * 1000)];
+  const areDays = from === formatDay(start) && to === formatDay(end);
+  if (!areDays || first.getUTCFullYear() !== last.getUTCFullYear()) return { from, to };
+  return { from: formatDay(start, first.getUTCMonth() === last.getUTCMonth() ? "date.day-in-month" : "date.day-in-year"), to };
 }

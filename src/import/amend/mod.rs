@@ -33,6 +33,7 @@ use crate::format::{
     Action, Amendment, Digest, FORMAT_VERSION, Replaced, SOFTWARE, SnapshotId, layout,
 };
 use crate::history::worded_amendment;
+use crate::language::Language;
 use crate::monitor::Monitor;
 use crate::snapshot::{self, Share, SnapshotReport, root};
 use crate::store::{Archive, Site, SiteDraft, SiteLock, Transaction};
@@ -224,7 +225,7 @@ fn amend(
     reports.push(AmendReport {
         site: name.clone(),
         number: draft.amendment.number,
-        action: worded_amendment(&draft.amendment.action),
+        action: worded_amendment(Language::ENGLISH, &draft.amendment.action),
         replaced: replaced.iter().map(|own| (own.id, own.seal)).collect(),
         snapshots: made.snapshots,
         altered,

@@ -175,7 +175,7 @@ fn history(resource: &Resource, when: When) -> Value {
     context! {
         captured => shown.map(|line| in_words(line.entry.answer.time)),
         late => shown.is_some_and(|line| line.entry.answer.time > when.end()),
-        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note()),
+        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note(crate::language::Language::ENGLISH)),
         previous => Serde(previous.map(Listed::of)),
         next => Serde(next.map(Listed::of)),
         versions => Serde(resource.mementos().rev().map(Listed::of).collect::<Vec<_>>()),

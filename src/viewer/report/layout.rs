@@ -15,6 +15,7 @@ use super::{Findings, change_of};
 use crate::error::Result;
 use crate::format::{Event, Inference, SnapshotId};
 use crate::history::{Passage, Purpose, Standing, clip, say};
+use crate::language::Language;
 use crate::store::{Change, Update};
 use crate::viewer::life::{link_to, title_of};
 use crate::viewer::shards::Shards;
@@ -98,6 +99,7 @@ impl Findings<'_> {
         shards: &Shards,
     ) -> Result<()> {
         let (ids, snapshot) = (update.site.ids(), update.snapshot);
+        let language = update.language;
         let previous = ids.iter().rev().nth(1).copied();
         let sections = match previous {
             // The list of addresses already says what the first snapshot has.
@@ -125,14 +127,16 @@ impl Findings<'_> {
         let believed = earlier
             .filter(|it| it.suspect.is_none())
             .map(|it| it.id)
-            .next();
+            .next()
+            .or(previous);
         let answers = snapshot.suspect.as_ref().map(|_| Answers::of(update));
         let shared = context! {
             answers => Serde(answers.transpose()?),
             summary => Serde(summary),
             previous => previous.map(|id| id.time().unix()),
-            previous_name => previous.map(|id| snapshot_name(ids, id)),
-            believed_name => believed.or(previous).map(|id| snapshot_name(ids, id)),
+            previous_name => previous.map(|id| snapshot_name(language, ids, id)),
+            believed_name => believed.map(|id| snapshot_name(language, ids, id)),
+            period_start => believed.map(|id| period_start(language, ids, id, snapshot.id)),
             contents => Serde(starts.collect::<Vec<_>>()),
             files => (0..sheets.len()).map(file).collect::<Vec<_>>(),
             start => snapshot.start.unix(),
@@ -154,6 +158,21 @@ impl Findings<'_> {
                 context,
             )
         })
+    }
+}
+
+/// The name of `first`, shortened if it and `last` go by their days alone.
+fn period_start(
+    language: Language,
+    ids: &[SnapshotId],
+    first: SnapshotId,
+    last: SnapshotId,
+) -> String {
+    let is_day =
+        |id: SnapshotId| snapshot_name(language, ids, id) == language.day(id.time().unix());
+    match is_day(first) && is_day(last) {
+        true => language.day_before(first.time().unix(), last.time().unix()),
+        false => snapshot_name(language, ids, first),
     }
 }
 
@@ -229,7 +248,11 @@ impl<'a> Writer<'a> {
         );
         let chunks = items.par_chunks(at_once).map(|items| {
             let items = Value::from(Serde(items.iter().map(&view).collect::<Vec<_>>()));
-            render("report-items.html", context! { name, items, from, to })
+            render(
+                self.update.language,
+                "report-items.html",
+                context! { name, items, from, to },
+            )
         });
         Ok(Section {
             name,
