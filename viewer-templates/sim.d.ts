@@ -29,6 +29,8 @@ interface Bundle {
   date: number;
   /** The prefixes that it was narrowed to, if any. */
   only: string[];
+  /** Those prefixes as keys. A narrowed copy knows nothing of other keys, unless a page embeds them. */
+  within: string[];
 }
 
 type Happening = "published" | "changed" | "shared" | "restyled" | "deleted" | "redirected" | "failed" | "continued";
@@ -70,6 +72,8 @@ interface Step extends Timed {
   text?: string;
   status: number;
   standing: Standing;
+  /** In a bundle, the archive's snapshot that answers for it, if that is an earlier one than `at`. */
+  answering?: number;
   /** Its content changed as it moved here. */
   edited?: boolean;
   /** All the passages of a short edit, as marked pieces of text. */

@@ -126,6 +126,14 @@ impl Outline {
             .collect()
     }
 
+    /// All that the document at `own` embeds or links to.
+    pub fn targets(&self, own: &Url) -> Vec<Url> {
+        let base = self.base_url(own);
+        (self.references.iter())
+            .filter_map(|reference| self.resolve(&base, &reference.text))
+            .collect()
+    }
+
     /// Resolves as a browser would. `None` for an invalid URL, or one that is not on the web.
     pub fn resolve(&self, base: &Url, text: &str) -> Option<Url> {
         let options = Url::options().base_url(Some(base));

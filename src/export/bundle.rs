@@ -2,8 +2,8 @@
 //!
 //! The files of that date are imported afresh, as a site with one snapshot. So every link leads to
 //! that date with no script, script-driven pages run as they do in the archive, and nothing from
-//! another date can get in. The new site's own metadata is then dropped: the cover page cites the
-//! archive's seal, and a second seal would only confuse.
+//! another date can get in. Its viewer is told what the archive knows of each URL, and the new site's
+//! own metadata is dropped: the only seal is the archive's, on the cover page.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,17 +16,20 @@ use super::cover::{self, Exhibit, Item};
 use super::dated::Dated;
 use super::destination::files_in;
 use super::table::{Row, Table, snapshots_up_to};
-use super::{ExportOptions, ExportedSite, selection};
-use crate::address::{Key, Names};
+use super::{ExportOptions, ExportedSite, known, selection};
+use crate::address::{Hosts, Key, Names};
 use crate::crawl::CrawlSource;
 use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, MediaType, Snapshot, SnapshotId, When, layout};
 use crate::history::Moment;
 use crate::monitor::{Monitor, Stage};
-use crate::snapshot::{self, Evidence, Overrides, Retold, Share, root};
+use crate::snapshot::{self, Belief, Evidence, Overrides, Retold, Share, root};
 use crate::spool::Spool;
-use crate::store::{Archive, Bytes, Catalogue, Head, Site, SiteLock, remove_file, remove_tree};
+use crate::store::{
+    Archive, Bundled, Bytes, Catalogue, Head, Site, SiteLock, remove_file, remove_tree,
+};
+use crate::viewer::language_of;
 
 /// No site's folder can have this name.
 const ORIGINALS: &str = "_originals";
@@ -35,24 +38,37 @@ const CHECKSUMS: &str = "sha256.txt";
 const COPY_PIECE: u64 = 1 << 20;
 
 pub(super) fn write(
+    archive: &Archive,
     dated: &[(Site, SnapshotId)],
     options: &ExportOptions,
     folder: &Path,
     monitor: &dyn Monitor,
 ) -> Result<Vec<ExportedSite>> {
     let bundle = Archive::open_or_new(folder)?;
+    // A site that was copied out of its archive still has its language.
+    let language = match dated.first() {
+        Some((site, _)) => language_of(site)?,
+        None => archive.language()?,
+    };
+    bundle.change_about(|about| about.extend([("language".into(), language.code().into())]))?;
     let mut unmatched: Vec<&String> = options.only.iter().collect();
     let (mut exhibits, mut exported) = (Vec::new(), Vec::new());
     for (site, id) in dated {
         let (snapshot, mut dated) = (site.snapshot(*id)?, Dated::read(site, *id, options.at)?);
         dated.bring_embeds(&snapshot.hosts)?;
         let catalogue = &mut dated.catalogue;
-        let mut starts = snapshot.seeds.clone();
-        catalogue.retain(|_, entry| entry.stands());
-        if !options.only.is_empty() {
-            starts = narrow(site, &snapshot, catalogue, &options.only, &mut unmatched)?;
+        let (mut starts, hosts) = (snapshot.seeds.clone(), &snapshot.hosts);
+        catalogue.retain(|_, entry| !entry.is_only_suspect());
+        let within = (options.only.iter()).map(|typed| selection::prefix_of(hosts, typed));
+        let within: Vec<Key> = within.collect::<Result<_>>()?;
+        if !within.is_empty() {
+            starts = narrow(site, hosts, catalogue, &within)?;
+            for (typed, prefix) in options.only.iter().zip(within.chunks(1)) {
+                let is_matched = starts.iter().any(|key| selection::is_within(key, prefix));
+                unmatched.retain(|other| !is_matched || *other != typed);
+            }
         }
-        if !catalogue.is_empty() {
+        if catalogue.values().any(|entry| entry.stands()) {
             // A crawler's log and pictures would tell of the pages that were not chosen, or
             // that its crawl had yet to reach.
             let has_finished = Moment::of(site, options.at).has_finished(site, *id)?;
@@ -60,7 +76,8 @@ pub(super) fn write(
                 true => Evidence::kept_with(&snapshot, site)?,
                 false => Vec::new(),
             };
-            let exhibit = add_site(&bundle, site, &snapshot, &dated, evidence, &starts, monitor)?;
+            let known = known::of(site, hosts, &dated, options.at, &options.only, within)?;
+            let exhibit = add_site(&bundle, site, &snapshot, known, evidence, &starts, monitor)?;
             exported.push(ExportedSite::new(site, *id, exhibit.items.len())?);
             exhibits.push(exhibit);
         }
@@ -79,7 +96,7 @@ pub(super) fn write(
     }
     root::refresh(&bundle)?;
     strip(folder, &exhibits)?;
-    cover::write(folder, &exhibits, options)?;
+    cover::write(folder, &exhibits, options, &archive.about()?, language)?;
     let rows = exhibits
         .into_iter()
         .flat_map(|exhibit| exhibit.items)
@@ -92,22 +109,21 @@ pub(super) fn write(
     Ok(exported)
 }
 
-/// Keeps what the prefixes choose and what that embeds. Returns the keys that they chose.
+/// Keeps the URLs under the prefixes and what they embed. Returns those of the former that stand.
 fn narrow(
     site: &Site,
-    snapshot: &Snapshot,
+    hosts: &Hosts,
     catalogue: &mut Catalogue,
-    prefixes: &[String],
-    unmatched: &mut Vec<&String>,
+    prefixes: &[Key],
 ) -> Result<Vec<Key>> {
     let mut chosen = Vec::new();
-    for prefix in prefixes {
-        let keys = selection::matching(catalogue, &snapshot.hosts, prefix)?;
-        unmatched.retain(|other| keys.is_empty() || *other != prefix);
-        chosen.extend(keys);
+    for prefix in prefixes.chunks(1) {
+        let standing = catalogue.values().filter(|entry| entry.stands());
+        let under = standing.filter(|entry| selection::is_within(&entry.key, prefix));
+        chosen.extend(under.map(|entry| entry.key.clone()));
     }
-    let kept = selection::with_embedded(site, catalogue, &snapshot.hosts, chosen.clone())?;
-    catalogue.retain(|key, _| kept.contains(key));
+    let kept = selection::with_embedded(site, catalogue, hosts, chosen.clone())?;
+    catalogue.retain(|key, _| kept.contains(key) || selection::is_within(key, prefixes));
     Ok(chosen)
 }
 
@@ -116,13 +132,24 @@ fn add_site(
     bundle: &Archive,
     site: &Site,
     snapshot: &Snapshot,
-    dated: &Dated<'_>,
+    known: Bundled,
     evidence: Vec<Evidence>,
     starts: &[Key],
     monitor: &dyn Monitor,
 ) -> Result<Exhibit> {
     let (id, seal) = (snapshot.id, site.seal(snapshot.id)?);
-    let entries = &dated.catalogue;
+    let standing = known.urls.iter().filter(|(_, own)| own.entry.stands());
+    let entries =
+        &Catalogue::from_iter(standing.map(|(key, own)| (key.clone(), own.entry.clone())));
+    let (snapshots, language) = (snapshots_up_to(site, id)?, bundle.language()?);
+    let rows: BTreeMap<Key, Row> = (known.urls.iter())
+        .filter_map(|(key, own)| {
+            Some((
+                key.clone(),
+                Row::of(&own.entry, own.answering, &snapshots, language)?,
+            ))
+        })
+        .collect();
     let lock = SiteLock::take(bundle, site.name())?;
     let (share, mut head) = (
         Share {
@@ -131,6 +158,7 @@ fn add_site(
         },
         Head::empty(lock.site()?),
     );
+    head.bundled = Some(known);
     snapshot::add(share, &mut head, &lock, &Spool::default(), monitor)?;
     let originals = write_originals(bundle.root(), site, entries, monitor)?;
 
@@ -141,15 +169,14 @@ fn add_site(
             head.catalogue.get(key)?.file()?.location()
         ))
     };
-    let snapshots = snapshots_up_to(site, id)?;
-    let mut items = Vec::new();
-    for (key, path) in originals {
-        let row = Row::of(&entries[key], dated.answering(&entries[key])?, &snapshots);
-        items.extend(row.map(|row| Item {
-            row: Row { path, ..row },
-            shown: shown(key),
-        }));
-    }
+    // Both have each file, in the order of the keys.
+    let items = (rows.into_values().zip(originals)).map(|(row, (key, path))| Item {
+        unix: row.captured.unix(),
+        earlier: (row.snapshot < id.time()).then(|| row.snapshot.unix()),
+        row: Row { path, ..row },
+        shown: shown(key),
+    });
+    let items = items.collect();
     let landing = |key: &Key| {
         let version = bundle.version(
             &entries.get(key)?.answer.url,
@@ -178,7 +205,7 @@ fn share_of(site: &Site, snapshot: &Snapshot, seal: Digest, entries: &Catalogue)
     Share {
         date: Some(snapshot.id.time()),
         dated: snapshot.is_dated(),
-        label: Some("Exported copy of this date alone".to_owned()),
+        belief: Belief::Believed,
         sources: vec![source],
         coverage: Coverage::Complete,
         settings: Overrides {

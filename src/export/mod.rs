@@ -8,6 +8,7 @@ mod cover;
 mod dated;
 mod destination;
 mod http;
+mod known;
 mod selection;
 mod table;
 mod warc;
@@ -116,7 +117,7 @@ impl Archive {
                 monitor,
             )?,
             Form::Folder | Form::Zip => {
-                bundle::write(&dated, options, &destination.draft(), monitor)?
+                bundle::write(self, &dated, options, &destination.draft(), monitor)?
             }
         };
         let open = destination.finish()?;

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::format::Entry;
 use crate::store::{Catalogue, Site};
 
-/// The keys that start with `typed`, a URL or a path from the site's root, as users spell it.
-pub(super) fn matching(catalogue: &Catalogue, hosts: &Hosts, typed: &str) -> Result<Vec<Key>> {
+/// The key that `typed` stands for: a URL or a path from the site's root, as users spell it.
+pub(super) fn prefix_of(hosts: &Hosts, typed: &str) -> Result<Key> {
     let typed = typed.trim().trim_end_matches('*');
     let url = match hosts.iter().next() {
         Some(host) if typed.starts_with('/') && !typed.starts_with("//") => {
@@ -19,14 +19,30 @@ pub(super) fn matching(catalogue: &Catalogue, hosts: &Hosts, typed: &str) -> Res
         }
         _ => parse_typed_url(typed),
     };
-    let prefix = hosts.key(&url?);
-    let is_elsewhere = prefix.parts().other_host.is_some();
-    let entries = catalogue.range(&prefix..).map(|(_, entry)| entry);
-    let under = entries.take_while(|entry| entry.key.as_str().starts_with(prefix.as_str()));
+    Ok(hosts.key(&url?))
+}
+
+pub(super) fn is_within(key: &Key, prefixes: &[Key]) -> bool {
     // The keys of other hosts start with `/` too.
-    let wanted = under
-        .filter(|entry| entry.stands() && entry.key.parts().other_host.is_some() == is_elsewhere);
-    Ok(wanted.map(|entry| entry.key.clone()).collect())
+    let is_elsewhere = |key: &Key| key.parts().other_host.is_some();
+    (prefixes.iter()).any(|prefix| {
+        key.as_str().starts_with(prefix.as_str()) && is_elsewhere(key) == is_elsewhere(prefix)
+    })
+}
+
+/// Every key that the files and redirects of `catalogue` name.
+pub(super) fn linked(site: &Site, catalogue: &Catalogue, hosts: &Hosts) -> Result<Vec<Key>> {
+    let of_entry = |entry: &Entry| -> Result<Vec<Key>> {
+        if let Some(target) = entry.redirect() {
+            return Ok(Vec::from_iter(hosts.key_of_recorded(target)));
+        }
+        let page = (site.parse_body(&entry.answer)?).zip(Url::parse(&entry.answer.url).ok());
+        let urls = page.map(|(parsed, url)| parsed.outline.targets(&url));
+        Ok(urls.iter().flatten().map(|url| hosts.key(url)).collect())
+    };
+    let standing = catalogue.par_iter().filter(|(_, entry)| entry.stands());
+    let keys: Result<Vec<_>> = standing.map(|(_, entry)| of_entry(entry)).collect();
+    Ok(keys?.concat())
 }
 
 /// `chosen`, with what those URLs embed or redirect to, and so on.

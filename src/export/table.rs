@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::dated::Dated;
 use crate::error::Result;
 use crate::format::{Digest, Entry, Snapshot, SnapshotId, Time, When};
-use crate::history::{Caveat, Standing, say};
+use crate::history::{Caveat, Standing};
+use crate::language::Language;
 use crate::store::{Archive, Site};
 
 /// What a spreadsheet takes for the start of a formula. Excel reads the wide forms too.
@@ -55,7 +56,12 @@ pub(super) struct Row {
 
 impl Row {
     /// `snapshots` are the site's, oldest first, up to the one that is `answering`.
-    pub fn of(entry: &Entry, answering: SnapshotId, snapshots: &[Snapshot]) -> Option<Self> {
+    pub fn of(
+        entry: &Entry,
+        answering: SnapshotId,
+        snapshots: &[Snapshot],
+        language: Language,
+    ) -> Option<Self> {
         let (file, answer, last) = (entry.file()?, &entry.answer, snapshots.last()?);
         let logged = snapshots.binary_search_by_key(&answer.snapshot, |snapshot| snapshot.id);
         let source = logged
@@ -67,7 +73,7 @@ impl Row {
             url: answer.url.to_string(),
             title: entry.title().unwrap_or_default().to_owned(),
             captured: answer.time,
-            note: note(entry),
+            note: note(entry, language),
             media_type: answer.media_type.to_string(),
             size: answer.body.size,
             sha256: answer.body.sha256,
@@ -97,14 +103,16 @@ impl Row {
     }
 }
 
-fn note(entry: &Entry) -> String {
+fn note(entry: &Entry, language: Language) -> String {
     let standing = Standing::of(entry);
-    let is_cut_off = standing.caveats.contains(&Caveat::CutOff);
+    let has = |caveat| standing.caveats.contains(&caveat);
+    let say = |key| language.say(key, &Value::Null);
     let notes = [
-        standing.doubt_note(crate::language::Language::ENGLISH),
-        is_cut_off.then(|| say("note.cut-off", &Value::Null)),
-        (entry.answer.redacted).then(|| say("note.redacted", &Value::Null)),
-        (entry.key.parts().post).map(|_| say("note.post", &Value::Null)),
+        standing.doubt_note(language),
+        has(Caveat::CutOff).then(|| say("note.cut-off")),
+        has(Caveat::Altered).then(|| say("note.altered")),
+        has(Caveat::Redacted).then(|| say("note.redacted")),
+        (entry.key.parts().post).map(|_| say("note.post")),
     ];
     Vec::from_iter(notes.into_iter().flatten()).join(" ")
 }
@@ -120,7 +128,12 @@ impl Archive {
         for (site, id) in self.select_at(site, when)? {
             let (snapshots, dated) = (snapshots_up_to(&site, id)?, Dated::read(&site, id, when)?);
             for entry in dated.catalogue.values() {
-                rows.extend(Row::of(entry, dated.answering(entry)?, &snapshots));
+                rows.extend(Row::of(
+                    entry,
+                    dated.answering(entry)?,
+                    &snapshots,
+                    Language::ENGLISH,
+                ));
             }
         }
         Ok(Table(rows))

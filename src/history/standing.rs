@@ -173,7 +173,7 @@ pub(crate) fn worded_suspicion(language: Language, suspicion: &Suspicion) -> Str
 }
 
 impl Reason {
-    fn suspect(sign: Sign) -> Self {
+    pub fn suspect(sign: Sign) -> Self {
         match sign {
             Sign::Challenge => Self::SuspectChallenge,
             Sign::SamePage => Self::SuspectSamePage,

@@ -88,7 +88,11 @@ pub(crate) fn add(
     record.write_deletions(&made.log.deletions)?;
     let seal = record.seal(&snapshot)?;
 
-    let mut changes = Vec::from_iter(made.log.entries.into_iter().map(|line| head.change(*line)));
+    let mut lines = made.log.entries;
+    if let Some(bundled) = &head.bundled {
+        bundled.restore(&mut lines, id);
+    }
+    let mut changes = Vec::from_iter(lines.into_iter().map(|line| head.change(*line)));
     Change::recall_departed(&mut changes, &head.site, id)?;
     head.snapshots.push(snapshot.clone());
     (head.site, head.seal) = (head.site.with_staged(&snapshot), Some(seal));

@@ -93,6 +93,7 @@ fn update(
         language: viewer::language_of(&head.site)?,
         catalogue: &head.catalogue,
         changes,
+        bundled: head.bundled.as_ref(),
         files,
         text: &text,
     })

@@ -28,6 +28,8 @@ pub(crate) struct Head {
     pub names: Names,
     pub graph: LinkGraph,
     pub unwritten: Unwritten,
+    /// Set if the site is being made for a bundle.
+    pub bundled: Option<super::Bundled>,
     past: Past,
 }
 
@@ -55,6 +57,7 @@ impl Head {
             names: Names::new(site.name()),
             graph: LinkGraph::default(),
             unwritten: Unwritten::default(),
+            bundled: None,
             past: Past::default(),
             site,
         }

@@ -6,6 +6,7 @@
 mod amendments;
 mod archive;
 mod bodies;
+mod bundled;
 mod cache;
 mod changes;
 mod checksums;
@@ -32,6 +33,7 @@ pub(crate) use amendments::{Histories, Reworded, SiteDraft, count_amendments};
 pub use archive::Archive;
 pub(crate) use archive::{exists, if_found, names_in};
 pub(crate) use bodies::Bytes;
+pub(crate) use bundled::{Bundled, BundledUrl};
 pub(crate) use changes::{Catalogue, FullCatalogue, Logs};
 pub(crate) use checksums::{Checksums, has_digest};
 pub(crate) use flush::{flush_folder, flush_tree, place_file, replace_file};

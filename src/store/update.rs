@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Catalogue, Site, Transaction};
+use super::{Bundled, Catalogue, Site, Transaction};
 use crate::address::Key;
 use crate::error::Result;
 use crate::format::{Digest, Entry, Event, Inference, Snapshot, SnapshotId};
@@ -73,6 +73,8 @@ pub(crate) struct Update<'a> {
     pub catalogue: &'a Catalogue,
     /// This snapshot's change log, sorted by key.
     pub changes: &'a [Change],
+    /// Set in a bundle, whose one snapshot stands for a date of an archive.
+    pub bundled: Option<&'a Bundled>,
     /// Where derived files are read, written and removed.
     pub files: &'a Transaction<'a>,
     /// The visible text of an entry's answer, as `document::parse` gives it. It is quick for the

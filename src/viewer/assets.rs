@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::shards::Shards;
 use super::templates::{Pages, embedded, json};
-use crate::address::Hosts;
+use crate::address::{Hosts, Key};
 use crate::error::Result;
 use crate::format::{MOST_REDIRECTS, Removal, SnapshotId, layout};
 use crate::language::{Language, Messages};
@@ -58,6 +58,16 @@ struct SiteData<'a> {
     language: Language,
     messages: &'a Messages,
     banner_style: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bundle: Option<BundleData<'a>>,
+}
+
+/// `Bundle` in `sim.d.ts`.
+#[derive(Serialize)]
+struct BundleData<'a> {
+    date: SnapshotId,
+    only: &'a [String],
+    within: &'a [Key],
 }
 
 /// `PURGED` in `pages/purged.d.ts`.
@@ -90,11 +100,22 @@ pub(super) fn write(
         language: update.language,
         messages: update.language.messages(),
         banner_style: BANNER_STYLESHEET,
+        bundle: update.bundled.map(|own| BundleData {
+            date: update.snapshot.id,
+            only: &own.only,
+            within: &own.within,
+        }),
     });
     let runtime = format!("(SITE => {{\n'use strict';\n{RUNTIME}}})({site});\n");
-    let purged = json(&PurgedData {
-        removals: update.site.removals()?,
-        marks: Vec::from_iter(update.site.redactor()?.0.into_iter().map(|own| own.mark)),
+    let purged = json(&match update.bundled {
+        Some(own) => PurgedData {
+            removals: own.removals.clone(),
+            marks: own.marks.clone(),
+        },
+        None => PurgedData {
+            removals: update.site.removals()?,
+            marks: Vec::from_iter(update.site.redactor()?.0.into_iter().map(|own| own.mark)),
+        },
     });
     let script = format!("(PURGED => {{\n'use strict';\n{PAGE_SCRIPT}}})({purged});\n");
     let files = update.files;

@@ -10,7 +10,7 @@ use super::templates::parameter;
 use crate::address::Key;
 use crate::format::{Entry, Event, Inference, MediaType, SnapshotId, State, Time, is_default};
 use crate::history::{EditClass, Mark, Passage, Standing, clip};
-use crate::store::{Catalogue, Change};
+use crate::store::{BundledUrl, Catalogue, Change};
 
 const LONGEST_TITLE: usize = 200;
 /// Every page loads a shard, so only a short edit is quoted in one.
@@ -63,7 +63,7 @@ impl Happening {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Step {
     pub at: i64,
-    /// How many seconds after `at` it came into effect: 0.
+    /// How many seconds after `at` it came into effect: 0. In a bundle it may have done so before.
     #[serde(skip_serializing_if = "is_default")]
     pub delay: i64,
     pub is: Happening,
@@ -94,6 +94,9 @@ pub(super) struct Step {
     /// A whole file, confirmed. It holds from this snapshot until the next step.
     #[serde(skip_serializing_if = "is_default")]
     pub standing: Standing,
+    /// In a bundle, the archive's snapshot that answers for it: `at`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answering: Option<i64>,
     /// The file may be another URL's too, so a link to it has to name this one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
@@ -179,6 +182,17 @@ impl Step {
                     }
         };
         (!life.last().is_some_and(repeats)).then_some(step)
+    }
+
+    /// Adds what only the archive knows of a bundle's URL.
+    pub fn bundled(self, known: &BundledUrl) -> Self {
+        let (moved_to, inferred_from) = known.moved.clone().unzip();
+        Self {
+            answering: Some(known.answering.time().unix()).filter(|id| *id != self.at),
+            moved_to,
+            inferred_from: inferred_from.flatten(),
+            ..self
+        }
     }
 
     /// Marks the move that `change` tells of on the step in which the document left or arrived.

@@ -46,16 +46,21 @@ pub(crate) fn update(
     let mut state = ViewerState::before(update)?;
     let pages = Pages::of(update);
     let edits = report::Edits::of(update)?;
+    state.shards = shards::update(update, &edits, &pages, &state.shards)?;
+    listing::write_contents(&pages, &state.shards)?;
+    assets::write(update, &pages, &state.shards, replay_everywhere)?;
+    // The rest would pass for the site's whole history, under a seal that no archive has.
+    if update.bundled.is_some() {
+        report::write_bundled(update, &pages)?;
+        return Ok(Default::default());
+    }
     edits.write_classes(update)?;
     let findings = report::Findings::of(update, &edits);
-    state.shards = shards::update(update, &edits, &pages, &state.shards)?;
     let summary = timeline::Summary::of(update, &findings);
     findings.write(update, &pages, &summary, &state.shards)?;
     state.summaries.push(summary);
     timeline::write(update, &pages, &state.summaries)?;
     texts::write(update)?;
-    listing::write_contents(&pages, &state.shards)?;
-    assets::write(update, &pages, &state.shards, replay_everywhere)?;
     state.write(update)?;
     Ok((findings.tally.edits, findings.ignore_rule(update)?))
 }

@@ -223,8 +223,15 @@ impl Table {
                 Addition::Step(change, edit) => {
                     let life = self.lives.entry(change.entry.key.to_string()).or_default();
                     let id = update.snapshot.id;
-                    let from = update.site.counts_from(id, &change.entry)?;
-                    let step = Step::after(life, change, edit, id, from, update.catalogue);
+                    let known = (update.bundled).and_then(|own| own.urls.get(&change.entry.key));
+                    let from = match known {
+                        Some(known) => known.from,
+                        None => update.site.counts_from(id, &change.entry)?,
+                    };
+                    let mut step = Step::after(life, change, edit, id, from, update.catalogue);
+                    if let Some(known) = known {
+                        step = step.map(|step| step.bundled(known));
+                    }
                     is_different |= step.is_some();
                     life.reserve_exact(1);
                     life.extend(step);

@@ -64,6 +64,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
     });
     for (name, source) in with_names![
         "base.html",
+        "bundled-report.html",
         "compare.html",
         "contents.html",
         "cover.html",
@@ -84,6 +85,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "site.html",
         "styles/base.css",
         "timeline.html",
+        "to-cover.html",
     ] {
         environment.add_template(name, source)?;
     }

@@ -8,6 +8,7 @@ mod amending;
 mod bad_input;
 mod batches;
 mod browsers;
+mod bundles;
 mod capture_time;
 mod clocks;
 mod concurrency;

@@ -38,6 +38,7 @@ function isRunning(time, upTo = time) {
  * @param {number} time
  */
 function answeringFor(life, step, time) {
+  if (step.answering !== undefined) return step.answering;
   const next = life.find(({ at }) => at > step.at)?.at ?? Infinity;
   return stepAt(CRAWLS.filter(({ at }) => step.at < at && at < next), time)?.at ?? step.at;
 }

@@ -4,6 +4,7 @@
 //! Every URL that was added, changed or deleted is in exactly one section.
 
 mod answers;
+mod bundled;
 mod crawler;
 mod edits;
 mod layout;
@@ -20,6 +21,7 @@ use crate::format::{Entry, Event};
 use crate::history::{EditClass, EditCounts, Purpose, Standing, clip};
 use crate::reconcile::parsable_kind;
 use crate::store::{Change, Update};
+pub(super) use bundled::write_bundled;
 pub(super) use edits::{Edit, Edits};
 
 /// With fewer stamped pages than this, a rule is not worth its risk.
