@@ -157,7 +157,8 @@ impl<'a> Pages<'a> {
         let snapshot = self.update.snapshot;
         let host = snapshot.hosts.iter().next();
         let site = host.map_or(snapshot.site.as_str(), |host| host.as_str());
-        context! { root, site, has_search => !snapshot.settings.no_search, ..own }
+        let bundle_date = self.update.bundled.map(|_| snapshot.id.time().unix());
+        context! { root, site, bundle_date, has_search => !snapshot.settings.no_search, ..own }
     }
 }
 
