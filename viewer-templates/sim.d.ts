@@ -101,6 +101,8 @@ interface Trace {
   /** The fragment that a redirect gave, with its `#`, or nothing. */
   hash: string;
   redirected: boolean;
+  /** The redirects that were followed, in order. */
+  redirects: Step[];
   /** The redirects came back to a URL that they had passed. */
   isCircle: boolean;
   life: Step[];
@@ -214,6 +216,7 @@ type MakeElement = <Name extends keyof HTMLElementTagNameMap>(
 interface NavigateEvent extends Event {
   destination: { url: string; sameDocument: boolean };
   navigationType: "push" | "replace" | "reload" | "traverse";
+  userInitiated: boolean;
   formData: FormData | null;
   downloadRequest: string | null;
 }

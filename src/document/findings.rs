@@ -59,6 +59,10 @@ impl Equivalent<Reference> for Borrowed<'_> {
 }
 
 impl Findings {
+    pub fn has_hyperlinks(&self) -> bool {
+        (self.references.iter()).any(|it| it.role == Role::Hyperlink)
+    }
+
     /// Records the URL that stands in `text[range]`, and returns its reference's number.
     pub fn link(&mut self, text: &str, range: Range<usize>, usage: Usage) -> Option<u32> {
         let is_padding = |character| character <= ' ';

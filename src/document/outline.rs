@@ -99,6 +99,8 @@ pub(crate) enum Snippet {
     BaseAttribute,
     HtmlHead,
     XhtmlHead,
+    /// The runtime, in a drawing whose links need the reader's date.
+    DrawingScript,
     ByteOrderMark,
     CssCharset,
     XmlDeclaration,

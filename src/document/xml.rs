@@ -40,6 +40,7 @@ pub(super) fn parse(source: &Decoded<'_>, found: &mut Findings) {
         is_rendered: false,
         elements_seen: 0,
         open: None,
+        last_end_tag: None,
     };
     loop {
         let start = reader.buffer_position() as usize;
@@ -53,6 +54,7 @@ pub(super) fn parse(source: &Decoded<'_>, found: &mut Findings) {
         }
     }
     walk.close(text.len()..text.len());
+    walk.add_runtime_to_drawing();
 }
 
 struct Walk<'a> {
@@ -63,6 +65,7 @@ struct Walk<'a> {
     elements_seen: usize,
     /// The script, style or title whose end is awaited, and how many elements are open inside it.
     open: Option<(Tag<'a>, usize)>,
+    last_end_tag: Option<Range<usize>>,
 }
 
 impl Walk<'_> {
@@ -74,6 +77,7 @@ impl Walk<'_> {
             (Event::End(_), None) => {
                 let name = spelled.trim_matches(['<', '/', '>', ' ']);
                 self.found.text.end_tag(Name::new(name.as_bytes()));
+                self.last_end_tag = Some(range);
             }
             (Event::Start(_), _) => self.start_tag(range, false),
             (Event::Empty(_), _) => self.start_tag(range, true),
@@ -159,6 +163,21 @@ impl Walk<'_> {
                 found.title = Some(title.finish());
             }
             _ => {}
+        }
+    }
+
+    /// It goes last, where no style that counts elements can notice it.
+    fn add_runtime_to_drawing(&mut self) {
+        let is_drawing = |end: &Range<usize>| {
+            let name = self.source[end.clone()].trim_end_matches('>').trim_end();
+            name == "</svg" || name.ends_with(":svg")
+        };
+        let end = self.last_end_tag.take().filter(is_drawing);
+        if let Some(end) = end
+            && self.found.setting == Setting::Unguarded
+            && self.found.has_hyperlinks()
+        {
+            self.found.insert(end.start, Snippet::DrawingScript);
         }
     }
 

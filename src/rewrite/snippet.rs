@@ -28,6 +28,13 @@ pub(super) fn write(
             write_head(out, ">", outline, page);
         }
         Snippet::XhtmlHead => write_head(out, "/>", outline, page),
+        Snippet::DrawingScript => {
+            let (site, runtime) = (page.path.link_to_site(), layout::RUNTIME);
+            let _ = write!(
+                out,
+                r#"<script xmlns="http://www.w3.org/2000/svg" href="{site}{runtime}"/>"#
+            );
+        }
         Snippet::ByteOrderMark => out.push('\u{feff}'),
         Snippet::CssCharset => out.extend(["@charset \"", charset, "\";"]),
         Snippet::XmlDeclaration => {

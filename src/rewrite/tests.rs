@@ -139,6 +139,17 @@ fn leaks_are_closed() {
 }
 
 #[test]
+fn a_drawing_with_a_link_gets_the_runtime() {
+    let drawing = r#"<svg xmlns="http://www.w3.org/2000/svg"><svg><a href="/new"/></svg></svg>"#;
+    let linked = drawing.replace("/new", "d/file.html");
+    let script = r#"<script xmlns="http://www.w3.org/2000/svg" href="../_viewer/sim.js"/>"#;
+    let expected = linked.replace("</svg></svg>", &format!("</svg>{script}</svg>"));
+    assert_eq!(stored(drawing, Kind::Xml), expected);
+    let plain = store(drawing.as_bytes(), Kind::Xml, None, true);
+    assert_eq!(plain, linked.as_bytes());
+}
+
+#[test]
 fn plain_changes_only_what_links_need() {
     let page = b"<script type=module src=/new crossorigin></script><script>location</script>";
     let expected = b"<script type=module src=d/file.html ></script><script>location</script>";

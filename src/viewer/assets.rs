@@ -26,6 +26,11 @@ const RUNTIME: &str = embedded![
     "sim/table.js",
     "sim/links.js",
     "sim/text.js",
+    "sim/statements.js",
+    "sim/missing.js",
+    "sim/print.js",
+    "sim/clearance.js",
+    "sim/find.js",
     "sim/banner.js",
     "sim/main.js",
 ];

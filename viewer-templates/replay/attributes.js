@@ -18,7 +18,7 @@ const USES = {
   image: { href: "file" },
   img: { src: "file", srcset: "srcset" },
   input: { src: "file", formaction: "link" },
-  link: { href: "file", imagesrcset: "srcset", rel: "kind" },
+  link: { href: "related", imagesrcset: "srcset", rel: "kind" },
   object: { data: "frame" },
   script: { src: "script", type: "kind" },
   source: { src: "file", srcset: "srcset" },
@@ -76,6 +76,9 @@ function* storedValue(use, value) {
       }
       return candidates.join(", ");
     }
+    // Most such links load nothing that the page needs. `completeElement` notes a stylesheet.
+    case "related":
+      return (yield* capturedAddress(value)) ?? NOWHERE;
     default:
       return adapt(use, yield* loadableAddress(value), value);
   }

@@ -69,7 +69,9 @@ function repairAttributes(element, isStored) {
     if (name !== spelled) element.removeAttribute(spelled);
     else if (value.startsWith(SIM.root) || /^(#|$|data:|blob:|about:)/.test(value)) continue;
     else if (value.includes(RESOLVER.slice(SIM.root.length))) {
-      if (use !== "link") SIM.missing(withoutFragment(meantBy(value) ?? value));
+      // The runtime notes the images and stylesheets that were really needed.
+      const isNeeded = !["link", "related", "srcset"].includes(use) && element.localName !== "img";
+      if (isNeeded) SIM.missing(withoutFragment(meantBy(value) ?? value));
       continue;
     } else if (isPathRelative(value) && (isStored || use === "srcset" || asStoredLink(value))) continue;
     writeAttribute(element, name, use, value);
@@ -81,8 +83,11 @@ function completeElement(element) {
   if (element instanceof HTMLScriptElement) {
     const isDue = document.readyState !== "loading" || written.has(element);
     if (isDue && rawAttribute(element, "type")?.toLowerCase() === "sim-module") runInsertedModule(element);
-  } else if (element instanceof HTMLLinkElement && REPLAY.sheets.length) {
-    swapAddress(element, "href", sheetAddress);
+  } else if (element instanceof HTMLLinkElement) {
+    const isLacking = rawAttribute(element, "href") === NOWHERE && element.matches("[rel~=stylesheet i]:not([rel~=alternate i])");
+    const url = isLacking ? readUrl(element, "href", "related") : null;
+    if (url) SIM.missing(withoutFragment(url));
+    if (REPLAY.sheets.length) swapAddress(element, "href", sheetAddress);
   } else if (element instanceof HTMLTrackElement && location.protocol === "file:") {
     swapAddress(element, "src", inlinedAddress, () => restartTrack(element));
   } else if (element instanceof SVGUseElement && location.protocol === "file:") {

@@ -46,6 +46,7 @@ function* destinationOf(url, posted) {
   const address = new URL(SIM.pinned(capture.href));
   const isElsewhere = !capture.redirected && capture.url !== withoutFragment(url);
   if (isElsewhere) address.searchParams.set("sim-at", withoutFragment(url));
+  if (capture.redirected && exact) address.searchParams.set("sim-url", withoutFragment(url));
   address.hash = url.hash;
   return address.href;
 }

@@ -1,6 +1,6 @@
 // Which capture answers a request. Only parameters that cannot choose content are overlooked,
 // because the wrong content is worse than none.
-/* exported findCapture, datedAddress, loadableAddress, aliasCallback */
+/* exported findCapture, datedAddress, capturedAddress, loadableAddress, aliasCallback */
 
 const TRACKING = /^(utm_\w+|fbclid|gclid|dclid|msclkid|mc_[ce]id|_ga|_gl)$/i;
 const CACHE_BUSTER = /^(_|_dc|_rsc|cb|(cache[_-]?)?bust(er)?|no[_-]?cache|rand(om)?|rnd)$/i;
@@ -97,12 +97,12 @@ function* datedAddress(stored) {
 }
 
 /**
- * The address to load in place of a URL that a script has set.
+ * The address to load in place of a URL that a script has set, if the archive has one.
  * @param {string} text
  * @param {string | URL} [base]
- * @returns {Task<string>}
+ * @returns {Task<string | undefined>}
  */
-function* loadableAddress(text, base) {
+function* capturedAddress(text, base) {
   const url = /^\s*(#|$)/.test(text) ? null : meantBy(text, base);
   if (!url || /^(data|blob|about|javascript):$/.test(url.protocol)) return text;
   const stored = base ? null : asStoredLink(text);
@@ -110,8 +110,18 @@ function* loadableAddress(text, base) {
   if (capture?.href) return capture.href + url.hash;
   // It may be a stored link after all, taken from a style or a template.
   const copied = stored ?? (!base && isPathRelative(text) ? parseUrl(text, location.href) : null);
-  const address = copied?.href.startsWith(SIM.root) ? yield* datedAddress(copied) : undefined;
-  if (!address && text !== NOWHERE) SIM.missing(withoutFragment(url));
+  return copied?.href.startsWith(SIM.root) ? yield* datedAddress(copied) : undefined;
+}
+
+/**
+ * The same for something that the page needs, so that the banner lists it if it is missing.
+ * @param {string} text
+ * @param {string | URL} [base]
+ * @returns {Task<string>}
+ */
+function* loadableAddress(text, base) {
+  const address = yield* capturedAddress(text, base);
+  if (address === undefined && text !== NOWHERE) SIM.missing(withoutFragment(meantBy(text, base) ?? text));
   return address ?? NOWHERE;
 }
 

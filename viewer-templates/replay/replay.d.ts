@@ -49,7 +49,7 @@ interface Module {
 }
 
 /** What an attribute is for. A `kind` is a `type` or `rel`, some of which are made inert. */
-type Use = "link" | "file" | "srcset" | "markup" | "frame" | "script" | "base" | "kind" | "dropped";
+type Use = "link" | "file" | "related" | "srcset" | "markup" | "frame" | "script" | "base" | "kind" | "dropped";
 
 interface Written {
   value: string;

@@ -2,43 +2,7 @@
 //
 // It lives in a shadow tree outside the page's body and floats over it, so neither's styles nor
 // layout touch the other.
-/* exported showBanner, noteMissing, dateOptions */
-
-const MOST_MISSING = 200;
-/** @type {Set<string>} */
-const missingUrls = new Set();
-const missingList = element("ul", { tabindex: "0", "aria-label": "Missing addresses" });
-const missingPart = element("div", { hidden: "" }, "This page asked for these, which the archive lacks:", missingList);
-const missingCount = element("span", { class: "count" });
-
-/** @param {string} url */
-function noteMissing(url) {
-  if (missingUrls.has(url) || missingUrls.size >= MOST_MISSING) return;
-  missingUrls.add(url);
-  missingList.append(element("li", {}, url));
-  missingPart.hidden = false;
-  missingCount.textContent = ` (${missingUrls.size} missing)`;
-}
-
-/**
- * What is known of the version that is showing, and whether that calls for care.
- * @param {Step | undefined} step
- * @param {number} snapshot The one that answers for it.
- * @returns {[string, boolean]}
- */
-function statusOf(step, snapshot) {
-  if (!step) return [say("banner.unchecked", { date: formatDate(snapshot) }), true];
-  const { doubt, caveats = [] } = step.standing;
-  const crawl = snapshot === snapshotAt(SIM.date) ? say("banner.this-crawl") : say("banner.earlier-crawl", { date: formatDate(snapshot) });
-  // An exported copy has one snapshot, which also holds what earlier crawls captured.
-  const isCopied = step.at === snapshot && step.is === "published" && step.captured < snapshot;
-  const remarks = [
-    say("banner.captured", { time: formatMoment(step.captured) }),
-    ...(isCopied ? [] : [doubt ? say("banner.unconfirmed", { crawl, reason: phraseOf(doubt) }) : say("banner.confirmed", { crawl })]),
-    ...caveats.map((code) => say(`caveat.${code}`)),
-  ];
-  return [remarks.join(" \u00b7 "), Boolean(doubt || caveats.length)];
-}
+/* exported showBanner, dateOptions */
 
 /** @type {Sim["dateOptions"]} */
 function dateOptions() {
@@ -54,8 +18,11 @@ function dateOptions() {
 /** @param {string} url */
 function datePicker(url) {
   const { current, options } = dateOptions();
-  const picker = element("select", { "aria-label": "Date being viewed", autocomplete: "off" }, ...options);
-  const go = () => location.assign(resolver(url + location.hash, Number(picker.value)));
+  const picker = element("select", { "aria-label": say("banner.date"), autocomplete: "off" }, ...options);
+  const go = () => {
+    noteReaderActed();
+    location.assign(resolver(url + location.hash, Number(picker.value)));
+  };
   // Arrow keys change a closed list at once, and must not leave the page on the way to a date.
   let isBrowsing = false;
   picker.onpointerdown = () => (isBrowsing = false);
@@ -104,53 +71,70 @@ function versionLinks(key, [previous, current, next]) {
     ? `compare.html?${about}&from=${previous.at}&to=${current.at}`
     : `changes/${snapshotAt(SIM.date)}.html`;
   return [
-    link(previous, "\u2039 Previous version", "prev"),
-    link(next, "Next version \u203a", "next"),
-    element("a", { href: `${ROOT}_viewer/history.html?${about}&sim=${SIM.date}` }, "History"),
-    element("a", { href: `${ROOT}_viewer/${changes}` }, "Changes"),
+    link(previous, say("banner.previous"), "prev"),
+    link(next, say("banner.next"), "next"),
+    element("a", { href: `${ROOT}_viewer/history.html?${about}&sim=${SIM.date}` }, say("banner.history")),
+    element("a", { href: `${ROOT}_viewer/${changes}` }, say("banner.changes")),
+  ];
+}
+
+/** Which snapshot the reader is in. An exported copy has no other, and no report of changes. */
+function snapshotPart() {
+  const snapshot = snapshotAt(SIM.date) ?? SIM.date;
+  const times = { time: formatMoment(snapshot), asked: formatMoment(SIM.date) };
+  const running = isRunning(SIM.date) && ` ${say("banner.running")}`;
+  return [
+    element("p", {}, say(snapshot === SIM.date ? "banner.snapshot" : "banner.snapshot-before", times), running),
+    element("p", {}, element("a", { href: `${ROOT}_viewer/changes/${snapshot}.html` }, say("banner.all-changes"))),
   ];
 }
 
 /** @param {string} url */
 function morePanel(url) {
-  const snapshot = snapshotAt(SIM.date) ?? SIM.date;
   const toggled = new URL(withDate(location.href, SIM.date));
   if (SIM.scriptsOff) toggled.searchParams.delete("sim-scripts");
   else toggled.searchParams.set("sim-scripts", "off");
-  const asked = snapshot !== SIM.date && `, the last one up to ${formatMoment(SIM.date)}`;
-  const running = isRunning(SIM.date) && ` ${say("banner.running")}`;
-  const scripts = `Turn the site's own scripts ${SIM.scriptsOff ? "on" : "off"}`;
+  const scripts = say(SIM.scriptsOff ? "banner.scripts-on" : "banner.scripts-off");
   return element(
     "div",
     { class: "panel" },
-    element("p", { class: "whole" }, url),
-    element("p", {}, `You are in the snapshot of ${formatMoment(snapshot)}`, asked, ".", running),
-    element("p", {}, element("a", { href: `${ROOT}_viewer/changes/${snapshot}.html` }, "All changes in this snapshot")),
+    element("p", { class: "whole" }, addressNode(url)),
+    ...(SIM.bundle ? [] : snapshotPart()),
     element("p", {}, element("a", { href: toggled.href, id: "scripts" }, scripts)),
     missingPart,
   );
 }
 
-/**
- * Puts the banner's text above the page on paper and, where a browser can, at the foot of each sheet.
- * @param {Element} host
- * @param {string} footer
- */
-function printWith(host, footer) {
-  const quoted = footer.replace(/["\\\n]/g, (character) => `\\${character.charCodeAt(0).toString(16)} `);
-  const style = element("style", {}, `@page{@bottom-left{content:"${quoted}";font:8pt sans-serif;color:#000}}`);
-  addEventListener("beforeprint", () => {
-    document.body?.before(host);
-    host.append(style);
-  });
-  addEventListener("afterprint", () => {
-    style.remove();
-    document.documentElement.append(host);
-  });
+/** @param {Notice} notice */
+function noticeRow({ words, link, needsCare }) {
+  return element("p", { class: needsCare ? "notice care" : "notice" }, element("span", {}, ...words), link && " ", link);
 }
 
-/** @param {NonNullable<Sim["page"]>} page */
-async function showBanner(page) {
+/**
+ * Puts the banner's parts into the page, and keeps them there.
+ * @param {Element} host
+ * @param {HTMLElement} bar
+ * @param {HTMLElement} tab
+ * @param {HTMLElement} stamp
+ */
+function attachBanner(host, bar, tab, stamp) {
+  const room = element("div", { class: "room" });
+  new ResizeObserver(() => (room.style.height = `${bar.offsetHeight}px`)).observe(bar);
+  host.attachShadow({ mode: "open" }).append(element("style", {}, SITE.bannerStyle), bar, tab, room, stamp);
+  // Typing a date must not set off the page's own shortcuts.
+  for (const type of ["keydown", "keypress", "keyup"]) host.addEventListener(type, (event) => event.stopPropagation());
+  const attach = () => host.isConnected || document.documentElement?.append(host);
+  attach();
+  // A framework that renders the whole document removes what it does not know.
+  new MutationObserver(attach).observe(document.documentElement, { childList: true });
+  keepClear(bar, tab);
+}
+
+/**
+ * @param {NonNullable<Sim["page"]>} page
+ * @param {Step[]} redirects Those by which the reader came.
+ */
+async function showBanner(page, redirects) {
   const life = await SIM.life(page.key).catch(() => []);
   const versions = await versionsAround(life);
   const due = stepAt(life, SIM.date);
@@ -161,20 +145,31 @@ async function showBanner(page) {
   // A long crawl's copy is not as of the day on which that crawl began.
   const date = formatDate(Math.max(snapshot, (step && versions[1]?.from) ?? 0));
   const [status, needsCare] = statusOf(step, snapshot);
-  const close = element("button", { class: "close", "aria-label": "Close the archive banner" }, "\u00d7");
-  const reopen = element("button", { class: "tab", title: "Show the archive banner" }, `Archive \u00b7 ${date}`);
+  const sender = webAddressIn("sim-from");
+  const redirect = await redirectNotice(redirects, sender && keyOf(sender) !== page.key ? sender : undefined);
+  const notices = [...(redirect ? [redirect] : []), ...dateNotices()];
+
+  const language = { lang: SITE.language, dir: "auto" };
+  const close = element("button", { class: "close", "aria-label": say("banner.close") }, "\u00d7");
+  const reopen = element(
+    "button",
+    { class: needsCare || notices.some((it) => it.needsCare) ? "tab care" : "tab", title: say("banner.show"), ...language },
+    say(redirect ? "banner.tab-redirected" : "banner.tab", { date }),
+  );
+  const rows = element("div", { class: "notices", role: "status" }, ...notices.map(noticeRow));
   const actions = element("div", { class: "actions" });
   const more = element("details");
   const bar = element(
     "aside",
-    { class: "bar", "aria-label": "Web archive", lang: "en", dir: "ltr" },
-    element("a", { class: "home", href: `${ROOT}index.html`, title: "The site's timeline" }, "Archive"),
-    datePicker(url),
+    { class: "bar", "aria-label": say("banner.name"), ...language },
+    rows,
+    element("a", { class: "home", href: `${ROOT}index.html`, title: say(SIM.bundle ? "banner.home-of-copy" : "banner.timeline") }, say("banner.home")),
+    SIM.bundle ? element("b", { class: "date" }, formatDate(SIM.bundle.date)) : datePicker(redirects[0]?.url ?? url),
     element(
       "div",
       { class: "facts" },
-      element("div", { class: "url", title: url }, url),
-      element("div", { class: needsCare ? "status care" : "status", title: status }, status),
+      element("div", { class: "url", title: url, dir: "ltr" }, readable(url)),
+      element("div", { class: needsCare ? "status care" : "status" }, status),
     ),
     actions,
     more,
@@ -185,24 +180,20 @@ async function showBanner(page) {
     [bar.hidden, reopen.hidden] = [!isOpen, isOpen];
     if (isOpen === choices.has("sim-banner")) choose("sim-banner", !isOpen);
     // These links carry the choice.
-    actions.replaceChildren(...versionLinks(page.key, versions));
-    more.replaceChildren(element("summary", {}, "More", missingCount), morePanel(url));
+    if (!SIM.bundle) actions.replaceChildren(...versionLinks(page.key, versions));
+    more.replaceChildren(element("summary", {}, say("banner.more"), missingCount), morePanel(url));
   };
   close.onclick = () => (show(false), reopen.focus());
   reopen.onclick = () => (show(true), close.focus());
   show(!choices.has("sim-banner") || !step);
 
-  const heading = say("banner.printed", { url, date });
-  const printed = element("p", { class: "printed" }, element("b", {}, heading), element("br"), status);
-  const room = element("div", { class: "room" });
-  new ResizeObserver(() => (room.style.height = `${bar.offsetHeight}px`)).observe(bar);
   const host = createElement("sim-banner");
-  host.attachShadow({ mode: "open" }).append(element("style", {}, SITE.bannerStyle), bar, reopen, room, printed);
-  // Typing a date must not set off the page's own shortcuts.
-  for (const type of ["keydown", "keypress", "keyup"]) host.addEventListener(type, (event) => event.stopPropagation());
-  const attach = () => host.isConnected || document.documentElement?.append(host);
-  attach();
-  // A framework that renders the whole document removes what it does not know.
-  new MutationObserver(attach).observe(document.documentElement, { childList: true });
-  printWith(host, heading);
+  const heading = element("b", {}, ...compose("banner.printed", { url: addressNode(url), date }));
+  const remarks = [...rows.querySelectorAll("span")].map((words) => words.cloneNode(true));
+  attachBanner(host, bar, reopen, stampOf(host, [heading, status, ...remarks].map((line) => element("p", {}, line))));
+
+  const passage = QUERY.get("sim-find");
+  if (passage && !(await showPassage(passage, host))) {
+    rows.append(noticeRow({ words: compose("banner.passage-not-shown", { text: element("bdi", {}, passage) }), needsCare: false }));
+  }
 }

@@ -1,6 +1,6 @@
 // What a date means, as in `src/history/moment.rs`, and dates in words. Every date is in UTC, so that
 // all readers see the same.
-/* exported LATEST, snapshotAt, wholeAt, stepAt, isRunning, answeringFor, endOfDay, hostsAt, parseTime, formatDate, formatMoment, period */
+/* exported LATEST, snapshotAt, wholeAt, stepAt, isRunning, answeringFor, endOfDay, hostsAt, parseTime, formatDay, formatDate, formatMoment, period */
 
 const LATEST = SITE.snapshots[SITE.snapshots.length - 1];
 const DAY = 86400;

@@ -1,9 +1,10 @@
 // Where this script finds itself, and making elements in any page, XHTML included.
 // Archived text only ever enters a page as text nodes and attribute values.
-/* exported TAG, ROOT, QUERY, NONCE, replaceState, element, runScript, writeScript, whenParsed, haltParser */
+/* exported TAG, ROOT, QUERY, NONCE, webAddressIn, replaceState, element, runScript, writeScript, whenParsed, haltParser */
 
 const TAG = /** @type {HTMLScriptElement} */ (document.currentScript);
-const ROOT = new URL("..", TAG.src).href;
+// In a drawing, the element is SVG's and has an `href`.
+const ROOT = new URL("..", TAG.src || new URL(TAG.getAttribute("href") ?? "", location.href)).href;
 const QUERY = new URLSearchParams(location.search);
 /** Marks the scripts that still run when the page's own are turned off. */
 const NONCE = Math.random().toString(36).slice(2);
@@ -13,6 +14,15 @@ const createElement = document.createElementNS.bind(document, "http://www.w3.org
 const write = document.write.bind(document);
 const replaceState = history.replaceState.bind(history);
 const { setAttribute } = Element.prototype;
+
+/**
+ * The URL in a parameter of this page's query, if it is one of the web.
+ * @param {string} name
+ */
+function webAddressIn(name) {
+  const url = QUERY.get(name) ?? "";
+  return /^https?:/.test(url) && URL.canParse(url) ? url : undefined;
+}
 
 /** @type {MakeElement} */
 const element = (name, attributes = {}, ...children) => {

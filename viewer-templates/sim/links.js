@@ -3,10 +3,14 @@
 // The date travels as `?sim=`. A link gets it at the moment it is used, with no look-up, and the page
 // that it leads to checks that it is the right version. Other files cannot check, so links to them
 // are looked up.
-/* exported PAGE_PATH, choices, choose, storedAt, withDate, pinned, framed, resolver, linkTo, pinLinks, pinFrames, pinNavigations */
+/* exported RESOLVER, PAGE_PATH, choices, noteReaderActed, choose, storedAt, withDate, pinned, framed, resolver, linkTo, pinLinks, pinFrames, pinNavigations */
 
 const RESOLVER = `${ROOT}_viewer/go.html`;
 const PAGE_PATH = /\.(html?|xhtml)$/;
+/** A drawing cannot check its version, but its links need the date. */
+const DRAWING_PATH = /\.svg$/;
+/** Until then, a page that leads elsewhere does so by itself. */
+let hasReaderActed = false;
 /** The reader's choices, which travel with the date. */
 const choices = new URLSearchParams([...QUERY].filter(([name]) => name === "sim-scripts" || name === "sim-banner"));
 
@@ -54,7 +58,13 @@ function withDate(href, time, more = {}) {
  */
 function resolver(url, time = SIM.date) {
   const [address, ...fragment] = url.split("#");
-  return withDate([RESOLVER, ...fragment].join("#"), time, { url: address });
+  return withDate([RESOLVER, ...fragment].join("#"), time, { url: address, ...passedOn() });
+}
+
+/** What the resolver was given for the page that it leads to. */
+function passedOn() {
+  const given = location.href.startsWith(RESOLVER) ? [...QUERY] : [];
+  return Object.fromEntries(given.filter(([name]) => name === "sim-from" || name === "sim-find"));
 }
 
 /**
@@ -63,7 +73,8 @@ function resolver(url, time = SIM.date) {
  */
 function linkTo(step, time) {
   const href = `${ROOT}${step.folder}/${step.path}`;
-  return PAGE_PATH.test(step.path) ? withDate(href, time, step.shared ? { "sim-url": step.url } : {}) : href;
+  if (!PAGE_PATH.test(step.path)) return DRAWING_PATH.test(step.path) ? withDate(href, time) : href;
+  return withDate(href, time, { ...(step.shared && { "sim-url": step.url }), ...passedOn() });
 }
 
 /** @param {string} href */
@@ -80,7 +91,7 @@ function pinned(href) {
   if (PAGE_PATH.test(file.path)) return withDate(url.href, SIM.date);
   const original = url.searchParams.get("sim-url");
   if (original) return resolver(original + url.hash);
-  if (file.folder === snapshotAt(SIM.date) && !isRunning(SIM.date)) return href;
+  if (file.folder === snapshotAt(SIM.date) && !isRunning(SIM.date)) return DRAWING_PATH.test(file.path) ? withDate(url.href, SIM.date) : href;
   return withDate(RESOLVER + url.hash, SIM.date, { path: file.path });
 }
 
@@ -88,6 +99,7 @@ function pinned(href) {
 function framed(href) {
   const { href: absolute } = new URL(href, location.href);
   const file = storedAt(absolute);
+  if (file && DRAWING_PATH.test(file.path)) return withDate(absolute, SIM.date);
   if (!file || SIM.brought === undefined) return pinned(href);
   return PAGE_PATH.test(file.path) ? withDate(absolute, SIM.date, { "sim-with": String(SIM.brought) }) : href;
 }
@@ -131,7 +143,7 @@ function pinOf(href) {
 function pinUsedLink(event) {
   const link = /** @type {HTMLElement[]} */ (event.composedPath()).find((node) => node.matches?.(":any-link"));
   // Attribute nodes give the stored link even where a page's scripts are shown the original one.
-  const href = link?.getAttributeNode("href") ?? link?.getAttributeNode("xlink:href");
+  const href = link?.getAttributeNode("href") ?? link?.getAttributeNodeNS("http://www.w3.org/1999/xlink", "href");
   if (!link || !href || href.value.startsWith("#") || !URL.canParse(href.value, location.href)) return;
   const { lookUp } = pinOf(href);
   // Otherwise the browser would save the resolver's page.
@@ -165,7 +177,7 @@ function pinFrames() {
       const url = new URL(source.value, location.href);
       const file = storedAt(url.href);
       const isOnDate = file?.folder === SIM.date && !choices.size;
-      if (!file || isOnDate || !PAGE_PATH.test(file.path)) continue;
+      if (!file || isOnDate || ![PAGE_PATH, DRAWING_PATH].some((kind) => kind.test(file.path))) continue;
       if (!url.searchParams.has("sim") && !url.searchParams.has("sim-source")) source.value = framed(url.href);
     }
   };
@@ -173,8 +185,24 @@ function pinFrames() {
   pin();
 }
 
+function noteReaderActed() {
+  hasReaderActed = true;
+}
+
+/**
+ * A link that also names this page, if the page is sending the reader on by itself.
+ * @param {string} href
+ */
+function withSender(href) {
+  const url = new URL(href, location.href);
+  const leadsOn = url.href.startsWith(`${RESOLVER}?url=`) || (PAGE_PATH.test(storedAt(url.href)?.path ?? "") && url.pathname !== location.pathname);
+  if (!SIM.page || hasReaderActed || window !== top || !leadsOn) return href;
+  return withDate(url.href, SIM.date, { "sim-from": webAddressIn("sim-from") ?? webAddressIn("sim-url") ?? SIM.page.url });
+}
+
 /** Refreshes and scripts lead to other files with no link being used. */
 function pinNavigations() {
+  for (const type of ["pointerdown", "keydown", "click", "input"]) addEventListener(type, noteReaderActed, true);
   if (!window.navigation) return whenParsed(pinRefresh);
   window.navigation.addEventListener("navigate", (event) => {
     const { destination, navigationType } = event;
@@ -182,7 +210,7 @@ function pinNavigations() {
     if (!isNew || destination.sameDocument || !event.cancelable || event.defaultPrevented) return;
     const file = storedAt(destination.url);
     if (event.formData || event.downloadRequest !== null || (file && lookedUp(file))) return;
-    const target = pinned(destination.url);
+    const target = event.userInitiated ? pinned(destination.url) : withSender(pinned(destination.url));
     if (target === destination.url) return;
     event.preventDefault();
     setTimeout(() => (navigationType === "push" ? location.assign(target) : location.replace(target)));
@@ -194,18 +222,18 @@ function pinRefresh() {
   const content = document.querySelector("meta[http-equiv=refresh i]")?.getAttributeNode("content")?.value;
   const [, seconds, href] = /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?["']?([^"']+)/i.exec(content ?? "") ?? [];
   if (!href || !URL.canParse(href, location.href) || pinned(href) === href) return;
-  const go = () => location.replace(pinned(href));
+  const go = () => location.replace(withSender(pinned(href)));
   if (parseInt(seconds) > 0) setTimeout(go, parseInt(seconds) * 1000);
   else go();
 }
 
 /**
- * Whether a file that is no page is already known to be the version for the reader's date.
+ * Whether a file that needs no date is already known to be the version for the reader's date.
  * @param {{folder: number, path: string}} file
  */
 function lookedUp({ folder, path }) {
   try {
-    const step = PAGE_PATH.test(path) ? undefined : stepAt(lifeOf(keyOfPath(path)), SIM.date);
+    const step = PAGE_PATH.test(path) || DRAWING_PATH.test(path) ? undefined : stepAt(lifeOf(keyOfPath(path)), SIM.date);
     return step?.folder === folder && step.path === path;
   } catch {
     return false;

@@ -1,5 +1,5 @@
 // The start of every stored page: hand over to the version for the reader's date, or else stay.
-// The viewer's own pages load this script too, for `SIM` alone.
+// A drawing loads this script for its links. The viewer's own pages load it for `SIM` alone.
 
 const file = storedAt(location.href);
 const [pageUrl, pageKey] = [TAG.getAttribute("data-sim-url"), TAG.getAttribute("data-sim-key")];
@@ -7,7 +7,7 @@ const page = file && pageUrl && pageKey ? { ...file, url: pageUrl, key: pageKey 
 /** Shards that the parser has already waited for. */
 const awaited = new Set();
 let isStaying = false;
-const readersDate = parseTime(QUERY.get("sim")) ?? page?.folder ?? LATEST;
+const readersDate = parseTime(QUERY.get("sim")) ?? file?.folder ?? LATEST;
 /** In a frame, the snapshot that the page around it brings with it. */
 const framedIn = window === top ? undefined : parseTime(QUERY.get("sim-with"));
 const ownSnapshot = Math.max(page?.folder ?? -1, framedIn ?? -1);
@@ -72,8 +72,7 @@ window.SIM = {
 
 function checkVersion() {
   if (!page) return;
-  const linked = QUERY.get("sim-url") ?? "";
-  const asked = /^https?:/.test(linked) && URL.canParse(linked) ? linked : undefined;
+  const asked = webAddressIn("sim-url");
   if (!asked && SIM.date === page.folder) return stay(page);
   let trace;
   try {
@@ -86,10 +85,11 @@ function checkVersion() {
   const { step } = trace;
   if (step?.folder === page.folder && step.path === page.path) {
     if (trace.hash && !location.hash) replaceState(history.state, "", trace.hash);
-    return stay(Object.assign(page, { url: step.url, key: step.key }));
+    return stay(Object.assign(page, { url: step.url, key: step.key }), trace.redirects);
   }
   const target = new URL(step?.folder === undefined ? resolver(asked ?? page.url) : linkTo(step, SIM.date));
   if (storedAt(target.href) && PAGE_PATH.test(target.pathname)) {
+    if (trace.redirected) target.searchParams.set("sim-url", asked ?? page.url);
     for (const [name, value] of QUERY) {
       if (name !== "sim-url" && !target.searchParams.has(name)) target.searchParams.append(name, value);
     }
@@ -99,8 +99,11 @@ function checkVersion() {
   haltParser();
 }
 
-/** @param {NonNullable<Sim["page"]>} page */
-function stay(page) {
+/**
+ * @param {NonNullable<Sim["page"]>} page
+ * @param {Step[]} [redirects] Those by which the reader came.
+ */
+function stay(page, redirects = []) {
   // A hidden frame, through which another page's script fetches this one.
   if (QUERY.has("sim-source")) return writeScript(`${ROOT}_viewer/replay.js`);
   isStaying = true;
@@ -114,8 +117,10 @@ function stay(page) {
   if (needsReplay && !SIM.scriptsOff) writeScript(`${ROOT}_viewer/replay.js`, true);
   else pinNavigations();
   if (window !== top) return;
-  whenParsed(() => showBanner(page));
+  watchMissing();
+  whenParsed(() => showBanner(page, redirects));
 }
 
 if (page && QUERY.has("sim-text")) postText();
+else if (file && !page) pinLinks(window);
 else checkVersion();

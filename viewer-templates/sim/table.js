@@ -93,7 +93,8 @@ function lifeOf(key) {
  */
 function traceOf(url, time, key, brought = -1) {
   const whole = Math.max(wholeAt(time), brought);
-  const visited = new Set();
+  /** @type {Step[]} */
+  const redirects = [];
   let hash = "";
   for (let hops = 0; ; hops++) {
     if (!key) {
@@ -104,8 +105,10 @@ function traceOf(url, time, key, brought = -1) {
     const life = lifeOf(key);
     const step = stepAt(life, time, whole);
     const to = step?.standing.absence?.to;
-    if (!to || hops === SITE.mostRedirects) return { url, key, hash, redirected: hops > 0, isCircle: visited.has(key), life, step };
-    visited.add(key);
+    if (!step || !to || hops === SITE.mostRedirects) {
+      return { url, key, hash, redirected: hops > 0, redirects, isCircle: redirects.some((passed) => passed.key === key), life, step };
+    }
+    redirects.push(step);
     hash = new URL(to).hash || hash;
     [url, key] = [to.split("#")[0], undefined];
   }

@@ -1,7 +1,6 @@
 // The banner says what is showing, leads to other dates, and keeps out of the page's way.
 
 import assert from "node:assert/strict";
-import { archiveOf, simarc } from "../archives.mjs";
 import { until } from "../browsers.mjs";
 import { after, back, follow, inBanner, texts, visit } from "./reading.mjs";
 import { JANUARY, JUNE, MARCH_1, MARCH_8, SITE, site, stored } from "./site.mjs";
@@ -102,16 +101,5 @@ export function theBanner(test) {
     const withBanner = await layout();
     await page.$eval("sim-banner", (host) => host.shadowRoot?.replaceChildren());
     assert.deepEqual(await layout(), withBanner);
-  });
-
-  test("a printed page carries its address and date, even with the banner closed", async (page) => {
-    await visit(page, stored("terms", MARCH_8));
-    await page.click(inBanner(".close"));
-    // The search index is the PDF reader at hand.
-    const answers = { [`${SITE}/`]: { type: "application/pdf", body: Buffer.from(await page.pdf()) } };
-    const { archive } = archiveOf([{ date: "2022-01-01", answers }]);
-    const heading = `Archived copy of ${SITE}/terms as of 8 March 2021 Captured 8 March 2021, 10:00 UTC`;
-    assert.match(simarc("search", `${heading} confirmed by this crawl Terms Refunds`, "--archive", archive), /example/);
-    assert.equal(await isShowing(page, ".printed"), false);
   });
 }

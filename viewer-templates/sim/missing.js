@@ -1,0 +1,45 @@
+// The list of what a page needed and the archive lacks.
+/* exported missingPart, missingCount, noteMissing, watchMissing */
+
+const MOST_MISSING = 200;
+/** What a page loads in order to show. An image is noted when it fails, since it may have several sources. */
+const LOADED = {
+  src: "script, iframe, frame, embed, video, audio, video > source, audio > source, track",
+  data: "object",
+  poster: "video",
+  href: "link[rel~=stylesheet i]:not([rel~=alternate i])",
+};
+
+/** @type {Set<string>} */
+const missingUrls = new Set();
+const missingList = element("ul", { tabindex: "0", "aria-label": say("banner.missing-list") });
+const missingPart = element("div", { hidden: "" }, say("banner.missing-intro"), missingList);
+const missingCount = element("span", { class: "count" });
+
+/** @param {string} url */
+function noteMissing(url) {
+  if (missingUrls.has(url) || missingUrls.size >= MOST_MISSING) return;
+  missingUrls.add(url);
+  missingList.append(element("li", {}, addressNode(url)));
+  missingPart.hidden = false;
+  missingCount.textContent = ` ${say("banner.missing-count", { count: missingUrls.size })}`;
+}
+
+/** @param {string} [href] A stored link, which may stand for an embed that has no file (V11). */
+function noteIfMissing(href = "") {
+  const address = URL.canParse(href, location.href) ? new URL(href, location.href) : undefined;
+  const url = address?.href.startsWith(`${RESOLVER}?`) && address.searchParams.get("embed");
+  if (url) noteMissing(url);
+}
+
+/** Notes what the stored page embeds in vain. `replay.js` notes what its scripts ask for. */
+function watchMissing() {
+  // The original getter, since a page's scripts are shown original addresses.
+  const sourceOf = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "currentSrc")?.get;
+  addEventListener("error", ({ target }) => target instanceof HTMLImageElement && noteIfMissing(sourceOf?.call(target)), true);
+  whenParsed(() => {
+    for (const [name, selector] of Object.entries(LOADED)) {
+      for (const embed of document.querySelectorAll(selector)) noteIfMissing(embed.getAttributeNode(name)?.value);
+    }
+  });
+}
