@@ -6,6 +6,7 @@ use std::io::{self, Read};
 
 use super::{Kind, LARGEST_PARSED, office, parse, pdf};
 use crate::format::{Answer, MediaType};
+use crate::language::Language;
 
 const MOST_FILE_BYTES: u64 = 100 << 20;
 /// How Word, Excel and PowerPoint files began before 2007, and encrypted ones still do.
@@ -41,19 +42,20 @@ pub(crate) enum Flaw {
 
 impl Flaw {
     /// Why some or all of the text is missing.
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::Broken => "it is broken",
-            Self::BrokenPages => "some pages are unreadable",
-            Self::Encrypted => "it is encrypted",
-            Self::Enormous => "it is too large",
-            Self::NoText => "it has pictures but no text",
-            Self::UnknownLetters => "a font does not name its letters",
-            Self::OldFormat => "it is in an older office format",
-            Self::Redacted => "the file still has a redacted text",
+    pub fn cause(self, language: Language) -> String {
+        let key = match self {
+            Self::Broken => "flaw.broken",
+            Self::BrokenPages => "flaw.broken-pages",
+            Self::Encrypted => "flaw.encrypted",
+            Self::Enormous => "flaw.enormous",
+            Self::NoText => "flaw.no-text",
+            Self::UnknownLetters => "flaw.unknown-letters",
+            Self::OldFormat => "flaw.old-format",
+            Self::Redacted => "flaw.redacted",
             #[cfg(not(feature = "pdf"))]
-            Self::NoReader => "this simarc was built without the pdf feature",
-        }
+            Self::NoReader => "flaw.no-reader",
+        };
+        language.say(key, &serde_json::Value::Null)
     }
 
     /// The wording in the import's report.
@@ -67,7 +69,10 @@ impl Flaw {
             Self::UnknownLetters | Self::Redacted => "not fully",
             _ => "not",
         };
-        format!("{file} {extent} searchable, {}", self.cause())
+        format!(
+            "{file} {extent} searchable, {}",
+            self.cause(Language::ENGLISH)
+        )
     }
 }
 

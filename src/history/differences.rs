@@ -13,6 +13,7 @@ use crate::address::{Key, SiteName, parse_typed_url};
 use crate::document::{Text, may_be_document};
 use crate::error::{Error, Result};
 use crate::format::{Entry, Event, Inference, When};
+use crate::language::Language;
 use crate::store::{Archive, Catalogue, Logs, Site};
 
 /// Longer texts are shown as wholly replaced, since comparing them could take hours.
@@ -124,7 +125,10 @@ impl Difference {
                 text_of(site, new.as_deref())?,
             );
             self.text_changed = !old.has_same_words(&new);
-            self.unreadable = new.flaw.or(old.flaw).map(|flaw| flaw.cause().to_owned());
+            self.unreadable = new
+                .flaw
+                .or(old.flaw)
+                .map(|flaw| flaw.cause(Language::ENGLISH));
         }
         Ok(())
     }

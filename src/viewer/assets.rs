@@ -14,7 +14,11 @@ use crate::format::{MOST_REDIRECTS, Removal, SnapshotId, layout};
 use crate::language::{Language, Messages};
 use crate::store::Update;
 
-pub(super) const STYLESHEET: &str = embedded!["styles/base.css", "styles/history.css"];
+pub(super) const STYLESHEET: &str = embedded![
+    "styles/base.css",
+    "styles/history.css",
+    "styles/side-by-side.css"
+];
 const BANNER_STYLESHEET: &str = embedded!["styles/banner.css"];
 /// Loaded by every stored page, and by the viewer's own pages.
 const RUNTIME: &str = embedded![
@@ -31,6 +35,7 @@ const RUNTIME: &str = embedded![
     "sim/print.js",
     "sim/clearance.js",
     "sim/find.js",
+    "sim/marks.js",
     "sim/banner.js",
     "sim/main.js",
 ];
@@ -40,6 +45,7 @@ const PAGE_SCRIPT: &str = embedded![
     "pages/go.js",
     "pages/history.js",
     "pages/diff.js",
+    "pages/side-by-side.js",
     "pages/compare.js",
     "pages/listing.js",
     "pages/main.js",

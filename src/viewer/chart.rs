@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::timeline::Summary;
 use crate::format::SnapshotId;
+use crate::language::Language;
 
 const COLUMNS: i64 = 60;
 const ROOMY_DISTANCE: f32 = 0.08;
@@ -47,7 +48,7 @@ struct Column<'a> {
 
 impl<'a> Chart<'a> {
     /// None until there are two snapshots.
-    pub fn of(all: &'a [Summary]) -> Option<Self> {
+    pub fn of(language: Language, all: &'a [Summary]) -> Option<Self> {
         let [first, .., last] = all else { return None };
         let start = first.id.time().unix();
         let span = (last.id.time().unix() - start).max(1);
@@ -64,7 +65,7 @@ impl<'a> Chart<'a> {
         Some(Self {
             is_roomy: distances.all(|distance| distance >= ROOMY_DISTANCE),
             columns,
-            marks: marks(first.id, last.id),
+            marks: marks(language, first.id, last.id),
         })
     }
 }
@@ -106,7 +107,7 @@ impl<'a> Column<'a> {
 }
 
 /// The starts of some years, or over a short span those of some months or days.
-fn marks(first: SnapshotId, last: SnapshotId) -> Vec<(String, i64)> {
+fn marks(language: Language, first: SnapshotId, last: SnapshotId) -> Vec<(String, i64)> {
     let (start, end) = (first.time().unix(), last.time().unix());
     let days = (start / DAY + 1..=end / DAY).filter_map(|day| {
         let date = chrono::DateTime::from_timestamp(day * DAY, 0)?;
@@ -114,15 +115,15 @@ fn marks(first: SnapshotId, last: SnapshotId) -> Vec<(String, i64)> {
     });
     let (pattern, is_marked): (_, fn(&chrono::DateTime<chrono::Utc>) -> bool) =
         match (end - start) / DAY {
-            ..62 => ("%-d %b", |_| true),
-            62..731 => ("%b %Y", |date| date.day() == 1),
-            _ => ("%Y", |date| date.ordinal() == 1),
+            ..62 => ("chart.day", |_| true),
+            62..731 => ("chart.month", |date| date.day() == 1),
+            _ => ("chart.year", |date| date.ordinal() == 1),
         };
     let marked: Vec<_> = days
         .filter(|(date, place)| is_marked(date) && (2..=92).contains(place))
         .collect();
     let every = marked.len().div_ceil(MOST_MARKS).max(1);
     (marked.into_iter().step_by(every))
-        .map(|(date, place)| (date.format(pattern).to_string(), place))
+        .map(|(date, place)| (language.date(pattern, date.timestamp()), place))
         .collect()
 }

@@ -5,7 +5,7 @@ use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::assets::STYLESHEET;
-use super::templates::{embedded, json, render};
+use super::templates::{json, render};
 use crate::address::{Hosts, SiteName};
 use crate::error::Result;
 use crate::format::{SnapshotId, layout};
@@ -56,7 +56,6 @@ const FIXED_FILES: &[(&str, &str)] = &[
     (".sim/format.md", include_str!("../../spec/format.md")),
     (".sim/pages.md", include_str!("../../spec/pages.md")),
     (".sim/viewer.md", include_str!("../../spec/viewer.md")),
-    (layout::README, embedded!("README.txt")),
 ];
 
 /// The name and content of each derived file in the archive's root.
@@ -69,13 +68,23 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
     let neighbours: Vec<_> = rows.iter().map(|row| &row.site).collect();
     let list = format!("SIM.sites({});\n", json(&neighbours));
     let stylesheet = Value::from_safe_string(STYLESHEET.to_owned());
+    let has_search = |site: &&Site| site.newest().is_some_and(|own| !own.settings.no_search);
+    let searchable = sites
+        .iter()
+        .find(has_search)
+        .map(|site| site.name().as_str());
     let about = Serde(archive.about()?);
     let page = render(
         language,
         "root.html",
-        context! { about, sites => Serde(rows), stylesheet },
+        context! { about, searchable, sites => Serde(rows), stylesheet },
     )?;
-    let made = [(layout::SITE_LIST, &*list), (layout::START_PAGE, &*page)];
+    let readme = render(language, "README.txt", context! {})? + "\n";
+    let made = [
+        (layout::README, &*readme),
+        (layout::SITE_LIST, &*list),
+        (layout::START_PAGE, &*page),
+    ];
     let files = FIXED_FILES.iter().copied().chain(made);
     Ok(files.map(|(name, text)| (name, text.into())).collect())
 }

@@ -1,6 +1,6 @@
 //! Rendering the templates of `viewer-templates/`, and writing data as scripts.
 //!
-//! Every template is HTML and escapes whatever it is given. Scripts are pure ASCII, because a
+//! Every template but `README.txt` is HTML, and escapes whatever it is given. Scripts are pure ASCII, because a
 //! browser decodes one in the encoding of the page that loads it.
 
 use std::collections::BTreeMap;
@@ -54,6 +54,19 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
     environment.add_filter("day", move |unix| language.day(unix));
     environment.add_filter("moment", move |unix| language.moment(unix));
     environment.add_filter("number", move |count| language.number(count));
+    environment.add_function("paragraph", move |key: &str, indent: Option<usize>| {
+        paragraph(language, key, indent.unwrap_or_default())
+    });
+    environment.add_function("underlined", move |key: &str, rule: &str| {
+        let heading = language.say(key, &serde_json::Value::Null);
+        Value::from_safe_string(format!(
+            "{heading}\n{}",
+            rule.repeat(heading.chars().count())
+        ))
+    });
+    environment.add_filter("isolated", |text: &str| {
+        Value::from_safe_string(format!("<bdi>{}</bdi>", escape(text)))
+    });
     environment.add_filter("readable", readable);
     environment.add_filter("counted", move |count: u64, one: &str, many: &str| {
         format!(
@@ -63,6 +76,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         )
     });
     for (name, source) in with_names![
+        "README.txt",
         "base.html",
         "bundled-report.html",
         "compare.html",
@@ -76,6 +90,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "report.html",
         "report-items.html",
         "root.html",
+        "root/filter.js",
         "serve/banner.html",
         "serve/base.html",
         "serve/choose.html",
@@ -108,6 +123,13 @@ fn say(language: Language, key: &str, values: &Kwargs) -> Result<Value, minijinj
     };
     let html = language.fill(key, values.peek("count")?, literal, value);
     Ok(Value::from_safe_string(html))
+}
+
+/// A message as plain text for `README.txt`, whose first line the template has indented.
+fn paragraph(language: Language, key: &str, indent: usize) -> Value {
+    let text = language.say(key, &serde_json::Value::Null);
+    let lines = textwrap::wrap(&text, 80 - indent);
+    Value::from_safe_string(lines.join(&format!("\n{:indent$}", "")))
 }
 
 fn with_environment(
@@ -197,8 +219,9 @@ pub(super) fn readable(url: &str) -> String {
 }
 
 fn with_readable_host(url: &str) -> std::borrow::Cow<'_, str> {
-    let start = url.find("//").filter(|start| !url[..*start].contains('/'));
-    let host = start.and_then(|start| url[start + 2..].split(['/', ':', '?', '#']).next());
+    let slashes = url.find("//").filter(|start| !url[..*start].contains('/'));
+    let start = slashes.map_or(0, |slashes| slashes + 2);
+    let host = url[start..].split(['/', ':', '?', '#']).next();
     match host.filter(|host| host.contains("xn--")) {
         Some(host) => (url.replacen(host, &url::quirks::domain_to_unicode(host), 1)).into(),
         None => url.into(),

@@ -36,7 +36,7 @@ pub(super) fn write(update: &Update<'_>) -> Result<()> {
         };
         let (lines, flaw) = (
             Vec::from_iter(text.text.lines()),
-            text.flaw.map(|it| it.cause()),
+            text.flaw.map(|it| it.cause(update.language)),
         );
         let detail = json(&json!({ "detail": { "lines": lines, "flaw": flaw } }));
         let script =

@@ -122,7 +122,7 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
         first => all.first().map(|first| first.id.time().unix()),
         today => finish.to_utc().date_naive().to_string(),
         runs => Serde(runs),
-        chart => Serde(Chart::of(all)),
+        chart => Serde(Chart::of(update.language, all)),
         plain => update.snapshot.settings.plain,
         exact => update.snapshot.settings.links == LinkMode::Exact,
     };

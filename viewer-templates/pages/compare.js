@@ -62,43 +62,33 @@ async function askForText(href) {
   }
 }
 
-/** @param {Step} step */
-function exhibit(step) {
-  const [href, date] = [SIM.linkTo(step, step.at), SIM.formatDate(step.from)];
-  return element(
-    "figure",
-    {},
-    element("figcaption", {}, element("a", { href }, `Open the version of ${date}`)),
-    step.type.startsWith("image/") && element("img", { src: href, alt: `The image on ${date}` }),
-    /html|^text\/plain$/.test(step.type) && element("iframe", { src: href, title: `The page on ${date}` }),
-  );
-}
-
 /**
  * @param {Step} from
  * @param {Step} to
  */
 async function differences(from, to) {
   const [old, now] = await Promise.all([textOf(from), textOf(to)]);
-  const pair = () => element("div", { class: "pair" }, exhibit(from), exhibit(to));
   const cause = flaws.get(to.text) ?? flaws.get(from.text);
   const caveats = cause ? [element("p", { class: "muted" }, say("document.unreadable", { cause }))] : [];
-  if (!old || !now) return [element("p", { class: "lede" }, "These versions can only be compared by eye."), ...caveats, pair()];
+  if (!old || !now) return [element("p", { class: "lede" }, say("compare.by-eye")), ...caveats, sideBySide(from, to, [])];
   // Saving a document again may break its lines elsewhere.
   const isResaved = to.text && old.join(" ") === now.join(" ");
   const { parts, count } = compareTexts(isResaved ? now : old, now);
-  const verdict = ["The text is the same.", "1 passage differs."][count] ?? `${count} passages differ.`;
-  const sideBySide = element("details", { class: "aside" }, element("summary", {}, "See the two pages side by side"));
-  sideBySide.addEventListener("toggle", () => sideBySide.append(pair()), { once: true });
   const legend = [
-    element("del", {}, `only on ${SIM.formatDate(from.from)}`),
-    element("ins", {}, `only on ${SIM.formatDate(to.from)}`),
+    element("del", {}, say("compare.only-on", { date: SIM.formatDate(from.from) })),
+    element("ins", {}, say("compare.only-on", { date: SIM.formatDate(to.from) })),
   ];
+  const pages = element("details", { class: "aside" }, element("summary", {}, say("compare.side-by-side")));
+  const showPages = () => {
+    pages.append(sideBySide(from, to, to.text ? [] : editsBetween(old, now)));
+    pages.scrollIntoView();
+  };
+  pages.addEventListener("toggle", showPages, { once: true });
   return [
-    element("p", { class: "legend" }, element("b", { id: "verdict" }, verdict), ...(count ? legend : [])),
+    element("p", { class: "legend" }, element("b", { id: "verdict" }, say("compare.verdict", { count })), ...(count ? legend : [])),
     ...caveats,
+    pages,
     element("div", { class: "card text" }, ...parts),
-    sideBySide,
   ];
 }
 
@@ -118,14 +108,17 @@ async function showComparison() {
   const key = askedKey();
   const documents = (key ? await documentsAt(key) : []).map((versions) => versions.map(({ step }) => step));
   const steps = documents.flat().sort((one, other) => one.at - other.at);
-  if (!steps.length) return byId("answer").replaceChildren(element("p", { class: "lede" }, "No crawl has captured this address."));
+  if (!steps.length || SIM.bundle) return byId("answer").replaceChildren(element("p", { class: "lede" }, say(SIM.bundle ? "compare.one-date" : "compare.no-versions")));
   const here = steps.filter((step) => step.key === key);
   const later = askedVersion("to", steps, here) ?? here[here.length - 1];
   const own = documents.find((versions) => versions.includes(later)) ?? [];
   const earlier = askedVersion("from", steps, own) ?? askedVersion("from", steps, here) ?? own[own.indexOf(later) - 1] ?? later;
   /** @type {(id: string, chosen: Step) => HTMLSelectElement} */
   const picker = (id, chosen) => {
-    const options = steps.map((step) => element("option", {}, SIM.formatDate(step.from), step.key !== key && ` at ${step.key}`));
+    const options = steps.map((step) => {
+      const date = SIM.formatDate(step.from);
+      return element("option", {}, step.key === key ? date : say("compare.elsewhere", { date, address: SIM.readable(step.key) }));
+    });
     return Object.assign(element("select", { id }, ...options), { selectedIndex: steps.indexOf(chosen) });
   };
   const [from, to] = [picker("from", earlier), picker("to", later)];
@@ -135,16 +128,16 @@ async function showComparison() {
     const [turn, old, now] = [++latest, steps[from.selectedIndex], steps[to.selectedIndex]];
     const query = { key: key ?? "", from: `${old.at}`, "from-key": old.key, to: `${now.at}`, "to-key": now.key };
     history.replaceState(null, "", `?${new URLSearchParams(query)}`);
-    document.title = byId("heading").textContent = now.title || "Two versions";
-    result.replaceChildren(element("p", { class: "muted" }, "Comparing\u2026"));
+    document.title = byId("heading").textContent = now.title || say("compare.title");
+    result.replaceChildren(element("p", { class: "muted" }, say("compare.waiting")));
     const parts = await differences(old, now);
     if (turn === latest) result.replaceChildren(...parts);
   };
   from.onchange = to.onchange = compare;
   const { url } = here[here.length - 1];
   byId("answer").replaceChildren(
-    element("p", { class: "url large" }, url, " \u00b7 ", element("a", { href: historyLink(key ?? "") }, "History")),
-    element("div", { class: "fields" }, element("label", {}, "From", from), element("label", {}, "To", to)),
+    element("p", { class: "url large" }, SIM.readable(url), " \u00b7 ", element("a", { href: historyLink(key ?? "") }, say("item.history"))),
+    element("div", { class: "fields" }, element("label", {}, say("compare.from"), from), element("label", {}, say("compare.to"), to)),
     result,
   );
   await compare();

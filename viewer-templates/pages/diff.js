@@ -1,5 +1,5 @@
 // The differences between two texts: lines first, then words within the lines that differ.
-/* exported changedPassages, compareTexts */
+/* exported changedPassages, compareTexts, runsOf, markedPassage */
 
 /** Beyond this many edits, what is left is shown as replaced whole. */
 const MOST_EDITS = 3000;
@@ -116,7 +116,7 @@ function compareTexts(old, now) {
     if (!run.isSame) return markedPassage(run);
     const [head, tail] = [position > 0 ? 1 : 0, run.now.length - (position < runs.length - 1 ? 1 : 0)];
     if (tail - head < 3) return plain(run.now);
-    const summary = element("summary", {}, `${tail - head} unchanged lines`);
+    const summary = element("summary", {}, say("compare.unchanged-lines", { count: tail - head }));
     const folded = element("details", {}, summary, ...plain(run.now.slice(head, tail)));
     return [...plain(run.now.slice(0, head)), folded, ...plain(run.now.slice(tail))];
   });

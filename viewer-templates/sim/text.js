@@ -1,5 +1,5 @@
 // Giving a page's text to the comparison that framed it, since on file:// one page cannot read another.
-/* exported postText */
+/* exported FRAMER, blocksOf, postText */
 
 const BLOCKS = new Set(
   `address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset
@@ -8,23 +8,37 @@ const BLOCKS = new Set(
 );
 const UNSEEN = new Set(["script", "style", "template", "title", "noframes", "noembed", "iframe"]);
 
+/** The origin of a comparison that may frame this page. On a web server no other site may, and none can frame a file. */
+const FRAMER = location.protocol === "file:" ? "*" : location.origin;
+
+/**
+ * The text of each block that has some, and the nodes that it is in.
+ * @param {Document} page
+ */
+function blocksOf(page) {
+  /** @type {Text[][]} */
+  const blocks = [[]];
+  /** @param {Node} node */
+  const read = (node) => {
+    if (node instanceof Text) blocks[blocks.length - 1].push(node);
+    if (!(node instanceof Element) || UNSEEN.has(node.localName)) return;
+    if (node.localName === "noscript" && page.defaultView) return;
+    const isBlock = BLOCKS.has(node.localName);
+    if (isBlock) blocks.push([]);
+    node.childNodes.forEach(read);
+    if (isBlock) blocks.push([]);
+  };
+  read(page.documentElement);
+  const textOf = (/** @type {Text[]} */ nodes) => nodes.map(({ data }) => data).join("").replace(/\s+/g, " ").trim();
+  return blocks.map((nodes) => ({ nodes, text: textOf(nodes) })).filter(({ text }) => text);
+}
+
 /**
  * The title, then one line for each block.
  * @param {Document} page
  */
 function linesOf(page) {
-  let text = `${page.title}\n`;
-  /** @param {Node} node */
-  const read = (node) => {
-    if (node instanceof Text) text += node.data.replace(/\s+/g, " ");
-    if (!(node instanceof Element) || UNSEEN.has(node.localName)) return;
-    const edge = BLOCKS.has(node.localName) ? "\n" : "";
-    text += edge;
-    node.childNodes.forEach(read);
-    text += edge;
-  };
-  read(page.documentElement);
-  return text.split("\n").flatMap((line) => line.replace(/ +/g, " ").trim() || []);
+  return [page.title, ...blocksOf(page).map(({ text }) => text)].filter(Boolean);
 }
 
 /** The page is read as it was captured: nothing in it runs or loads. */
@@ -33,7 +47,6 @@ function postText() {
   whenParsed(() => {
     const source = document.contentType === "text/html" && document.querySelector("plaintext")?.textContent;
     const page = source ? new DOMParser().parseFromString(`<!doctype html>${source}`, "text/html") : document;
-    // On a web server, another site must not get the text by framing the page. None can frame a file.
-    parent.postMessage({ simText: linesOf(page) }, location.protocol === "file:" ? "*" : location.origin);
+    parent.postMessage({ simText: linesOf(page) }, FRAMER);
   });
 }

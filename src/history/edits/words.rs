@@ -6,9 +6,11 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::format::Digest;
+use crate::language::{Language, say};
 
 /// Beyond this many words, a stretch of lines is shown as replaced whole.
 const MOST_WORDS: usize = 20_000;
@@ -27,6 +29,8 @@ pub(crate) enum Mark {
     Gap,
 }
 
+const LEFT_OUT: &str = "passage.left-out";
+
 /// Some changed lines, with their edits marked.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Passage {
@@ -39,6 +43,23 @@ pub(crate) struct Passage {
 impl Passage {
     pub fn size(&self) -> usize {
         self.pieces.iter().map(|(_, text)| text.len() + 8).sum()
+    }
+
+    /// Puts what is simarc's own wording, and not the page's, into the reader's language.
+    pub fn translate(&mut self, language: Language) {
+        let label = |language: Language, key| format!("⟨{}⟩", language.say(key, &Value::Null));
+        for (mark, text) in self
+            .pieces
+            .iter_mut()
+            .filter(|_| language != Language::ENGLISH)
+        {
+            if *mark == Mark::Gap && !text.is_empty() {
+                *text = language.say(LEFT_OUT, &Value::Null);
+            }
+            for key in ["passage.hidden", "passage.link", "passage.image"] {
+                *text = text.replace(&label(Language::ENGLISH, key), &label(language, key));
+            }
+        }
     }
 
     /// As plain text, with its edits marked as by `git diff --word-diff`.
@@ -226,7 +247,7 @@ impl Builder {
     }
 
     fn leave_out(&mut self) {
-        let notice = (Mark::Gap, "more changed text is left out here".to_owned());
+        let notice = (Mark::Gap, say(LEFT_OUT, &Value::Null));
         if self.pieces.last() != Some(&notice) {
             self.pieces.push(notice);
         }

@@ -21,6 +21,7 @@ use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{Digest, Time, When};
 use crate::history::Standing;
+use crate::language::Language;
 use crate::mutex::locked;
 use crate::serve::archived::Resource;
 use crate::serve::http::{
@@ -77,7 +78,10 @@ pub(super) async fn answer(
     }
     let query = Query::parse(url.query().unwrap_or_default());
     let reply = match url.path() {
-        "/banner.js" => typed(StatusCode::OK, "text/javascript; charset=utf-8", SCRIPT),
+        "/banner.js" => {
+            let script = script(proxy.index.archive().language()?);
+            typed(StatusCode::OK, "text/javascript; charset=utf-8", script)
+        }
         "/banner" => {
             let mode = query.when("at")?.map_or(Mode::Live, Mode::Past);
             blocking(move || show(&proxy, "banner.html", &query, mode)).await?
@@ -98,6 +102,13 @@ pub(super) async fn answer(
     Ok(reply
         .with("cross-origin-resource-policy", "cross-origin")
         .with("cross-origin-embedder-policy", "require-corp"))
+}
+
+fn script(language: Language) -> String {
+    let say = |key| language.say(key, &serde_json::Value::Null);
+    let labels =
+        serde_json::json!({ "banner": say("served.banner"), "close": say("served.close") });
+    format!("(LABELS => {{\n{SCRIPT}}})({labels});\n")
 }
 
 async fn change(proxy: &Proxy, request: Request<Incoming>, url: &Url, client: IpAddr) -> Outcome {
@@ -146,6 +157,7 @@ fn show(proxy: &Proxy, template: &str, query: &Query, mode: Mode) -> Outcome {
         Some(page) => proxy.index.find(page, None, when)?,
         None => None,
     };
+    let language = proxy.index.archive().language()?;
     let date = Some(when.end()).filter(|end| *end != Time::MAX);
     let values = context! {
         token => proxy.token.as_str(),
@@ -154,11 +166,11 @@ fn show(proxy: &Proxy, template: &str, query: &Query, mode: Mode) -> Outcome {
         live => mode == Mode::Live,
         can_record => proxy.recorder.is_some(),
         omitted => query.get("omitted"),
-        date => date.map(in_words),
+        date => date.map(|date| in_words(language, date)),
         day => date.map(|date| date.to_utc().date_naive().to_string()).unwrap_or_default(),
-        history => resource.as_ref().map(|own| history(own, when)).unwrap_or_default(),
+        history => resource.as_ref().map(|own| history(language, own, when)).unwrap_or_default(),
     };
-    pages::render(StatusCode::OK, template, values)
+    pages::render(language, StatusCode::OK, template, values)
 }
 
 /// A date that reads back as `when` does. A period ends with a minute, and names no snapshot.
@@ -169,15 +181,16 @@ fn typed_form(when: When) -> String {
     }
 }
 
-fn history(resource: &Resource, when: When) -> Value {
+fn history(language: Language, resource: &Resource, when: When) -> Value {
     let (previous, next) = resource.neighbours(when);
+    let listed = |line| Listed::of(language, line);
     let shown = resource.memento_at(when);
     context! {
-        captured => shown.map(|line| in_words(line.entry.answer.time)),
+        captured => shown.map(|line| in_words(language, line.entry.answer.time)),
         late => shown.is_some_and(|line| line.entry.answer.time > when.end()),
-        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note(crate::language::Language::ENGLISH)),
-        previous => Serde(previous.map(Listed::of)),
-        next => Serde(next.map(Listed::of)),
-        versions => Serde(resource.mementos().rev().map(Listed::of).collect::<Vec<_>>()),
+        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note(language)),
+        previous => Serde(previous.map(listed)),
+        next => Serde(next.map(listed)),
+        versions => Serde(resource.mementos().rev().map(listed).collect::<Vec<_>>()),
     }
 }

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::error::Result;
 use crate::format::CrawlerRecord;
@@ -41,7 +42,8 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>) -> Result<Vec<Link>>
             return Ok(links);
         }
         let (location, first) = (format!("{folder}/index.html"), list * MOST_IN_LIST);
-        let label = format!("Files {} to {}", first + 1, first + links.len());
+        let range = json!({ "from": first + 1, "to": first + links.len() });
+        let label = update.language.say("records.files", &range);
         let id = update.snapshot.id.to_string();
         let context = context! { id, label => label.clone(), links => Serde(links) };
         pages.write(&location, "crawler.html", context)?;
@@ -91,8 +93,10 @@ fn copy(update: &Update<'_>, records: &[&CrawlerRecord], stem: &str) -> Result<L
     })?;
     let label = match (records[0].subject(), records.len()) {
         ((kind, None), _) => kind.to_owned(),
-        ((kind, Some(page)), 1) => format!("{kind} of {page}"),
-        ((kind, Some(page)), count) => format!("{kind} of {count} pages, from {page}"),
+        ((kind, Some(page)), count) => {
+            let values = json!({ "kind": kind, "count": count, "page": page });
+            update.language.say("records.of-pages", &values)
+        }
     };
     let label = clip(&label, LONGEST_LABEL);
     Ok(Link { label, location })

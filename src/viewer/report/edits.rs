@@ -89,10 +89,13 @@ impl<'a> Edits<'a> {
                 all.push(edit);
             }
         }
-        let folds = most_widespread(folds.into_values());
+        let mut folds = most_widespread(folds.into_values());
         for (number, fold) in folds.iter().enumerate() {
             (fold.pages.iter()).for_each(|&page| all[page].folds.push(number));
         }
+        let own = all.iter_mut().flat_map(|edit| &mut edit.passages);
+        let shared = folds.iter_mut().flat_map(|fold| &mut fold.passages);
+        (own.chain(shared)).for_each(|passage| passage.translate(update.language));
         Ok(Self { all, folds })
     }
 

@@ -14,7 +14,7 @@ use super::edits::{Edit, Fold};
 use super::{Findings, change_of};
 use crate::error::Result;
 use crate::format::{Event, Inference, SnapshotId};
-use crate::history::{Passage, Purpose, Standing, clip, say};
+use crate::history::{Passage, Purpose, Standing, clip};
 use crate::language::Language;
 use crate::store::{Change, Update};
 use crate::viewer::life::{link_to, title_of};
@@ -263,6 +263,7 @@ impl<'a> Writer<'a> {
 
     fn row(&self, change: &'a Change) -> Row<'a> {
         let (entry, catalogue) = (&change.entry, self.update.catalogue);
+        let language = self.update.language;
         let before = match &change.moved_from {
             Some(key) => change_of(self.update, key).and_then(Change::last_version),
             None => change.before.as_deref(),
@@ -275,7 +276,7 @@ impl<'a> Writer<'a> {
             old: before.and_then(|before| link_to(before, self.previous, catalogue)),
             new: link_to(entry, self.update.snapshot.id, catalogue),
             history: self.shards.history_link(key),
-            note: note(change).map(|note| clip(&note, LONGEST_ADDRESS)),
+            note: note(language, change).map(|note| clip(&note, LONGEST_ADDRESS)),
             was_doubted: before.is_some_and(|before| Standing::of(before).doubt.is_some()),
             is_image: entry.answer.media_type.as_str().starts_with("image/"),
             passages: Vec::new(),
@@ -289,8 +290,13 @@ impl<'a> Writer<'a> {
         let passages = fitting(&page.passages);
         let folds = page.folds.iter().take(MOST_FOLDS_NAMED_FOR_A_PAGE);
         let row = self.row(page.change);
-        let unread =
-            (page.flaw).map(|flaw| say("document.unreadable", &json!({ "cause": flaw.cause() })));
+        let language = self.update.language;
+        let unread = (page.flaw).map(|flaw| {
+            language.say(
+                "document.unreadable",
+                &json!({ "cause": flaw.cause(language) }),
+            )
+        });
         let notes = Vec::from_iter(row.note.iter().cloned().chain(unread));
         Row {
             note: (!notes.is_empty()).then(|| notes.join(". ")),
@@ -327,19 +333,20 @@ fn fitting(passages: &[Passage]) -> Vec<&Passage> {
     fitting.collect()
 }
 
-fn note(change: &Change) -> Option<String> {
+fn note(language: Language, change: &Change) -> Option<String> {
     let standing = Standing::of(&change.entry);
     let is_machinery = Purpose::of(&change.entry) == Purpose::Machinery;
     Some(match (&change.moved_from, standing.redirect()) {
-        (Some(key), _) => Inference::qualify(
+        (Some(key), _) => Inference::qualify_in(
+            language,
             change.inferred_from,
-            say(
+            language.say(
                 "report.moved-from",
                 &json!({ "from": readable(key.as_str()) }),
             ),
         ),
-        _ if change.event == Event::Added && is_machinery => say("report.new", &json!({})),
-        (_, Some(to)) => say("report.redirects", &json!({ "to": to })),
-        _ => standing.absence.or(standing.doubt)?.phrase(),
+        _ if change.event == Event::Added && is_machinery => language.say("report.new", &json!({})),
+        (_, Some(to)) => language.say("report.redirects", &json!({ "to": readable(to) })),
+        _ => standing.absence.or(standing.doubt)?.phrase_in(language),
     })
 }
