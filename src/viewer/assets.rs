@@ -42,6 +42,10 @@ const RUNTIME: &str = embedded![
 const PAGE_SCRIPT: &str = embedded![
     "pages/versions.js",
     "pages/taken-out.js",
+    "pages/names.js",
+    "pages/near.js",
+    "pages/asked-date.js",
+    "pages/missing.js",
     "pages/go.js",
     "pages/history.js",
     "pages/diff.js",
@@ -133,8 +137,6 @@ pub(super) fn write(
     files.write_derived(layout::RUNTIME, runtime.as_bytes())?;
     files.write_derived("_viewer/viewer.js", script.as_bytes())?;
     files.write_derived("_viewer/viewer.css", STYLESHEET.as_bytes())?;
-    pages.write(layout::RESOLVER, "go.html", context! {})?;
-    pages.write("_viewer/history.html", "history.html", context! {})?;
     pages.write("_viewer/compare.html", "compare.html", context! {})
 }
 

@@ -1,7 +1,6 @@
 //! The list of a site's addresses with their histories, which needs no script.
 //!
-//! One list serves every date: each version says for which period it stands, and a script narrows
-//! the list to the reader's date. So a snapshot costs only the lines that it changes.
+//! One list serves every date, so a snapshot costs only the lines that it changes.
 
 use std::collections::HashMap;
 
@@ -14,12 +13,12 @@ use super::life::{Happening, Step};
 use super::shards::{Range, Shards, Table};
 use super::templates::{Pages, readable, snapshot_name};
 use crate::error::Result;
-use crate::format::{Digest, Inference, SnapshotId, Time};
-use crate::history::{Caveat, Reason, clip, say};
+use crate::format::{Digest, Inference, SnapshotId, Time, layout};
+use crate::history::{Caveat, Reason, clip};
 use crate::store::Update;
 
-const LONGEST_BOUND: usize = 80;
-const LONGEST_ADDRESS: usize = 2000;
+pub(super) const LONGEST_BOUND: usize = 80;
+pub(super) const LONGEST_ADDRESS: usize = 2000;
 /// Keeps the page of a URL that changed thousands of times from growing without end.
 const MOST_LINES: usize = 1500;
 
@@ -84,12 +83,18 @@ pub(super) fn write(
         names.entry(at).or_insert_with(name).clone()
     };
     let lives = table.lives.iter();
-    let addresses: Vec<_> = (lives.map(|(key, life)| address(key, life, &mut name))).collect();
+    let addresses: Vec<_> =
+        (lives.map(|(key, life)| address(update, key, life, &mut name))).collect();
     let context = context! { range => Serde(range), addresses => Serde(addresses), is_whole };
     pages.write(&range.page(), "listing.html", context)
 }
 
-fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String) -> Address<'a> {
+fn address<'a>(
+    update: &Update<'_>,
+    key: &str,
+    life: &'a [Step],
+    name: &mut impl FnMut(i64) -> String,
+) -> Address<'a> {
     let (mut url, mut was_doubted) = (String::new(), false);
     let mut lines = Vec::new();
     for step in life {
@@ -97,8 +102,8 @@ fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String
             url = Step::whole_url(new, key);
         }
         lines.push(Line {
-            date: name(step.listed_time()),
-            what: describe(step, was_doubted),
+            date: name((update.bundled.and(step.captured)).unwrap_or(step.listed_time())),
+            what: describe(update, step, was_doubted),
             link: step.link(key, &url),
         });
         was_doubted = step.standing.doubt.is_some();
@@ -116,12 +121,18 @@ fn address<'a>(key: &str, life: &'a [Step], name: &mut impl FnMut(i64) -> String
 }
 
 /// What a step found. `was_doubted` is whether the step before it had a doubt.
-fn describe(step: &Step, was_doubted: bool) -> String {
-    let standing = &step.standing;
+fn describe(update: &Update<'_>, step: &Step, was_doubted: bool) -> String {
+    let (language, standing) = (update.language, &step.standing);
+    // A bundle does not know when a page first came.
+    let is_bundled = update.bundled.is_some();
     let message = match step.is {
         _ if step.moved_to.is_some() => "step.moved-to",
         _ if step.edited => "step.moved-and-edited",
         _ if step.moved_from.is_some() => "step.moved-from",
+        Happening::Published if is_bundled && standing.doubt.is_some() => {
+            "step.captured-unconfirmed"
+        }
+        Happening::Published if is_bundled => "step.captured",
         Happening::Published => "step.published",
         Happening::Changed => "step.changed",
         Happening::Shared => "step.shared",
@@ -138,17 +149,16 @@ fn describe(step: &Step, was_doubted: bool) -> String {
         Happening::Continued => "step.unchanged",
     };
     let moved = step.moved_to.as_ref().or(step.moved_from.as_ref());
+    let phrase = |reason: &Reason| reason.phrase_in(language);
     let detail = match (moved, step.is, standing.redirect()) {
         (Some(key), ..) => Some(readable(key.as_str())),
-        (_, Happening::Continued, _) => standing.doubt.as_ref().map(Reason::phrase),
+        (_, Happening::Continued | Happening::Published, _) => standing.doubt.as_ref().map(phrase),
         (_, _, Some(target)) => Some(readable(target)),
-        _ => standing.absence.as_ref().map(Reason::phrase),
+        _ => standing.absence.as_ref().map(phrase),
     };
     let detail = detail.map(|detail| clip(&detail, LONGEST_ADDRESS));
-    Inference::qualify(
-        step.inferred_from,
-        say(message, &json!({ "detail": detail })),
-    )
+    let statement = language.say(message, &json!({ "detail": detail }));
+    Inference::qualify_in(language, step.inferred_from, statement)
 }
 
 /// Replaces the page of a shard that was divided. Older reports still link to it.
@@ -158,11 +168,14 @@ pub(super) fn write_signpost(
     parts: &[(Range, Table)],
 ) -> Result<()> {
     let ranges: Vec<&Range> = parts.iter().map(|(range, _)| range).collect();
-    let context = context! { ranges => Serde(ranges), is_signpost => true };
+    let context = context! { ranges => Serde(ranges) };
     pages.write(&old.page(), "contents.html", context)
 }
 
+/// Writes the pages that look among all of the site's names.
 pub(super) fn write_contents(pages: &Pages<'_>, shards: &Shards) -> Result<()> {
-    let context = context! { ranges => Serde(&shards.ranges) };
+    let context = context! { ranges => Serde(&shards.ranges), volumes => Serde(&shards.volumes) };
+    pages.write(layout::RESOLVER, "go.html", context.clone())?;
+    pages.write("_viewer/history.html", "history.html", context.clone())?;
     pages.write("_viewer/urls/index.html", "contents.html", context)
 }

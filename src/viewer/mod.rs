@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | `sim.js` | [`assets`] | the runtime, the list of snapshots and the shards' ranges |
 //! | `urls/N.js`, `urls/N.html` | [`shards`], [`listing`] | the lives of a range of URLs, for scripts and for people |
+//! | `urls/titles-N.js`, `urls/titles-N.html` | [`names`] | the titles of a far wider range, for finding a page |
 //! | `changes/ID.html` | [`report`] | what one snapshot changed |
 //! | `classes/ID.json` | [`report`] | the class of each of its changes, for the commands |
 //! | `texts/NAME.js` | [`texts`] | the text of one version of a document |
@@ -18,6 +19,7 @@ mod assets;
 mod chart;
 mod life;
 mod listing;
+mod names;
 mod report;
 mod root;
 mod shards;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::life::Step;
 use super::listing;
+use super::names::{self, Volume};
 use super::report::{Edit, Edits};
 use super::state::out_of_date;
 use super::templates::{Pages, json};
@@ -30,6 +31,8 @@ pub(super) struct Shards {
     /// Sorted. The first starts at the empty key.
     pub ranges: Vec<Range>,
     numbers_used: u32,
+    /// Sorted too, and far fewer.
+    pub volumes: Vec<Volume>,
 }
 
 /// The keys from `start` up to the next range's start.
@@ -63,7 +66,7 @@ impl Shards {
         });
         Self {
             ranges: std::iter::once(Range::default()).chain(later).collect(),
-            numbers_used: 0,
+            ..Self::default()
         }
     }
 
@@ -124,6 +127,7 @@ pub(super) fn update<'a>(
     let mut shards = Shards {
         ranges: Vec::new(),
         numbers_used: old.numbers_used,
+        volumes: old.volumes.clone(),
     };
     let additions = additions(update, edits, old);
     for (ranges, additions) in (old.ranges.chunks(AT_ONCE)).zip(additions.chunks(AT_ONCE)) {
@@ -146,6 +150,7 @@ pub(super) fn update<'a>(
                 listing::write_signpost(pages, range, &rewritten[first_part..])?;
             }
         }
+        names::update(update, pages, &mut shards.volumes, &rewritten)?;
         let is_whole = old.ranges.len() == 1 && shards.ranges.len() == 1;
         rewritten.into_par_iter().try_for_each(|(range, table)| {
             let script = format!("SIM.table({},{});\n", range.number, json(&table));
@@ -310,7 +315,7 @@ mod tests {
         });
         let shards = Shards {
             ranges: ranges.collect(),
-            numbers_used: 0,
+            ..Shards::default()
         };
         let mut found = 0;
         for (position, (_, part)) in parts.iter().enumerate() {

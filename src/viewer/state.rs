@@ -4,7 +4,8 @@ use std::fs;
 
 use serde::{Deserialize, Serialize};
 
-use super::shards::Shards;
+use super::names::Volume;
+use super::shards::{Range, Shards};
 use super::templates::json;
 use super::timeline::Summary;
 use crate::error::{Error, Result};
@@ -75,7 +76,9 @@ pub(crate) fn is_current(site: &Site) -> bool {
     let state = content
         .and_then(|content| ViewerState::parse(&content, site.ids(), language_of(site).ok()?));
     let has_shards = |state: ViewerState| {
-        (state.shards.ranges.iter()).all(|range| site.folder().join(range.script()).is_file())
+        let ranges = state.shards.ranges.iter().map(Range::script);
+        let mut scripts = ranges.chain(state.shards.volumes.iter().map(Volume::script));
+        scripts.all(|script| site.folder().join(script).is_file())
     };
     site.ids().is_empty() || state.is_some_and(has_shards)
 }

@@ -101,6 +101,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "styles/base.css",
         "timeline.html",
         "to-cover.html",
+        "titles.html",
     ] {
         environment.add_template(name, source)?;
     }

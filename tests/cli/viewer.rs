@@ -195,6 +195,39 @@ fn an_import_rewrites_only_the_derived_files_that_it_affects() {
 }
 
 #[test]
+fn titles_fill_few_volumes_and_a_new_title_rewrites_only_its_own() {
+    let fixture = Fixture::new();
+    let crawl = |date, pages: usize, title: &str| {
+        (0..pages).fold(Warc::new(date), |crawl, number| {
+            let url = format!("/{}/{number:03}", "section".repeat(250));
+            let title = if number == 7 { title } else { "Steady" };
+            crawl.page(&url, &format!("<title>{title}</title>Page {number}"))
+        })
+    };
+    let volumes = || {
+        let files = tree(&fixture.in_site("_viewer/urls")).into_iter();
+        Vec::from_iter(files.filter(|(name, _)| name.starts_with("titles-")))
+    };
+    fixture.import(&crawl(DATES[0], 400, "Refunds"), &["--no-search"]);
+    assert_eq!(volumes().len(), 2);
+    fixture.import(&crawl(DATES[1], 700, "Refunds"), &["--no-search"]);
+    let before = volumes();
+    fixture.import(&crawl(DATES[2], 700, "Promise"), &["--no-search"]);
+    let changed = volumes().into_iter().filter(|it| !before.contains(it));
+    let changed = Vec::from_iter(changed.map(|(name, _)| name));
+    assert_eq!(changed, ["titles-1.html", "titles-1.js"]);
+
+    let lists = [1, 2].map(|n| read(&fixture, &format!("_viewer/urls/titles-{n}.html")));
+    assert!(text_of(&lists[0]).contains("/007 Also titled “Refunds”"));
+    let link = Regex::new(r#"href="(\d+\.html)#(\w+)""#).unwrap();
+    let lists = lists.concat();
+    for found in link.captures_iter(&lists) {
+        assert!(read(&fixture, &format!("_viewer/urls/{}", &found[1])).contains(&found[2]));
+    }
+    assert_eq!((before.len(), link.find_iter(&lists).count()), (4, 700));
+}
+
+#[test]
 fn each_url_of_a_large_first_snapshot_is_in_the_shard_for_its_range() {
     let fixture = Fixture::new();
     fixture.import(&large(DATES[0], 4100, "One"), &["--no-search"]);

@@ -1,14 +1,15 @@
-// The resolver: hands over to what a URL showed at a date, or says why it cannot.
-/* exported resolve */
+// The resolver: hands over to what a URL showed at a date, or says why it does not.
+/* exported resolve, twinOf, addressAndRedirect */
 
 /** Sites can redirect to each other in a circle. */
 const MOST_SITES = 8;
+/** A page, or another site's address, that sent the reader on. */
+const SENDER = /^https?:/.test(QUERY.get("sim-from") ?? "") ? QUERY.get("sim-from") : null;
 
-/** The start page's form gives a day, which means its end. */
-function askedTime() {
-  const day = SIM.endOfDay(QUERY.get("date") ?? "");
-  return Number.isNaN(day) ? SIM.date : day;
-}
+/**
+ * A trace, with its end as a reader is shown it, and the step that redirected if one did.
+ * @typedef {Trace & {shown: string, asked?: Step & {shown: string}}} Route
+ */
 
 /** @param {string} host */
 function twinOf(host) {
@@ -16,7 +17,7 @@ function twinOf(host) {
 }
 
 /**
- * Other spellings that someone who types `url` may mean.
+ * Other spellings that someone who types `url` surely means.
  * @param {URL} url
  */
 function nearMisses(url) {
@@ -26,107 +27,147 @@ function nearMisses(url) {
   return QUERY.has("date") ? [twin.href, slashed.href] : [];
 }
 
-/** @param {number} time */
-async function traceAsked(time) {
-  const path = QUERY.get("path");
-  const life = path ? await SIM.life(await SIM.keyOfPath(path)) : [];
-  const typed = QUERY.get("url")?.trim() || (QUERY.get("home") ?? "");
-  const url = typedUrl(life.at(-1)?.url ?? (path ? `/${path}` : typed));
+async function askedAddress() {
+  const [path, key] = [QUERY.get("path"), QUERY.get("key")];
+  const known = path ? await SIM.keyOfPath(path) : key;
+  if (known) return (await SIM.life(known)).at(-1)?.url ?? known;
+  return QUERY.get("url")?.trim() || (QUERY.get("home") ?? "");
+}
+
+/**
+ * An address with the scheme that the crawls recorded. Of another host's, only the reader's own is shown.
+ * @param {string} href
+ * @param {Step | undefined} step
+ * @param {string} typed
+ */
+async function shownAddress(href, step, typed) {
+  if (step) return { url: step.url, shown: SIM.readable(step.url) };
+  const url = new URL(href);
+  const isOwn = [url.host, twinOf(url.host)].some((host) => SIM.hostsAt(NEWEST).includes(host));
+  const origin = isOwn ? await siteOrigin() : undefined;
+  if (origin) url.protocol = origin.protocol;
+  const shown = SIM.readable(url.href);
+  return { url: url.href, shown: origin || typed.includes("://") ? shown : shown.replace(/^\w+:\/\//, "") };
+}
+
+/**
+ * @param {string} typed
+ * @param {number} time
+ * @returns {Promise<Route | null>}
+ */
+async function routeOf(typed, time) {
+  const url = typedUrl(typed);
   if (!url) return null;
   const traces = await Promise.all([url.href, ...nearMisses(url)].map((href) => SIM.trace(href, time)));
-  const trace = traces.find(({ life, redirected }) => life.length || redirected) ?? traces[0];
-  return { ...trace, url: trace.url.split("#")[0], hash: trace.hash || location.hash || url.hash };
+  const found = traces.find(({ life, redirected }) => life.length || redirected) ?? traces[0];
+  const trace = { ...found, url: found.url.split("#")[0], hash: found.hash || location.hash || url.hash };
+  const first = trace.redirects.at(0);
+  if (first) return { ...trace, shown: SIM.readable(trace.url), asked: { ...first, shown: SIM.readable(first.url) } };
+  return { ...trace, ...(await shownAddress(trace.url, trace.step ?? trace.life.at(0), typed)) };
 }
 
 /**
- * The resolver of the site that has the traced URL's host, if this archive has one.
- * @param {Trace} trace
+ * Adds what the page at the end needs of this one's query.
+ * @param {URLSearchParams} query
+ */
+function passedOn(query) {
+  for (const [name, value] of QUERY) {
+    if (name === "sim-from" || name === "sim-find") query.set(name, value);
+  }
+  return query;
+}
+
+/**
+ * The resolver of the site that has the route's host, if this archive has one.
+ * @param {Route} route
  * @param {number} time
  */
-async function inOtherSite({ url, key, hash }, time) {
+async function inOtherSite({ url, key, hash, asked }, time) {
   const visited = Number(QUERY.get("sim-sites")) || 0;
   if (!key.startsWith("//") || visited >= MOST_SITES) return undefined;
-  const sites = await SIM.otherSites();
-  const site = sites.find(({ hosts }) => hosts.includes(SIM.hostOf(url)));
-  const { search } = new URL(SIM.resolver(url, time));
-  return site && `${SIM.root}../${site.name}/_viewer/go.html${search}&sim-sites=${visited + 1}${hash}`;
+  const [sites, host] = [await SIM.otherSites(), SIM.hostOf(url)];
+  const isTyped = QUERY.has("date") && !asked;
+  const having = (/** @type {string} */ name) => sites.find(({ hosts }) => hosts.includes(name));
+  const site = having(host) ?? (isTyped ? having(twinOf(host)) : undefined);
+  const query = passedOn(new URL(SIM.resolver(url, time)).searchParams);
+  if (asked && !SENDER) query.set("sim-from", asked.url);
+  // That site's crawls decide whether a typed day needs a warning.
+  if (QUERY.has("date")) query.set("date", TYPED_DAY);
+  return site && `${SIM.root}../${site.name}/_viewer/go.html?${query}&sim-sites=${visited + 1}${hash}`;
 }
 
 /**
- * A heading, and a sentence that says only what the crawls show.
- * @param {Trace} trace
- * @returns {[string, string]}
+ * The route's end, after what was asked for if that redirected.
+ * @param {Route} route
  */
-function explanation({ life, step, isCircle }) {
-  const versions = versionsOf(life);
-  const earlier = versions.findLast((version) => version.step.at <= (step?.at ?? -1));
-  /** @type {(step: Step, reason: Reason) => string} */
-  const found = ({ from }, reason) => say("missing.on-date", { date: SIM.formatDate(from), finding: SIM.findingOf(reason) });
-  if (step?.standing.absence?.to) return [say(isCircle ? "heading.circle" : "heading.long-chain"), say("missing.circle")];
-  if (earlier?.end?.standing.absence) {
-    const { end, confirmed } = earlier;
-    const reason = earlier.end.standing.absence;
-    if (end.movedTo) return [say("heading.moved"), qualified(say("missing.moved", { to: end.movedTo, between: between(confirmed, end.from) }), end)];
-    // A page that nothing links to may still have answered at its address.
-    const heading = say(reason.code === "unlinked" ? "heading.unlinked" : "heading.gone");
-    return [heading, `${say("missing.last-found", { date: SIM.formatDate(confirmed) })} ${found(end, reason)}`];
-  }
-  if (step?.standing.absence) return [say("heading.no-copy"), found(step, step.standing.absence)];
-  if (life.length) return [say("heading.not-yet"), say("missing.first-found", { date: SIM.formatDate(life[0].from) })];
-  return [say("heading.never"), say("missing.never")];
+function addressAndRedirect({ asked, shown }) {
+  const address = element("p", { class: "url large" }, shown);
+  /** @type {(href: string, ...sentences: Content[]) => HTMLElement} */
+  const notice = (href, ...sentences) =>
+    element("p", { class: "notice redirect" }, sentences.filter(Boolean).join(" "), " ", element("a", { href }, say("go.asked-history")));
+  const sent = SENDER && notice(`history.html?url=${encodeURIComponent(SENDER)}`, say("go.sent-on", { url: SIM.readable(SENDER) }));
+  const to = asked?.standing.absence?.to;
+  if (!asked || !to) return [sent, address];
+  const { doubt } = asked.standing;
+  const redirected = notice(
+    historyLink(asked.key),
+    say("go.redirected", { url: asked.shown, to: SIM.readable(to), date: SIM.formatDate(asked.captured) }),
+    SIM.readable(to.split("#")[0]) !== shown && say("go.redirected-on", { to: shown }),
+    doubt && say("history.unconfirmed", { reason: SIM.phraseOf(doubt) }),
+  );
+  return [sent, redirected, address];
 }
 
 /**
- * @param {Trace} trace
+ * Keeps the reader here until they choose to go on.
+ * @param {NonNullable<ReturnType<typeof dateProblem>>} problem
+ * @param {string} address
+ */
+function queryDate({ heading, sentence, offer: [href, label] }, address) {
+  answer(
+    heading,
+    element("p", { class: "lede" }, sentence),
+    element("p", {}, element("a", { class: "button", id: "onward", href }, label)),
+    retryForm(address, dateField()),
+  );
+}
+
+/**
+ * The link to a route's file. A page is told what was asked for, so that its banner can say so.
+ * @param {Step} step
+ * @param {Route} route
  * @param {number} time
  */
-async function explain(trace, time) {
-  const versions = (await documentsAt(trace.key)).flat().sort((one, other) => one.step.at - other.step.at);
-  const takenOut = trace.life.length ? undefined : await whyTakenOut(trace.key);
-  const [heading, sentence] = takenOut ? [say("heading.never"), takenOut] : explanation(trace);
-  const snapshot = SIM.snapshotAt(time);
-  const running = SIM.isRunning(time) && say("missing.running", { time: SIM.formatMoment(time) });
-  const date = snapshot === undefined
-    ? `You asked for ${SIM.formatDate(time)}, which is before the first snapshot.`
-    : running || `You are in the snapshot of ${SIM.formatDate(snapshot)}.`;
-  document.title = byId("heading").textContent = heading;
-  const offers = versions.map(({ step, confirmed, end }) => {
-    const dates = confirmed > step.from ? period(step.from, confirmed, "to") : SIM.formatDate(step.from);
-    // A page that stood at another address on the reader's date opens on that date.
-    const wasCurrent = isCurrent({ step, end }, time);
-    const href = wasCurrent ? SIM.resolver(step.url, time) : SIM.linkTo(step, step.at);
-    const link = element("a", { href: href + trace.hash }, dates);
-    return element("li", {}, link, " ", element("span", { class: "muted" }, step.title, step.key !== trace.key && ` at ${step.key}`));
-  });
-  // A server can redirect to any scheme, `javascript:` included.
-  const isOnWeb = /^https?:/.test(trace.url);
-  const live = { href: trace.url + trace.hash, rel: "noreferrer", target: "_top", id: "live" };
-  const caution = ". That shows today's page, and is not part of this archive.";
-  byId("answer").replaceChildren(
-    element("p", { class: "url large" }, trace.redirected && "Redirected to ", trace.url),
-    element("p", { class: "lede" }, `${date} ${sentence}`),
-    ...(offers.length ? [element("h2", {}, "Dates that have it"), element("ul", { class: "card table", id: "offers" }, ...offers.reverse())] : []),
-    element("p", { class: "links" }, trace.life.length > 0 && element("a", { href: historyLink(trace.key) }, "The history of this address")),
-    element("p", { class: "muted" }, ...(isOnWeb ? [element("a", live, "Try the address on the live web"), caution] : [])),
-  );
+function fileLink(step, { asked, hash }, time) {
+  const link = new URL(SIM.linkTo(step, time) + hash);
+  if (asked && link.search) link.searchParams.set("sim-url", asked.url);
+  if (link.search) passedOn(link.searchParams);
+  return link.href;
 }
 
 async function resolve() {
   if (QUERY.has("embed")) return document.body.replaceChildren();
-  const time = askedTime();
-  const trace = await traceAsked(time);
-  if (!trace) {
-    byId("heading").textContent = "That is not a web address";
-    return byId("answer").replaceChildren(element("p", { class: "lede" }, "Type one such as www.example.com/terms."));
-  }
-  const { step } = trace;
+  const [time, typed] = [askedTime(), await askedAddress()];
+  const mistake = dateProblem(false);
+  if (mistake) return queryDate(mistake, typed);
+  const route = await routeOf(typed, time);
+  if (!route) return answer(say("heading.no-address"), element("p", { class: "lede" }, say("go.no-address")), retryForm(typed, dateField()));
+  const { step } = route;
   const hasFile = step?.folder !== undefined;
   // Another site's own page is better than a copy that this one embedded.
-  const elsewhere = hasFile && step.type !== "text/html" ? undefined : await inOtherSite(trace, time);
-  const target = elsewhere ?? (hasFile ? SIM.linkTo(step, time) + trace.hash : undefined);
-  if (!target) return explain(trace, time);
+  const elsewhere = hasFile && step.type !== "text/html" ? undefined : await inOtherSite(route, time);
+  const target = elsewhere ?? (hasFile ? fileLink(step, route, time) : undefined);
+  const hasBanner = hasFile && !SIM.plain && /html/.test(step.type);
+  // A link's date is left for the banner to warn of, where there is one.
+  const problem = !elsewhere && window === top && (SIM.bundle || (hasFile && (TYPED_DAY || !hasBanner))) && dateProblem(true);
+  if (problem) return queryDate(problem, route.asked?.shown ?? route.shown);
+  if (!target) return explain(route, time);
+  const onward = element("p", {}, element("a", { class: "button", id: "onward", href: target }, say("go.onward")));
+  // With no banner to tell of a redirect, someone who typed the address is told here.
+  if ((route.asked || SENDER) && !elsewhere && !hasBanner && QUERY.has("date")) {
+    return answer(say("heading.redirected"), ...addressAndRedirect(route), onward);
+  }
   // A file that the browser saves leaves this page showing.
-  byId("heading").textContent = "Opening the archived file";
-  byId("answer").replaceChildren(element("p", { class: "url large" }, element("a", { href: target }, trace.url)));
+  answer(say("heading.opening"), ...addressAndRedirect(route), onward);
   location.replace(target);
 }

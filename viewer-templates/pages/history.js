@@ -10,14 +10,16 @@ const previews = [];
 
 /** @param {Version} version */
 function beginning({ step, after }) {
-  const when = after === undefined ? `by ${SIM.formatDate(step.from)}` : between(after, step.from);
-  if (step.edited) return ["edited", "Moved and edited", qualified(`Moved here from ${step.movedFrom}, and edited, ${when}.`, step)];
-  if (step.movedFrom) return ["moved", "Moved", qualified(`Moved here from ${step.movedFrom} ${when}.`, step)];
-  if (step.is === "changed") return ["edited", "Changed", `Changed ${when}.`];
-  if (step.is === "restyled") return ["routine", "Markup only", `Its markup changed ${when}, and nothing that a reader can see or follow.`];
-  if (step.is === "shared") return ["routine", "Shared blocks only", `A menu, sidebar or footer changed ${when}. Its own part is the same.`];
-  const isFirst = step.at === SIM.snapshots[0];
-  return ["added", "Published", isFirst ? "It was there when the archive began." : "The snapshot before did not have it."];
+  const dates = SIM.period(after ?? step.from, step.from);
+  if (step.movedFrom) {
+    const facts = { ...dates, address: SIM.readable(step.movedFrom) };
+    if (step.edited) return ["edited", say("history.moved-and-edited"), qualified(say("history.moved-and-edited-between", facts), step)];
+    return ["moved", say("history.moved"), qualified(say("history.moved-between", facts), step)];
+  }
+  if (step.is === "changed") return ["edited", say("history.changed"), say("history.changed-between", dates)];
+  if (step.is === "restyled") return ["routine", say("history.restyled"), say("history.restyled-between", dates)];
+  if (step.is === "shared") return ["routine", say("history.shared"), say("history.shared-between", dates)];
+  return ["added", say("history.published"), step.at === SIM.snapshots[0] ? say("history.from-start") : say("history.new")];
 }
 
 /**
@@ -54,8 +56,8 @@ function versionItem(version, previous, key) {
   ];
   const marks = [
     element("span", { class: `tag ${kind}` }, label),
-    !end && !doubt && element("span", { class: "tag" }, "Latest"),
-    isViewed && element("span", { class: "tag" }, "You were here"),
+    !end && !doubt && element("span", { class: "tag" }, say("history.latest")),
+    isViewed && element("span", { class: "tag" }, say("history.you-were-here")),
   ];
   const preview = element("div", { class: "card" }, ...(step.passages ?? []).map(quotedPassage));
   preview.hidden = !step.passages;
@@ -64,16 +66,16 @@ function versionItem(version, previous, key) {
     "li",
     { class: `version ${kind}` },
     element("h3", {}, SIM.formatDate(step.from), ...marks.flatMap((mark) => (mark ? [" ", mark] : []))),
-    step.key !== key && element("p", { class: "url" }, element("a", { href: historyLink(step.key) }, step.url)),
+    step.key !== key && element("p", { class: "url" }, element("a", { href: historyLink(step.key) }, SIM.readable(step.url))),
     element("p", { class: "finding" }, sentence),
     preview,
     element("p", { class: "muted" }, facts.filter(Boolean).join(" ")),
     element(
       "p",
       { class: "links" },
-      element("a", { href: SIM.linkTo(step, step.at) }, "Open this version"),
-      previous && element("a", { href: compareLink(previous.step, step) }, "Compare"),
-      element("a", { href: `changes/${step.at}.html` }, "All changes in this snapshot"),
+      element("a", { href: SIM.linkTo(step, step.at) }, say("history.open")),
+      previous && element("a", { href: compareLink(previous.step, step) }, say("history.compare")),
+      element("a", { href: `changes/${step.at}.html` }, say("history.all-changes")),
     ),
   );
 }
@@ -96,9 +98,9 @@ function suspectItem({ at, standing: { doubt } }) {
   return element(
     "li",
     { class: "doubted" },
-    element("h3", {}, SIM.formatDate(at), " ", element("span", { class: "tag doubted" }, "Suspect crawl")),
-    element("p", { class: "finding" }, doubt && say("note.unconfirmed", { finding: SIM.findingOf(doubt) })),
-    element("p", { class: "links" }, element("a", { href: `changes/${at}.html` }, "What the crawler got")),
+    element("h3", {}, SIM.formatDate(at), " ", element("span", { class: "tag doubted" }, say("history.suspect"))),
+    element("p", { class: "finding" }, doubt && say("note.unconfirmed", { finding: findingOf(doubt) })),
+    element("p", { class: "links" }, element("a", { href: `changes/${at}.html` }, say("history.crawler-got"))),
   );
 }
 
@@ -113,7 +115,7 @@ async function fillPreview(preview, from, to) {
   const passages = changedPassages(old, now);
   const isShort = (/** @type {HTMLElement} */ passage) => passage.textContent.length <= LONGEST_PREVIEW;
   const shown = passages.filter(isShort).slice(0, MOST_PASSAGES_IN_A_PREVIEW);
-  const rest = `${shown.length} of ${passages.length} changed passages. Compare the versions to see all.`;
+  const rest = say("history.some-passages", { shown: shown.length, count: passages.length });
   preview.append(...shown, shown.length < passages.length ? element("p", { class: "muted" }, rest) : "");
   preview.hidden = !shown.length;
 }
@@ -126,7 +128,7 @@ async function fillPreview(preview, from, to) {
 function absenceItem(step, confirmed) {
   const { absence } = step.standing;
   const sentences = [
-    absence && say("history.finding", { finding: SIM.findingOf(absence) }),
+    absence && say("history.finding", { finding: findingOf(absence) }),
     confirmed && say("missing.last-found", { date: SIM.formatDate(confirmed) }),
   ];
   const label = say(absence?.to ? "history.redirect" : confirmed ? "history.gone" : "history.no-copy");
@@ -135,7 +137,7 @@ function absenceItem(step, confirmed) {
     { class: "version deleted" },
     element("h3", {}, SIM.formatDate(step.from), " ", element("span", { class: "tag deleted" }, label)),
     element("p", { class: "finding" }, sentences.filter(Boolean).join(" ")),
-    absence?.to && element("p", { class: "links" }, element("a", { href: SIM.resolver(absence.to, step.at) }, "Follow it")),
+    absence?.to && element("p", { class: "links" }, element("a", { href: SIM.resolver(absence.to, step.at) }, say("history.follow"))),
   );
 }
 
@@ -146,7 +148,7 @@ function absenceItem(step, confirmed) {
 function historySection(heading, items) {
   const list = (/** @type {HTMLElement[]} */ some) => element("ol", { class: "events" }, ...some.reverse());
   const routine = items.filter((item) => item.classList.contains("routine"));
-  const summary = `${routine.length === 1 ? "1 version" : `${routine.length} versions`} with changes only in shared blocks or markup`;
+  const summary = say("history.routine", { count: routine.length });
   return element(
     "section",
     {},
@@ -156,39 +158,65 @@ function historySection(heading, items) {
   );
 }
 
+/**
+ * All that an exported copy knows of an address.
+ * @param {Step | undefined} step
+ */
+function onlyState(step) {
+  const lede = (/** @type {Content[]} */ ...sentences) => element("p", { class: "lede" }, sentences.filter(Boolean).join(" "));
+  if (step?.folder === undefined) return [lede(oneDate(), notInCopy(step))];
+  const { doubt } = step.standing;
+  return [
+    lede(oneDate(), say("history.captured", { time: SIM.formatMoment(step.captured) }), doubt && say("note.unconfirmed", { finding: findingOf(doubt) })),
+    element("p", {}, element("a", { class: "button", href: SIM.linkTo(step, SIM.date) }, say("history.open"))),
+  ];
+}
+
+/** @param {string | null} key */
+async function showNoHistory(key) {
+  const url = key?.startsWith("//") && !QUERY.has("sim-sites") ? typedUrl(key.slice(2)) : null;
+  const site = url && (await SIM.otherSites()).find(({ hosts }) => hosts.includes(SIM.hostOf(url.href)));
+  if (site) return location.replace(`${SIM.root}../${site.name}/_viewer/history.html?url=${encodeURIComponent(url.href)}&sim-sites=1`);
+  const why = (key && (await whyTakenOut(key))) || undefined;
+  answer(
+    say("history.title"),
+    ...(SIM.bundle && !why ? onlyState(undefined) : [element("p", { class: "lede" }, why ?? say("history.never"))]),
+    ...(key ? await nearMatches(key, NEWEST, (name) => historyLink(name.key)) : []),
+    retryForm(QUERY.get("url") ?? SIM.readable(key ?? ""), false),
+  );
+}
+
 async function showHistory() {
   const key = askedKey();
   const life = key ? await SIM.life(key) : [];
   const newest = life.at(-1);
-  if (!key || !newest) {
-    const why = (key && (await whyTakenOut(key))) || say("history.never");
-    return byId("answer").replaceChildren(element("p", { class: "lede" }, why));
-  }
+  if (!key || !newest) return showNoHistory(key);
+  const [heading, address] = [newest.title || say("history.title"), element("p", { class: "url large" }, SIM.readable(newest.url))];
+  if (SIM.bundle) return answer(heading, address, ...onlyState(newest));
   const documents = await documentsAt(key);
   const sections = documents.map((versions, position) => {
     const items = lasting(versions).map((version, number) => versionItem(version, versions[number - 1], key));
     const { end, confirmed, step } = versions[versions.length - 1];
     if (end && end.folder === undefined) items.push(absenceItem(end, confirmed));
-    const count = versions.length === 1 ? "1 version" : `${versions.length} versions`;
-    const isEarlier = position < documents.length - 1;
-    return historySection(isEarlier ? `Earlier at this address: ${step.title || count}` : count, items);
+    const count = say("history.versions", { count: versions.length });
+    return historySection(position < documents.length - 1 ? say("history.earlier", { title: step.title || count }) : count, items);
   });
-  const told = new Set(documents.flat().map(({ end }) => end?.key === key && end.at));
-  const others = life.filter((step) => step.folder === undefined && step.is !== "continued" && !told.has(step.at));
-  if (others.length) sections.unshift(historySection("Other answers", others.map((step) => absenceItem(step))));
+  const ends = documents.map((versions) => versions.at(-1)?.end);
+  const isTold = (/** @type {Step} */ step) => ends.some((end) => end?.at === step.at && end.key === key) || (step.movedTo && !step.standing.absence?.to);
+  const others = life.filter((step) => step.folder === undefined && step.is !== "continued" && !isTold(step));
+  if (others.length) {
+    const isLatest = life.every((step) => step.folder === undefined || step.at < others[others.length - 1].at);
+    sections.splice(isLatest ? sections.length : 0, 0, historySection(say("history.without-page"), others.map((step) => absenceItem(step))));
+  }
   const keys = new Set([key, ...documents.flat().map(({ step }) => step.key)]);
   const steps = (await Promise.all([...keys].map((each) => SIM.life(each)))).flat();
   const doubted = steps.filter((step) => step.folder !== undefined && step.standing.doubt?.code.startsWith("suspect-"));
   const nights = [...new Map(doubted.map((step) => [step.at, step])).values()].sort((one, other) => one.at - other.at);
-  if (nights.length) sections.unshift(historySection("Crawls that did not get the site", nights.map(suspectItem)));
-  document.title = byId("heading").textContent = newest.title || "History";
+  if (nights.length) sections.unshift(historySection(say("history.suspect-crawls"), nights.map(suspectItem)));
   const versions = documents.flat();
   const [first, last] = [versions[0], versions.findLast(({ step }) => step.key === key)];
   const compare = versions.length > 1 && last && compareLink(first.step, last.step);
-  byId("answer").replaceChildren(
-    element("p", { class: "url large" }, newest.url),
-    element("p", {}, compare && element("a", { class: "button", href: compare }, "Compare any two versions")),
-    ...sections.reverse(),
-  );
+  const button = compare && element("p", {}, element("a", { class: "button", href: compare }, say("history.compare-any")));
+  answer(heading, address, button, ...sections.reverse());
   for (const fill of previews.slice(-MOST_PREVIEWS).reverse()) await fill();
 }

@@ -11,9 +11,10 @@ async function enrichReport() {
 }
 
 /** @type {Record<string, () => Promise<unknown>>} */
-const PARTS = { go: resolve, history: showHistory, compare: showComparison, listing: narrowListing, report: enrichReport };
+const PARTS = { go: resolve, history: showHistory, compare: showComparison, listing: showListing, report: enrichReport };
 
 PARTS[document.body.dataset.page ?? ""]?.().catch((/** @type {Error} */ error) => {
-  const cure = "This copy of the archive may be incomplete. Copy it again, or run simarc reindex on it.";
-  document.querySelector("main")?.append(element("p", { class: "notice", role: "alert" }, `${error.message}. ${cure}`));
+  const file = /_viewer\/\S+/.exec(error.message)?.[0];
+  const message = file ? say("error.unreadable", { file }) : say("error.other", { cause: error.message });
+  document.querySelector("main")?.append(element("p", { class: "notice", role: "alert" }, message));
 });

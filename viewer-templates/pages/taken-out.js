@@ -1,5 +1,6 @@
-// What a reader is told of a URL that is missing because of the archivist, as in `src/history/purged.rs`.
-/* exported whyTakenOut */
+// What a reader is told of a URL that is missing because of the archivist, as in `src/history/purged.rs`,
+// or because this is an exported copy.
+/* exported whyTakenOut, oneDate, notInCopy */
 
 /** @param {string} text */
 async function digestOf(text) {
@@ -19,4 +20,20 @@ async function whyTakenOut(key) {
     if (keys.includes(await digestOf(salt + key.split("#")[0]))) return told("removed");
   }
   return PURGED.marks.some((mark) => key.includes(mark)) ? told("redacted") : undefined;
+}
+
+function oneDate() {
+  return say("copy.one-date", { date: SIM.formatDate(SIM.bundle?.date ?? SIM.date) });
+}
+
+/**
+ * Why an exported copy has no file for an address. It knows nothing of what was left out of it.
+ * @param {Step | undefined} step
+ */
+function notInCopy(step) {
+  const absence = step?.standing.absence;
+  if (step?.movedTo) return qualified(say("copy.moved", { address: SIM.readable(step.movedTo) }), step);
+  if (step && absence) return say("missing.on-date", { date: SIM.formatDate(step.from), finding: findingOf(absence) });
+  const only = SIM.bundle?.only.map(SIM.readable) ?? [];
+  return only.length ? say("copy.narrowed", { only: only.join(", ") }) : say("copy.lacks");
 }

@@ -1,5 +1,5 @@
 // A document's versions, traced through moves, and what the crawls show about each.
-/* exported qualified, element, say, QUERY, byId, typedUrl, askedKey, versionsOf, isCurrent, documentsAt, between, period, historyLink, compareLink */
+/* exported qualified, element, say, QUERY, byId, typedUrl, askedKey, versionsOf, isCurrent, documentsAt, answer, findingOf, historyLink, compareLink */
 
 const { element, say } = SIM;
 const QUERY = new URLSearchParams(location.search);
@@ -19,11 +19,43 @@ function byId(id) {
 }
 
 /**
+ * Fills the resolver or a history.
+ * @param {string} heading
+ * @param {Content[]} parts
+ */
+function answer(heading, ...parts) {
+  document.title = byId("heading").textContent = heading;
+  byId("answer").replaceChildren(...parts.flatMap((part) => part || []));
+}
+
+/** @param {Reason} reason */
+function findingOf(reason) {
+  return SIM.findingOf({ ...reason, to: reason.to && SIM.readable(reason.to) });
+}
+
+/**
+ * An address without the words, quotes or escapes that came around it.
+ * @param {string} text
+ */
+function unwrapped(text) {
+  const plain = /^https?%3a/i.test(text) ? (new URLSearchParams(`=${text.replaceAll("+", "%2B")}`).get("") ?? text) : text;
+  const start = /^[\w.-]+(:\d*)?\/[^\s\]]*$/.test(plain) ? 0 : Math.max(0, plain.search(/https?:\/\//i));
+  // A bracket or a full stop after a path may be part of it, so those are left to the near matches.
+  return plain
+    .slice(start)
+    .replace(/^[\p{Ps}\p{Pi}\p{Pf}\p{Cf}<"'`*\s]+|[\p{Pi}\p{Pf}>"\s]+$/gu, "")
+    .replace(/^((?:\w+:\/\/)?[^/?]*?)[\p{Pf}\p{Pi})>"'`*.,;!]+$/u, "$1")
+    .replace(/^([^/:[]*)\]$/, "$1");
+}
+
+/**
  * Reads an address as people type or paste it: with or without its scheme, or as a path alone.
+ * The scheme is no part of a key, so a guessed one is good for a look-up, but must not be shown.
  * @param {string} text
  */
 function typedUrl(text) {
-  const bare = text.trim().replace(/^[<"\u201c]+|[>"\u201d]+$/g, "");
+  // What a stored page links to is exact.
+  const bare = /^https?:\/\/[^/]+\/[!#-;=?-~]*$/.test(text) ? text : unwrapped(text.trim());
   const hosts = SIM.hostsAt(SIM.date);
   const first = bare.split(/[/?#]/)[0];
   const isPath = !bare.startsWith("//") && (!/[.:]/.test(first) || /\.(html?|pdf|php|aspx?)$/i.test(first));
@@ -123,26 +155,6 @@ async function documentsAt(key) {
  */
 function qualified(statement, { inferredFrom }) {
   return inferredFrom ? `${statement} ${say("inferred.sentence", { how: say(`inferred.${inferredFrom}`) })}` : statement;
-}
-
-/**
- * @param {number} from
- * @param {number} to
- */
-function between(from, to) {
-  return `between ${period(from, to, "and")}`;
-}
-
-/**
- * Two dates, with a month or year that they share named once.
- * @param {number} from
- * @param {number} to
- * @param {string} joint
- */
-function period(from, to, joint) {
-  const [first, last] = [from, to].map((time) => SIM.formatDate(time).split(" "));
-  if (first.length === 3 && last.length === 3 && first[2] === last[2]) first.length = first[1] === last[1] ? 1 : 2;
-  return [...first, joint, ...last].join(" ");
 }
 
 /** @param {string} key */

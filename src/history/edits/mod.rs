@@ -14,7 +14,7 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::Entry;
+use crate::format::{Entry, MediaType};
 pub(crate) use classes::{Classes, KnownClasses, Versions, versions_in};
 pub(crate) use comparison::{Comparer, Comparison};
 pub(crate) use words::{Mark, Passage, clip, passages};
@@ -63,9 +63,14 @@ pub(crate) enum Purpose {
 
 impl Purpose {
     pub fn of(entry: &Entry) -> Self {
-        let media_type = &entry.answer.media_type;
+        match entry.key.is_opened() {
+            true => Self::of_type(&entry.answer.media_type),
+            false => Self::Machinery,
+        }
+    }
+
+    pub fn of_type(media_type: &MediaType) -> Self {
         match media_type.as_str().split('/').next() {
-            _ if !entry.key.is_opened() => Self::Machinery,
             _ if media_type.is_page() => Self::Page,
             Some("image" | "audio" | "video") => Self::Media,
             _ if media_type.is_read() && media_type.extension().usual != "xml" => Self::Document,

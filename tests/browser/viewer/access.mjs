@@ -11,10 +11,13 @@ const PAGES = [
   [`${archive.url}index.html`, ".sites"],
   [`${site}index.html`, ".plot"],
   [`${site}_viewer/changes/${MARCH_8}.html`, "#record"],
-  [`${site}_viewer/urls/1.html?sim=${MARCH_8}`, "#shown"],
+  [`${site}_viewer/urls/index.html?sim=${MARCH_8}`, "#names li"],
+  [`${site}_viewer/urls/titles-1.html`, ".titles"],
+  [`${site}_viewer/urls/1.html`, ".addresses"],
   [`${site}_viewer/history.html?key=/careers&sim=${MARCH_8}`, ".passage"],
   [`${site}_viewer/compare.html?key=/terms`, "#verdict"],
   [`${site}_viewer/go.html?url=${SITE}/offer`, "#offers"],
+  [`${site}_viewer/go.html?url=${SITE}/Terms&date=2021-03-08`, "#near"],
   [stored("flaky", MARCH_8), "sim-banner"],
 ];
 

@@ -47,8 +47,8 @@ export function theViewersPages(test) {
   test("the list of pages narrows to a date", async (page) => {
     await visit(page, REPORT);
     await page.click("a::-p-text(All pages on this date)");
-    await until(page, () => document.querySelector("#shown") !== null);
-    const keys = await page.$$eval("[data-key]:not([hidden])", (rows) => rows.map((row) => row.getAttribute("data-key")));
+    await until(page, () => document.querySelector("#names li") !== null);
+    const keys = await page.$$eval("[data-key]", (rows) => rows.map((row) => row.getAttribute("data-key")));
     assert.deepEqual(["/news", "/flaky", "/offer", "/jobs", "/logo.png"].filter((key) => keys.includes(key)), ["/news", "/flaky"]);
     assert.equal((await follow(page, "[data-key='/terms'] b a")).says, "Refunds within 14 days.");
   });
@@ -57,6 +57,7 @@ export function theViewersPages(test) {
     for (const path of ["/jobs", "/careers"]) {
       await visit(page, `${site}_viewer/history.html?url=www.example.com${path}`);
       assert.deepEqual(await texts(page, ".finding"), [
+        ...(path === "/jobs" ? [`In this crawl it redirected to ${SITE}/careers.`] : []),
         "Changed between 8 March and 7 June 2021.",
         "Moved here from /jobs between 1 and 8 March 2021.",
         "Changed between 4 January and 1 March 2021.",
@@ -124,7 +125,9 @@ export function theViewersPages(test) {
     for (const address of [
       "index.html",
       `_viewer/changes/${MARCH_8}.html`,
-      `_viewer/urls/1.html?sim=${JUNE}`,
+      "_viewer/urls/1.html",
+      "_viewer/urls/titles-1.html",
+      `_viewer/urls/index.html?sim=${JUNE}`,
       `_viewer/history.html?url=${odd}`,
       `_viewer/compare.html?url=${odd}`,
       `_viewer/go.html?url=${odd}&sim=1`,

@@ -23,7 +23,7 @@ export function seen(view, departure = -1) {
       const banner = document.querySelector("sim-banner")?.shadowRoot;
       const answer = document.querySelector("#answer");
       const isLeaving = /^(Finding|Opening)/.test(document.querySelector("#heading")?.textContent ?? "");
-      const isWaiting = (sim?.page && window === top && !banner) || (answer && !answer.querySelector(".lede, .url"));
+      const isWaiting = (sim?.page && window === top && !banner) || (answer && !answer.querySelector(".lede, .url, #kinds a"));
       // In a frame, Firefox stops a page that hands over before it has a body.
       if (isLeaving || isWaiting || (sim?.page && !document.body?.hasChildNodes())) return false;
       return {
