@@ -91,6 +91,8 @@ async function inOtherSite({ url, key, hash, asked }, time) {
   const site = having(host) ?? (isTyped ? having(twinOf(host)) : undefined);
   const query = passedOn(new URL(SIM.resolver(url, time)).searchParams);
   if (asked && !SENDER) query.set("sim-from", asked.url);
+  // In an exported copy, that site has one date of its own.
+  if (SIM.bundle) query.delete("sim");
   // That site's crawls decide whether a typed day needs a warning.
   if (QUERY.has("date")) query.set("date", TYPED_DAY);
   return site && `${SIM.root}../${site.name}/_viewer/go.html?${query}&sim-sites=${visited + 1}${hash}`;

@@ -160,14 +160,22 @@ function historySection(heading, items) {
 
 /**
  * All that an exported copy knows of an address.
- * @param {Step | undefined} step
+ * @param {string} key
+ * @param {Step} step
  */
-function onlyState(step) {
+function onlyState(key, step) {
   const lede = (/** @type {Content[]} */ ...sentences) => element("p", { class: "lede" }, sentences.filter(Boolean).join(" "));
-  if (step?.folder === undefined) return [lede(oneDate(), notInCopy(step))];
-  const { doubt } = step.standing;
+  if (step.folder === undefined) return [lede(oneDate(), notInCopy(key, step))];
+  const { doubt, caveats = [] } = step.standing;
+  const notes = [
+    step.answering !== undefined && say("cover.note.earlier", { date: SIM.formatDate(step.answering) }),
+    doubt && say("note.unconfirmed", { finding: findingOf(doubt) }),
+    caveats.includes("cut-off") && say("note.cut-off"),
+    caveats.includes("altered") && say("note.altered"),
+    caveats.includes("redacted") && say("note.redacted"),
+  ];
   return [
-    lede(oneDate(), say("history.captured", { time: SIM.formatMoment(step.captured) }), doubt && say("note.unconfirmed", { finding: findingOf(doubt) })),
+    lede(oneDate(), say("history.captured", { time: SIM.formatMoment(step.captured) }), ...notes),
     element("p", {}, element("a", { class: "button", href: SIM.linkTo(step, SIM.date) }, say("history.open"))),
   ];
 }
@@ -180,7 +188,7 @@ async function showNoHistory(key) {
   const why = (key && (await whyTakenOut(key))) || undefined;
   answer(
     say("history.title"),
-    ...(SIM.bundle && !why ? onlyState(undefined) : [element("p", { class: "lede" }, why ?? say("history.never"))]),
+    element("p", { class: "lede" }, SIM.bundle ? `${oneDate()} ${why ?? notInCopy(key ?? "", undefined)}` : (why ?? say("history.never"))),
     ...(key ? await nearMatches(key, NEWEST, (name) => historyLink(name.key)) : []),
     retryForm(QUERY.get("url") ?? SIM.readable(key ?? ""), false),
   );
@@ -192,7 +200,7 @@ async function showHistory() {
   const newest = life.at(-1);
   if (!key || !newest) return showNoHistory(key);
   const [heading, address] = [newest.title || say("history.title"), element("p", { class: "url large" }, SIM.readable(newest.url))];
-  if (SIM.bundle) return answer(heading, address, ...onlyState(newest));
+  if (SIM.bundle) return answer(heading, address, ...onlyState(key, newest));
   const documents = await documentsAt(key);
   const sections = documents.map((versions, position) => {
     const items = lasting(versions).map((version, number) => versionItem(version, versions[number - 1], key));

@@ -1,28 +1,33 @@
 // What the resolver says of an address that had no file on the reader's date.
 /* exported explain */
 
+/** @param {Step} step The one in which a page went. */
+function headingOfGone({ movedTo, standing }) {
+  if (movedTo) return "heading.moved";
+  // A page that nothing links to may still have answered at its address.
+  return standing.absence?.code === "unlinked" ? "heading.unlinked" : "heading.gone";
+}
+
 /**
  * A heading, and sentences that say only what the crawls show.
  * @param {Trace} trace
  * @param {boolean} hasNearMatches
  * @returns {[string, string]}
  */
-function explanation({ life, step, isCircle }, hasNearMatches) {
+function explanation({ key, life, step, isCircle }, hasNearMatches) {
   const absence = step?.standing.absence;
   if (absence?.to) return [say(isCircle ? "heading.circle" : "heading.long-chain"), say("missing.circle")];
-  if (SIM.bundle) return [say("heading.not-in-copy"), notInCopy(step)];
+  if (SIM.bundle) return [say(step?.standing.gone ? headingOfGone(step) : "heading.not-in-copy"), notInCopy(key, step)];
   const earlier = versionsOf(life).findLast((version) => version.step.at <= (step?.at ?? -1));
   /** @type {(step: Step, reason: Reason) => string} */
   const found = ({ from }, reason) => say("missing.on-date", { date: SIM.formatDate(from), finding: findingOf(reason) });
   if (earlier?.end?.standing.absence) {
     const { end, confirmed } = earlier;
-    const reason = earlier.end.standing.absence;
+    const [reason, heading] = [earlier.end.standing.absence, say(headingOfGone(end))];
     if (end.movedTo) {
       const moved = say("missing.moved-between", { address: SIM.readable(end.movedTo), ...SIM.period(confirmed, end.from) });
-      return [say("heading.moved"), qualified(moved, end)];
+      return [heading, qualified(moved, end)];
     }
-    // A page that nothing links to may still have answered at its address.
-    const heading = say(reason.code === "unlinked" ? "heading.unlinked" : "heading.gone");
     return [heading, `${say("missing.last-found", { date: SIM.formatDate(confirmed) })} ${found(end, reason)}`];
   }
   if (step && absence) return [say("heading.no-copy"), found(step, absence)];

@@ -28,12 +28,15 @@ function oneDate() {
 
 /**
  * Why an exported copy has no file for an address. It knows nothing of what was left out of it.
+ * @param {string} key
  * @param {Step | undefined} step
  */
-function notInCopy(step) {
+function notInCopy(key, step) {
   const absence = step?.standing.absence;
   if (step?.movedTo) return qualified(say("copy.moved", { address: SIM.readable(step.movedTo) }), step);
   if (step && absence) return say("missing.on-date", { date: SIM.formatDate(step.from), finding: findingOf(absence) });
-  const only = SIM.bundle?.only.map(SIM.readable) ?? [];
-  return only.length ? say("copy.narrowed", { only: only.join(", ") }) : say("copy.lacks");
+  if (key.startsWith("//")) return say("copy.other-site");
+  const { only = [], within = [] } = SIM.bundle ?? {};
+  const isLeftOut = only.length > 0 && !within.some((prefix) => key.startsWith(prefix));
+  return isLeftOut ? say("copy.left-out", { only: only.map(SIM.readable).join(", ") }) : say("copy.none-then");
 }

@@ -16,8 +16,10 @@ function addressNode(url) {
  * @param {Step} step
  * @param {number} snapshot The one that answers for it.
  */
-function confirmationOf({ standing: { doubt } }, snapshot) {
+function confirmationOf({ standing: { doubt, caveats } }, snapshot) {
   const values = { date: formatDate(snapshot), reason: doubt && phraseOf(doubt) };
+  // No crawl saw the page as a redaction left it.
+  if (!doubt && caveats?.includes("redacted")) return say("banner.original-found", values);
   if (snapshot === snapshotAt(SIM.date)) return say(doubt ? "banner.unconfirmed" : "banner.confirmed", values);
   return say(doubt ? "banner.unconfirmed-on" : "banner.confirmed-on", values);
 }
