@@ -50,7 +50,10 @@ pub use import::{
     ImportReport, Migration, MigrationPlan, PurgeReport, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
-pub use search::{SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, Snippet};
+pub use search::{
+    SearchEnding, SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, SearchedSite,
+    Snippet,
+};
 #[cfg(feature = "serve")]
 pub use serve::{ConnectTo, RecordOptions, ServeOptions, Server};
 pub use snapshot::SnapshotReport;

@@ -83,8 +83,12 @@ pub(crate) struct Parsed {
 
 impl Parsed {
     pub fn into_text(self) -> Option<Text> {
-        let (title, flaw) = (self.title.unwrap_or_default(), None);
-        self.text.map(|text| Text { title, text, flaw })
+        let title = self.title.unwrap_or_default();
+        self.text.map(|text| Text {
+            title,
+            text,
+            ..Text::default()
+        })
     }
 }
 

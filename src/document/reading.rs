@@ -18,6 +18,8 @@ pub(crate) struct Text {
     pub title: String,
     /// One line for each block, printed line or row of cells.
     pub text: String,
+    /// For each page of a PDF file, how many lines come before it.
+    pub page_starts: Vec<usize>,
     pub flaw: Option<Flaw>,
 }
 

@@ -28,12 +28,19 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The spelling under which a word is indexed: one case, one Unicode form, nothing invisible.
+/// The spelling under which a word is indexed: one case, one Unicode form, nothing invisible, and
+/// none of the marks that Greek, Hebrew and Arabic are also written without.
 pub(crate) fn fold(word: &str) -> String {
     if word.chars().all(|c| c.is_ascii() || is_folded(c)) {
         return word.to_ascii_lowercase();
     }
-    let plain = word.chars().filter(|&c| !is_invisible(c)).nfkc();
+    let mut base = ' ';
+    let is_kept = |&c: &char| {
+        base = if is_combining_mark(c) { base } else { c };
+        c == base || !matches!(base, '\u{370}'..='\u{3FF}' | '\u{590}'..='\u{6FF}')
+    };
+    let visible = word.chars().filter(|&c| !is_invisible(c));
+    let plain = visible.nfkd().filter(is_kept).nfc();
     // The way through upper case joins ß with ss, ς with σ, and ı with i.
     let cased = (plain.flat_map(char::to_lowercase))
         .flat_map(char::to_uppercase)
@@ -90,10 +97,10 @@ fn is_unspaced(c: char) -> bool {
     )
 }
 
-/// Soft hyphens, joiners, direction marks and variation selectors.
+/// Soft hyphens, joiners, direction marks, variation selectors and Arabic's stretching stroke.
 fn is_invisible(c: char) -> bool {
     matches!(c,
-        '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{2060}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}'
+        '\u{AD}' | '\u{640}' | '\u{200C}'..='\u{200F}' | '\u{2060}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}'
         | '\u{180B}'..='\u{180D}' | '\u{180F}' | '\u{E0100}'..='\u{E01EF}'
     )
 }

@@ -13,10 +13,11 @@ mod postings;
 mod query;
 mod results;
 mod revision;
+mod section;
 
 pub(crate) use build::update;
 pub use query::{SearchOrder, SearchQuery};
-pub use results::{SearchHit, SearchPeriod, SearchResults, Snippet};
+pub use results::{SearchEnding, SearchHit, SearchPeriod, SearchResults, SearchedSite, Snippet};
 
 #[cfg(test)]
 mod tests;

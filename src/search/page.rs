@@ -9,12 +9,17 @@ use crate::viewer::{embedded, render_page};
 const SCRIPT: &str = embedded![
     "search/words.js",
     "search/query.js",
+    "search/section.js",
     "search/postings.js",
     "search/parts.js",
     "search/index.js",
     "search/matching.js",
+    "search/dating.js",
     "search/answer.js",
+    "search/chart.js",
     "search/results.js",
+    "search/summary.js",
+    "search/form.js",
     "search/main.js",
 ];
 

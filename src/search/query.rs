@@ -1,7 +1,5 @@
 //! What to search for. `viewer-templates/search/query.js` reads the same syntax.
 
-use percent_encoding::percent_decode_str;
-
 use crate::document::words::{fold, words};
 use crate::error::{Error, Result};
 use crate::format::When;
@@ -18,7 +16,8 @@ const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
 pub struct SearchQuery {
     /// Searches only this site, named by folder, host or URL.
     pub site: Option<String>,
-    /// Keeps only pages whose path starts with this, in any case. It may be a whole URL.
+    /// Keeps only pages whose path starts with this, in any case. It may start with a host, or
+    /// be a whole URL, and then keeps only that host's pages.
     pub path: Option<String>,
     /// Keeps only pages that had the text at this date.
     pub at: Option<When>,
@@ -120,21 +119,6 @@ impl Pattern {
     }
 }
 
-/// A test of whether a page's key is under a path as someone typed it.
-pub(super) fn under_path(typed: &str, site: &str) -> impl Fn(&str) -> bool + use<> {
-    let plain = |text: &str| percent_decode_str(text).decode_utf8_lossy().to_lowercase();
-    let typed = plain(typed.trim());
-    let path = match typed.split_once("://") {
-        Some((_, address)) => address.split_once('/').unwrap_or_default().1,
-        None => match typed.split_once('/') {
-            Some((start, rest)) if start.is_empty() || start == site => rest,
-            _ => &typed,
-        },
-    };
-    let path = format!("/{path}");
-    move |key| plain(key).starts_with(&path)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,16 +147,5 @@ mod tests {
         assert!(error(" *?! ").contains("no letter or digit"));
         assert!(error(&"é".repeat(2001)).contains("at most 2000 characters"));
         assert!(SearchQuery::phrase(&"é".repeat(2000)).is_ok());
-    }
-
-    #[test]
-    fn a_path_may_be_typed_in_several_ways() {
-        for typed in ["/på/", "PÅ/", " https://a.test/p%C3%A5 ", "a.test/på/t"] {
-            let is_under = under_path(typed, "a.test");
-            assert!(
-                is_under("/p%C3%A5/terms") && !is_under("/news/p%C3%A5/"),
-                "{typed}"
-            );
-        }
     }
 }

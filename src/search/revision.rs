@@ -1,6 +1,7 @@
 //! A page's text at one snapshot, told as an edit of its text before.
 //!
 //! A text is a list of lines, of which the first is the title. A page that is gone has none.
+//! In a PDF file, each sheet starts with the line [`NEW_SHEET`].
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,6 +9,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::lines::Lines;
+
+/// It has no word, so a phrase runs on across it.
+pub(super) const NEW_SHEET: &str = "\u{c}";
 
 #[derive(Debug)]
 pub(super) struct Revision {

@@ -49,7 +49,11 @@ fn a_row_gives_each_period_in_which_a_page_had_the_phrase() {
     ]);
     assert_eq!(row["periods"], periods);
     let at = |when| fixture.ok(&["search", "full refund", "--at", when]);
-    assert!(at("2021-02-28").ends_with("\tWe give a [Full Refund] on request.\n"));
+    let ending = format!(
+        "\tWe give a [Full Refund] on request.\ttext as captured at {}\n",
+        date(2)
+    );
+    assert!(at("2021-02-28").ends_with(&ending));
     assert!(at("2021-03").contains("[full refund]!"));
     assert!(found(&fixture, &["full refund", "--at", "2021-04"]).is_empty());
     assert!(
@@ -168,6 +172,115 @@ fn a_damaged_index_gives_no_answer_and_is_remade() {
     assert_same_tree(&tree(&fixture.in_site(INDEX)), &whole);
 }
 
+#[test]
+fn only_a_crawl_that_confirmed_a_page_saw_its_text() {
+    let fixture = Fixture::new();
+    let crawl = |date| Warc::new(date).page("/", "<a href=/terms>Welcome</a>");
+    fixture.import(&crawl("2021-01-01").page("/terms", "A full refund"), &[]);
+    fixture.import(&crawl("2021-02-01").page("/terms", "A full refund"), &[]);
+    fixture.import(&crawl("2021-03-01").error("/terms", 503), &[]);
+    fixture.import(&crawl("2022-09-01"), &[]);
+    let hit = |flags: &[&str]| {
+        fixture
+            .json(&[&["search", "refund"], flags].concat())
+            .remove(0)
+    };
+    assert_eq!(hit(&[])["last"], "2021-02-01T10:00:00Z");
+    assert_eq!(hit(&[])["captured"], "2021-01-01T10:00:00Z");
+    assert_eq!(hit(&[])["unconfirmed"], "not reached");
+    assert_eq!(hit(&["--at", "2021-03"])["unconfirmed"], "answered 503");
+    assert!(hit(&["--at", "2021-02"])["unconfirmed"].is_null());
+
+    // This snapshot's segment takes in those that have only standings.
+    fixture.import(&crawl("2022-10-01").page("/terms", "Store credit"), &[]);
+    let period = json!({"first": "2021-01-01T10:00:00Z", "last": "2021-02-01T10:00:00Z", "gone": "2022-10-01T10:00:00Z"});
+    assert_eq!(hit(&[])["periods"], json!([period]));
+    assert_eq!(hit(&[])["ended"], "edited");
+}
+
+#[test]
+fn a_hit_says_how_the_text_went() {
+    let fixture = Fixture::new();
+    let page = |name: &str| format!("<title>{name}</title><p>The {name} refund");
+    let first = (["kept", "lost", "deleted"].iter())
+        .fold(Warc::new("2021-01-01").page("/", "Home"), |crawl, name| {
+            crawl.page(&format!("/old/{name}"), &page(name))
+        });
+    fixture.import(&first, &[]);
+    let second = (Warc::new("2021-02-01").page("/", "Home"))
+        .redirect("/old/kept", 301, "/kept")
+        .page("/kept", &page("kept"))
+        .redirect("/old/lost", 301, "/lost")
+        .page("/lost", "<title>lost</title><p>The lost credit")
+        .error("/old/deleted", 410);
+    fixture.import(&second, &[]);
+    let hits = fixture.json(&["search", "refund", "--path", "/old/"]);
+    let endings = hits.iter().map(|hit| json!([hit["ended"], hit["new_url"]]));
+    let expected = json!([
+        ["deleted", null],
+        ["moved", absolute("/kept")],
+        ["moved-and-edited", absolute("/lost")]
+    ]);
+    assert_eq!(json!(Vec::from_iter(endings)), expected);
+}
+
+#[test]
+fn an_answer_says_what_was_and_was_not_searched() {
+    let fixture = Fixture::new();
+    let shop = "http://www.shop.test/warranty";
+    fixture.import(
+        &Warc::new("2021-01-01")
+            .page("/", "Home")
+            .page("/warranty", "Two years"),
+        &[],
+    );
+    let crawl = Warc::new("2021-03-01").page("http://www.shop.test/", "Shop");
+    fixture.import(&crawl.page(shop, "Two years"), &[]);
+    for path in [
+        "shop.test/warranty",
+        "https://shop.test/Warranty/",
+        "shop.test",
+    ] {
+        assert_eq!(found(&fixture, &["years", "--path", path]), [shop]);
+    }
+    let notes = |args: &[&str]| fixture.run(&[&["search"], args].concat()).stderr;
+    for (args, expected) in [
+        (
+            &["years", "--path", "shop.test/guarantee"][..],
+            "nothing was searched",
+        ),
+        (
+            &["ten", "--path", "shop.test/w"],
+            "under \"shop.test/w\" in the crawls of www.shop.test from 2021-03-01",
+        ),
+        (
+            &["years", "--at", "2021-02"],
+            "www.shop.test was not searched",
+        ),
+        (&["years", "--at", "2031"], "shows nothing after that crawl"),
+        (
+            &["--words", "years OR months"],
+            "OR was searched for as a word",
+        ),
+    ] {
+        assert!(notes(args).contains(expected), "{}", notes(args));
+    }
+}
+
+#[test]
+fn an_index_with_older_rules_for_words_is_refused_until_it_is_remade() {
+    let fixture = Fixture::with_frozen("v2");
+    assert!(
+        fixture
+            .fails(&["search", "terms"])
+            .contains("simarc reindex")
+    );
+    let crawl = Warc::new("2025-01-01").page("/el", "<title>Όροι</title>Η εγγύηση: الضَّمَانُ");
+    fixture.import(&crawl, &["--trust"]);
+    assert_eq!(found(&fixture, &["ΕΓΓΥΗΣΗ الضمان"]), ["/el"]);
+    assert!(!found(&fixture, &["terms"]).is_empty());
+}
+
 fn index_size(fixture: &Fixture) -> usize {
     tree(&fixture.in_site(INDEX)).values().map(Vec::len).sum()
 }
@@ -245,4 +358,9 @@ fn pdf_files_are_searched_and_broken_ones_are_reported_quietly() {
     );
     assert!(!outcome.stderr.contains("panicked"), "{}", outcome.stderr);
     assert_eq!(found(&fixture, &["annual report"]), ["/report.pdf"]);
+    let hit = &fixture.json(&["search", "report"])[0];
+    assert_eq!(
+        json!([hit["page"], hit["snippet"]["before"]]),
+        json!([1, "Annual "])
+    );
 }

@@ -1,20 +1,22 @@
-// Answers a query from the indexes of some sites, as `src/search/answer/` does.
-/* exported findHits, shownAt, pagesByDate, describe */
+// Answers a query from the indexes of some sites, as `src/search/results/` does.
+/* exported findHits, describe */
 
 /** How many packs are fetched while one is being checked. */
 const READ_AHEAD = 1;
 const CHARACTERS_BEFORE = 90;
 const CHARACTERS_AFTER = 150;
+const WORDS_IN_A_LINK = 20;
+/** In a PDF file, the line that starts each sheet. */
+const NEW_SHEET = "\f";
 
 /**
  * Gives the hits in batches, the most promising first, each with the share of the work then done.
- * @param {SiteIndex[]} indexes
+ * @param {Searched[]} sites
  * @param {Term[]} terms
- * @param {string} path
  * @returns {AsyncGenerator<{hits: Hit[], done: number}>}
  */
-async function* findHits(indexes, terms, path) {
-  const candidates = (await Promise.all(indexes.map((index) => candidatesIn(index, terms, path)))).flat();
+async function* findHits(sites, terms) {
+  const candidates = (await Promise.all(sites.map((site) => candidatesIn(site, terms)))).flat();
   if (terms.every((term) => term.length === 1)) {
     yield { hits: candidates, done: 1 };
     return;
@@ -37,87 +39,36 @@ async function* findHits(indexes, terms, path) {
 }
 
 /**
- * @param {SiteIndex} index
+ * @param {Searched} site
  * @param {Term[]} terms
- * @param {string} path
  */
-async function candidatesIn(index, terms, path) {
-  const postings = allOf(await Promise.all(terms.map((term) => index.candidates(term))));
+async function candidatesIn({ index, pages }, terms) {
+  const all = allOf(await Promise.all(terms.map((term) => index.candidates(term))));
+  const postings = pages ? all.filter(({ page }) => pages.has(page)) : all;
   if (postings.length > 0) await index.loadDelays();
-  const hits = groupBy(postings, ({ page }) => page).map((own) => hitOf(index, own));
-  if (!path) return hits;
-  const [keys, isUnder] = [await index.keys(), underPath(path, index.manifest.site)];
-  return hits.filter(({ page }) => isUnder(keys[page]));
+  return groupBy(postings, ({ page }) => page).map((own) => hitOf(index, own));
 }
 
 /**
- * @param {SiteIndex} index
- * @param {Posting[]} postings Those of one page.
- * @returns {Hit}
- */
-function hitOf(index, postings) {
-  const [ids, { page }] = [index.manifest.snapshots, postings[0]];
-  const delays = index.delays.get(page) ?? new Map();
-  const timed = (/** @type {number} */ snapshot) => ({ at: ids[snapshot], from: ids[snapshot] + (delays.get(snapshot) ?? 0) });
-  const revised = new Set([...delays.keys(), ...postings.map(({ snapshot }) => snapshot)]);
-  const revisions = [...revised].sort((a, b) => a - b).map(timed);
-  const lastSeen = (/** @type {number} */ id) => Math.max(id, revisions.findLast(({ at }) => at <= id)?.from ?? 0);
-  /** @type {Hit["periods"]} */
-  const periods = [];
-  let relevance = 0;
-  for (const { snapshot, weight } of postings) {
-    const period = periods.at(-1);
-    if (!period || period.gone) periods.push({ first: timed(snapshot), last: lastSeen(ids[ids.length - 1]) });
-    else if (weight === 0) Object.assign(period, { last: lastSeen(ids[snapshot - 1]), gone: timed(snapshot) });
-    relevance = Math.max(relevance, weight);
-  }
-  return { index, page, relevance, revisions, periods };
-}
-
-/**
- * The snapshot whose revision is shown: the one in effect at the date asked for, or else the first with the text.
- * Nothing if the page is not known to have had the text at that date.
+ * A hit's URL and title at one revision, and its first match: the words, their sheet and their context.
  * @param {Hit} hit
- * @param {number | undefined} time
- */
-function shownAt({ index: { manifest }, revisions, periods }, time) {
-  if (time === undefined) return periods[0].first.at;
-  const id = SIM.stepAt(revisions, time, SIM.wholeAt(time, manifest.snapshots))?.at ?? -1;
-  const isCovered = time < (manifest.unindexed[0] ?? Infinity);
-  return isCovered && periods.some(({ first, gone }) => first.at <= id && id < (gone?.at ?? Infinity)) ? id : undefined;
-}
-
-/**
- * For the date of every snapshot, how many pages had the text.
- * @param {SiteIndex[]} indexes
- * @param {Hit[]} hits
- */
-function pagesByDate(indexes, hits) {
-  const dates = indexes.flatMap(({ manifest }) => manifest.snapshots).sort((a, b) => a - b);
-  const gains = new Map(dates.map((date) => [date, 0]));
-  for (const { first, gone } of hits.flatMap(({ periods }) => periods)) {
-    gains.set(first.at, (gains.get(first.at) ?? 0) + 1);
-    if (gone) gains.set(gone.at, (gains.get(gone.at) ?? 0) - 1);
-  }
-  let pages = 0;
-  return Array.from(gains, ([date, gain]) => ({ date, pages: (pages += gain) }));
-}
-
-/**
- * A hit's URL, title and the text around its first match, at one snapshot.
- * @param {Hit} hit
- * @param {number} id
+ * @param {Revised} shown
  * @param {Matcher[]} matchers
  */
-async function describe({ index, page }, id, matchers) {
-  const history = (await index.history(page)).filter(({ snapshot }) => index.manifest.snapshots[snapshot] <= id);
-  const [title, ...body] = textAfter(history);
+async function describe({ index, page }, shown, matchers) {
+  const history = (await index.history(page)).filter(({ snapshot }) => snapshot <= shown.snapshot);
+  const [title, ...lines] = textAfter(history);
   const url = history.findLast((revision) => revision.url)?.url ?? "";
-  const [match] = matchers.flatMap((matcher) => matcher.matches(body.map((line) => matcher.line(line)), 1));
-  const offsetOf = (/** @type {number} */ line) => body.slice(0, line).reduce((sum, text) => sum + text.length + 1, 0);
+  const [match] = matchers.flatMap((matcher) => matcher.matches(lines.map((line) => matcher.line(line)), 1));
+  const upTo = (/** @type {number} */ end) => lines.slice(0, end).filter((line) => line !== NEW_SHEET);
+  const offsetOf = (/** @type {number} */ line) => upTo(line).reduce((sum, text) => sum + text.length + 1, 0);
   const start = match ? offsetOf(match.first.line) + match.first.word.start : 0;
   const end = match ? offsetOf(match.last.line) + match.last.word.end : 0;
-  return { url, title, snippet: excerpt(body.join(" "), start, end) };
+  const text = upTo(lines.length).join(" ");
+  const matched = text.slice(start, end);
+  const passage = matched.slice(0, wordsOf(matched)[WORDS_IN_A_LINK]?.start);
+  const sheet = match ? match.first.line - upTo(match.first.line).length : 0;
+  return { url, title, passage, sheet, snippet: excerpt(text, start, end) };
 }
 
 /**

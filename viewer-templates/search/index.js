@@ -1,8 +1,8 @@
 // One site's index: which file holds what, and what its shards say of a term.
-// It follows `src/search/index/` and `src/search/answer/candidates.rs`.
+// It follows `src/search/index/` and `src/search/results/candidates.rs`.
 /* exported SiteIndex */
 
-const FORMAT = 1;
+const FORMAT = 2;
 const MOST_LOOKED_UP = 4;
 /** A phrase may need every pack, and a large site's do not fit in memory together. */
 const MOST_KEPT = 96;
@@ -29,20 +29,47 @@ class SiteIndex {
     this.kept = new Map();
     /** @type {Map<number, Map<number, number>>} By page and snapshot, once `loadDelays` is done. */
     this.delays = new Map();
+    /** @type {Map<number, {snapshot: number, standing: PageStanding}[]>} By page, once `loadStandings` is done. */
+    this.standings = new Map();
   }
 
   /** Learns how long after its snapshot's id each revision came into effect. */
   async loadDelays() {
-    const segments = this.manifest.segments.filter(({ timed }) => timed);
-    const parts = await Promise.all(segments.map((segment) => this.part(segment, "times", 3, readDelays)));
+    const parts = await Promise.all(this.manifest.segments.map((segment) => this.part(segment, "times", 3, readRows)));
     for (const [page, snapshot, delay] of parts.flat()) {
       this.delays.set(page, (this.delays.get(page) ?? new Map()).set(snapshot, delay));
     }
   }
 
-  /** The key of every page, by its number. */
-  async keys() {
-    return (await Promise.all(this.manifest.segments.map((segment) => this.part(segment, "keys", 0, linesOf)))).flat();
+  async loadStandings() {
+    const parts = await Promise.all(this.manifest.segments.map((segment) => this.part(segment, "standings", 4, readStandings)));
+    for (const rows of groupBy(parts.flat(), ({ page }) => page)) this.standings.set(rows[0].page, rows);
+  }
+
+  /**
+   * @param {number} page
+   * @param {number} snapshot
+   * @returns {PageStanding}
+   */
+  standingAt(page, snapshot) {
+    return this.standings.get(page)?.findLast((row) => row.snapshot <= snapshot)?.standing ?? {};
+  }
+
+  /**
+   * The same, but with where the page went, even if a later crawl found that out.
+   * @param {number} page
+   * @param {number} snapshot
+   */
+  departure(page, snapshot) {
+    const later = this.standings.get(page)?.find((row) => row.snapshot >= snapshot && (row.standing.movedTo || !row.standing.absence));
+    return later?.standing.absence && this.standingAt(page, snapshot).absence ? later.standing : this.standingAt(page, snapshot);
+  }
+
+  /** @param {string} section As it was typed. */
+  async pagesIn(section) {
+    const keys = await Promise.all(this.manifest.segments.map((segment) => this.part(segment, "keys", 0, linesOf)));
+    const has = inSection(section, this.manifest.hosts);
+    return new Set(keys.flat().flatMap((key, page) => (has(key) ? page : [])));
   }
 
   /**
@@ -103,7 +130,7 @@ class SiteIndex {
    * @param {(bytes: Uint8Array) => Part} read
    */
   part({ first, last, shards, packs }, name, position, read) {
-    const isOneFile = shards.length === 1 && packs.length === 1;
+    const isOneFile = shards.length === 1 && packs.length <= 1;
     const file = `_viewer/search/${first}-${last}${isOneFile ? "" : `-${name}`}.js`;
     const load = () => loadParts(this.root + file);
     return this.keep(`${file} ${name}`, async () => {
@@ -111,8 +138,7 @@ class SiteIndex {
         const parts = await (isOneFile ? this.keep(file, load) : load());
         return read(await unpack(parts?.[isOneFile ? position : 0] ?? ""));
       } catch (cause) {
-        const cure = "Copy the archive again, or ask its keeper to run simarc reindex.";
-        throw new Error(`The search is incomplete: ${this.manifest.site}/${file} is missing or damaged. ${cure}`, { cause });
+        throw new Error(SIM.say("search.damaged", { file: `${this.manifest.site}/${file}` }), { cause });
       }
     });
   }

@@ -1,4 +1,4 @@
-// Finds a term in a page's text, as `src/search/answer/matching.rs` does.
+// Finds a term in a page's text, as `src/search/results/matching.rs` does.
 // A phrase may run on from one line to the next, but not from the title into the body.
 /* exported Matcher, textAfter */
 

@@ -1,5 +1,5 @@
 // Loading the parts of an index, and reading their bytes. `src/search/index/` writes them.
-/* exported loadParts, unpack, textOf, linesOf, readShard, postingsIn, readPack, readRevisions, readDelays, pairHash, mayHavePair */
+/* exported loadParts, unpack, textOf, linesOf, readShard, postingsIn, readPack, readRevisions, readRows, readStandings, pairHash, mayHavePair */
 
 /** @type {WeakMap<object, string[]>} */
 const delivered = new WeakMap();
@@ -130,15 +130,23 @@ function readRevisions({ table, records }, page) {
 }
 
 /**
- * For each revision: its page, its snapshot, and the seconds until it came into effect.
+ * Rows of a page, a snapshot and a number.
  * @param {Uint8Array} bytes
  */
-function readDelays(bytes) {
-  const delays = [];
+function readRows(bytes) {
+  const rows = [];
   for (let cursor = new Cursor(bytes), page = 0; !cursor.isDone; ) {
-    delays.push([(page += cursor.number()), cursor.number(), cursor.number()]);
+    rows.push([(page += cursor.number()), cursor.number(), cursor.number()]);
   }
-  return delays;
+  return rows;
+}
+
+/** @param {Uint8Array} bytes */
+function readStandings(bytes) {
+  const cursor = new Cursor(bytes);
+  /** @type {PageStanding[]} */
+  const table = linesOf(cursor.field()).map((line) => JSON.parse(line));
+  return readRows(bytes.subarray(cursor.at)).map(([page, snapshot, line]) => ({ page, snapshot, standing: table[line] }));
 }
 
 /**

@@ -1,93 +1,88 @@
-// The chart and the rows of results. Archived and typed text enters only as text nodes.
-/* exported chartOf, rowOf, counted */
+// The rows of results. Archived and typed text enters only as text nodes.
+/* exported rowOf, say */
 
-const { element } = SIM;
-/** With more dates than this, bars have no labels and are left out of the tab order. */
-const MOST_LABELLED = 8;
+const { element, say } = SIM;
 const MOST_PERIODS_SHOWN = 4;
 const MOST_MARKS = 50;
 
-/**
- * @param {number} count
- * @param {string} one
- * @param {string} many
- */
-function counted(count, one, many) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-}
+/** @typedef {(page: string, time: number, more?: string) => {href: string}} LinkMaker */
 
 /**
- * A bar for each date. It links to the same search at that date.
- * @param {{date: number, pages: number}[]} counts
+ * @param {Hit} hit
+ * @param {Revised} shown
+ * @param {Matcher[]} matchers
  * @param {number | undefined} time The date that the search is narrowed to.
  */
-function chartOf(counts, time) {
-  const most = counts.reduce((greatest, { pages }) => Math.max(greatest, pages), 1);
-  const chosen = counts.findLast(({ date }) => date <= (time ?? -1));
-  const isLabelled = counts.length <= MOST_LABELLED;
-  const bars = counts.map((count) => {
-    const query = new URLSearchParams(location.search);
-    query.set("at", String(count.date));
-    const label = `${SIM.formatDate(count.date)}: ${counted(count.pages, "page", "pages")}`;
-    const bar = element("span", { class: count.pages ? "filled" : "empty", style: `--share: ${count.pages / most}` });
-    const link = element("a", { href: `?${query}`, title: label }, bar);
-    if (count === chosen) link.setAttribute("aria-current", "date");
-    if (!isLabelled) link.tabIndex = -1;
-    else {
-      link.prepend(element("b", {}, count.pages.toLocaleString("en")));
-      link.append(element("small", {}, SIM.formatDate(count.date)));
-    }
-    return link;
-  });
-  const ends = [counts[0], counts[counts.length - 1]].map(({ date }) => element("small", {}, SIM.formatDate(date)));
+async function rowOf(hit, shown, matchers, time) {
+  const { url, title, snippet, passage, sheet } = await describe(hit, shown, matchers);
+  /** @type {LinkMaker} */
+  const to = (page, date, more = "") => ({ href: `${hit.index.root}_viewer/${page}?url=${encodeURIComponent(url)}&sim=${date}${more}` });
+  const atWords = sheet ? `#page=${sheet}` : passage && `&sim-find=${encodeURIComponent(passage)}`;
+  const doubt = (time !== undefined || SIM.bundle) && doubtOf(hit, time);
+  const source = [
+    !SIM.bundle && say("search.captured", { date: SIM.formatDate(shown.from) }),
+    sheet > 0 && say("search.sheet", { count: sheet }),
+    doubt && say("note.unconfirmed", { finding: SIM.findingOf(doubt) }),
+  ].filter(Boolean);
+  const date = time ?? shown.at;
   return element(
-    "figure",
-    { class: "card frequency" },
-    element("figcaption", { class: "muted" }, "Pages with this text at each crawl", !isLabelled && `, at most ${most.toLocaleString("en")}`),
-    element("div", { class: isLabelled ? "columns labelled" : "columns" }, ...bars),
-    !isLabelled && element("div", { class: "ends" }, ...ends),
+    "li",
+    {},
+    element("h3", { dir: "auto" }, element("a", to("go.html", date, atWords), ...marked(title || fileNameOf(url), matchers))),
+    element("p", { class: "address" }, element("span", { class: "url" }, SIM.readable(url)), !SIM.bundle && element("a", to("history.html", date), say("search.history"))),
+    element("div", { class: "quotation" }, snippet && element("p", { class: "snippet", dir: "auto" }, ...marked(snippet, matchers)), source.length > 0 && element("p", { class: "source" }, source.join(" "))),
+    // The words may be on another sheet in another version.
+    !SIM.bundle && (await periodsOf(hit, matchers, to, (own) => (sheet && own !== shown.from && own !== shown.at ? "" : atWords))),
   );
 }
 
 /**
  * @param {Hit} hit
- * @param {number} id The snapshot whose version is shown.
  * @param {Matcher[]} matchers
- * @param {number} [date] The one that the search is narrowed to.
+ * @param {LinkMaker} to
+ * @param {(time: number) => string} atWords
  */
-async function rowOf(hit, id, matchers, date = id) {
-  const { url, title, snippet } = await describe(hit, id, matchers);
-  /** @type {(page: string, time: number, ...content: Content[]) => HTMLElement} */
-  const link = (page, time, ...content) =>
-    element("a", { href: `${hit.index.root}_viewer/${page}?url=${encodeURIComponent(url)}&sim=${time}` }, ...content);
-  const dated = (/** @type {number} */ time) => link("go.html", time, SIM.formatDate(time));
-  const periods = hit.periods.map(({ first, last, gone }, position) =>
-    element(
-      "li",
-      {},
-      element("span", {}, SIM.say(position === 0 ? "search.first-seen" : "search.seen-again"), " ", dated(first.from)),
-      element("span", {}, SIM.say("search.last-seen"), " ", dated(last)),
-      element("span", { class: gone ? "gone" : "standing" }, gone ? SIM.say("search.gone", { date: SIM.formatDate(gone.from) }) : SIM.say("search.still-there")),
-    ),
-  );
+async function periodsOf(hit, matchers, to, atWords) {
+  /** @type {(key: string, time: number) => HTMLElement} */
+  const seen = (key, time) =>
+    element("span", {}, ...SIM.compose(key, { date: element("a", { ...to("go.html", time, atWords(time)), class: "seen" }, SIM.formatDate(time)) }));
+  const doubt = doubtOf(hit, undefined);
+  const standing = doubt
+    ? element("span", { class: "doubted" }, say("search.not-confirmed", { reason: SIM.phraseOf(doubt) }))
+    : element("span", { class: "standing" }, say("search.still-there"));
+  const firstKey = matchers.length > 1 ? "search.first-seen-together" : "search.first-seen";
+  const pending = hit.periods.map(async ({ first, last, gone }, position) => {
+    const end = gone ? await endOf(hit, gone, matchers, to) : standing;
+    return element("li", {}, seen(position === 0 ? firstKey : "search.seen-again", first.from), seen("search.last-seen", last), end);
+  });
+  const periods = await Promise.all(pending);
   const between = periods.length > MOST_PERIODS_SHOWN ? periods.splice(1, periods.length - 2) : [];
   if (between.length > 0) {
-    const summary = element("summary", {}, `${between.length} periods in between`);
+    const summary = element("summary", {}, say("search.periods-between", { count: between.length }));
     periods.splice(1, 0, element("li", {}, element("details", {}, summary, element("ol", { class: "periods" }, ...between))));
   }
-  return element(
-    "li",
-    {},
-    element("h3", { dir: "auto" }, link("go.html", date, ...marked(title || fileNameOf(url), matchers))),
-    element("p", { class: "address" }, element("span", { class: "url" }, url), link("history.html", date, "History")),
-    snippet && element("p", { class: "snippet", dir: "auto" }, ...marked(snippet, matchers)),
-    element("ol", { class: "periods" }, ...periods),
-  );
+  return element("ol", { class: "periods" }, ...periods);
+}
+
+/**
+ * Says how the text went. An edit leads to the page without it, and all else to the address's history.
+ * @param {Hit} hit
+ * @param {Revised} gone
+ * @param {Matcher[]} matchers
+ * @param {LinkMaker} to
+ */
+async function endOf(hit, gone, matchers, to) {
+  const { code, standing } = await endingOf(hit, gone, matchers);
+  const { absence, movedTo, inferredFrom } = standing;
+  const how = say(`search-ending.${code}`, { to: SIM.readable(movedTo ?? absence?.to ?? ""), reason: absence && SIM.phraseOf(absence) });
+  const qualified = inferredFrom ? say("inferred.move", { move: how, how: say(`inferred.${inferredFrom}`) }) : how;
+  const link = element("a", to(absence ? "history.html" : "go.html", gone.from), say("search.gone", { date: SIM.formatDate(gone.from) }));
+  return element("span", { class: "gone" }, ...SIM.compose("search.gone-how", { gone: link, how: qualified }));
 }
 
 /** @param {string} url */
 function fileNameOf(url) {
-  return decodePercents(url.split("?")[0].split("/").pop() || url);
+  return SIM.readable(url.split("?")[0].split("/").pop() || url).replaceAll("%20", " ");
 }
 
 /**

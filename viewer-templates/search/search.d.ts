@@ -5,6 +5,8 @@ interface Manifest {
   format: number;
   site: string;
   snapshots: number[];
+  ends: number[];
+  hosts: string[];
   unindexed: number[];
   unreadable: number;
   ignores: boolean;
@@ -17,7 +19,13 @@ interface Segment {
   shards: string[];
   packs: number[];
   pages: number[];
-  timed?: boolean;
+}
+
+/** What a crawl made of a page. Empty if it confirmed it. */
+interface PageStanding extends Standing {
+  movedTo?: string;
+  movedToPage?: number;
+  inferredFrom?: string;
 }
 
 interface Shard {
@@ -69,9 +77,55 @@ interface Hit {
   page: number;
   relevance: number;
   /** The page's revisions, oldest first. */
-  revisions: Timed[];
-  /** `first` brought the text and `gone` took it away. `last` is when it was last seen. */
-  periods: { first: Timed; last: number; gone?: Timed }[];
+  revisions: Revised[];
+  periods: Period[];
+}
+
+interface Revised extends Timed {
+  snapshot: number;
+}
+
+/** `first` brought the text and `gone` took it away. `last` is when a crawl last confirmed it. */
+interface Period {
+  first: Revised;
+  last: number;
+  gone?: Revised;
+}
+
+/** How many pages a crawl confirmed with the text, and how many with it it did not. */
+interface Column {
+  date: number;
+  pages: number;
+  doubted: number;
+}
+
+/** A word or a quoted phrase, as it was typed. */
+interface Piece {
+  text: string;
+  isQuoted: boolean;
+}
+
+interface Question {
+  terms: Term[];
+  /** The terms as the reader is told them. */
+  words: string;
+  path: string;
+  /** The date to narrow to, and the same in words. */
+  time: number | undefined;
+  date: string | undefined;
+  /** How many sites the reader did not choose. */
+  unchosen: number;
+}
+
+interface SiteFolder extends Neighbour {
+  root: string;
+}
+
+/** A site that can answer, with its pages in the section if there is one. */
+interface Searched {
+  name: string;
+  index: SiteIndex;
+  pages: Set<number> | undefined;
 }
 
 /** Called by each file of an index. */

@@ -1,7 +1,7 @@
 // What a word is, and when two are the same. These are the rules of `src/document/words.rs`.
 /* exported wordsOf, isAscii, utf8, sortsBefore */
 
-const INVISIBLE = String.raw`\xAD\u200C-\u200F\u2060\uFEFF\p{Variation_Selector}`;
+const INVISIBLE = String.raw`\xAD\u0640\u200C-\u200F\u2060\uFEFF\p{Variation_Selector}`;
 const ATTACHED = String.raw`[\p{M}\u1160-\u11FF\uFF9E\uFF9F${INVISIBLE}]`;
 const LETTER = String.raw`[\p{Alphabetic}\p{N}]`;
 const UNSPACED =
@@ -13,6 +13,8 @@ const WORD = new RegExp(
 );
 const ASCII_WORD = /[a-zA-Z0-9]+/g;
 const INVISIBLES = new RegExp(`[${INVISIBLE}]`, "gu");
+/** Greek, Hebrew and Arabic are also written without their marks. */
+const OPTIONAL_MARKS = /(?!\p{M})([\u0370-\u03FF\u0590-\u06FF])\p{M}+/gu;
 
 /** @param {string} text */
 function isAscii(text) {
@@ -34,7 +36,7 @@ function wordsOf(text) {
 /** @param {string} word */
 function fold(word) {
   if (isAscii(word)) return word.toLowerCase();
-  const cased = word.replace(INVISIBLES, "").normalize("NFKC").toLowerCase().toUpperCase().toLowerCase();
+  const cased = word.replace(INVISIBLES, "").normalize("NFKD").replace(OPTIONAL_MARKS, "$1").normalize("NFC").toLowerCase().toUpperCase().toLowerCase();
   // JavaScript gives a word's last sigma its own form, and Rust's letter-by-letter casing does not.
   return cased.replaceAll("\u03C2", "\u03C3").normalize("NFC").replaceAll("i\u0307", "i");
 }

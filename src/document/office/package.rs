@@ -142,7 +142,10 @@ impl Writing {
     }
 
     pub fn finish(self, title: String) -> Text {
-        let (text, flaw) = (self.text.finish(), None);
-        Text { title, text, flaw }
+        Text {
+            title,
+            text: self.text.finish(),
+            ..Text::default()
+        }
     }
 }

@@ -145,7 +145,7 @@ fn text_of_feed(source: &str) -> Text {
     Text {
         title: title.map(|(_, text)| text.to_owned()).unwrap_or_default(),
         text: Vec::from_iter(texts.filter(|text| !text.starts_with("http"))).join("\n"),
-        flaw: None,
+        ..Text::default()
     }
 }
 

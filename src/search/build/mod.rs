@@ -17,7 +17,7 @@ use self::draft::{Draft, Drafter, PageEdits};
 use self::segment::SegmentWriter;
 use self::text::{signature, text_of};
 use super::index::times::Delays;
-use super::index::{self, Histories, Index, Segment};
+use super::index::{self, Histories, Index, Segment, Standings};
 use super::lines::Lines;
 use super::page;
 use super::revision::{Revision, text_after, url_after};
@@ -66,6 +66,11 @@ fn catch_up(mut index: Index, update: &Update) -> Result<Notes> {
             };
             notes.merge(add_snapshot(&mut index, changes, update)?);
             index.manifest.snapshots.push(snapshot.id);
+            index.manifest.ends.push(snapshot.timing().finish().unix());
+            let hosts = &mut index.manifest.hosts;
+            hosts.extend(snapshot.hosts.iter().map(ToString::to_string));
+            hosts.sort();
+            hosts.dedup();
             index.manifest.ignores |= !snapshot.settings.ignore.is_empty();
         }
         index.manifest.unindexed.clear();
@@ -86,7 +91,9 @@ fn add_snapshot(index: &mut Index, changes: &[Change], update: &Update) -> Resul
     let first = first_of_segment(snapshot);
     let kept = (index.manifest.segments).partition_point(|segment| segment.first < first);
     let merged = &index.manifest.segments[kept..];
-    let (pages, new_keys) = list_pages(index, merged, changes)?;
+    let mut standings = index.standings()?;
+    let (pages, new_keys) = list_pages(index, merged, changes, &mut standings)?;
+    standings.0.retain(|&(_, own), _| own >= first);
 
     let mut gatherer = Gatherer {
         index,
@@ -105,7 +112,7 @@ fn add_snapshot(index: &mut Index, changes: &[Change], update: &Update) -> Resul
     }
     drafts.extend(gatherer.drafter.finish());
     writer.add_packs(drafts)?;
-    let segment = writer.finish(&new_keys, &gatherer.delays)?;
+    let segment = writer.finish(&new_keys, &gatherer.delays, &standings)?;
 
     let notes = gatherer.notes;
     index.manifest.unreadable += notes.iter().map(|(_, count, _)| count).sum::<u64>();
@@ -128,10 +135,12 @@ fn first_of_segment(last: u32) -> u32 {
 type Listed<'a> = (u32, Option<&'a Entry>);
 
 /// The pages of the new segment in order, and the keys of those that first appear in it.
+/// Once they all have numbers, `standings` learns of the changes.
 fn list_pages<'a>(
     index: &Index,
     merged: &[Segment],
     changes: &'a [Change],
+    standings: &mut Standings,
 ) -> Result<(Vec<Listed<'a>>, String)> {
     let (mut pages, mut new_keys) = (BTreeMap::new(), String::new());
     for segment in merged {
@@ -139,7 +148,7 @@ fn list_pages<'a>(
         new_keys += &index.keys_new_in(segment)?;
     }
     let keys = index.keys()?;
-    let numbers: foldhash::HashMap<&str, u32> = keys.iter().zip(0..).collect();
+    let mut numbers: foldhash::HashMap<&str, u32> = keys.iter().zip(0..).collect();
     let (mut new_pages, mut texts) = (Vec::new(), foldhash::HashMap::default());
     for Change { entry, before, .. } in changes {
         if (before.as_deref()).is_some_and(|before| signature(before) == signature(entry)) {
@@ -156,8 +165,11 @@ fn list_pages<'a>(
     new_pages.sort_by_key(|&(first_with_text, _)| first_with_text);
     for (page, (_, entry)) in (keys.len() as u32..).zip(new_pages) {
         pages.insert(page, Some(&**entry));
+        numbers.insert(entry.key.as_str(), page);
         new_keys.extend([entry.key.as_str(), "\n"]);
     }
+    let snapshot = index.manifest.snapshots.len() as u32;
+    standings.add(snapshot, changes, |key| numbers.get(key.as_str()).copied());
     Ok((pages.into_iter().collect(), new_keys))
 }
 

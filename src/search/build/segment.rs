@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::tally::Tally;
 use crate::error::Result;
 use crate::search::index::times::{self, Delays};
-use crate::search::index::{Encoded, Pack, Part, Segment, Shard, WordEntry, write_part};
+use crate::search::index::{Encoded, Pack, Part, Segment, Shard, Standings, WordEntry, write_part};
 use crate::search::lines::Distinct;
 use crate::spool::Spool;
 use crate::store::Transaction;
@@ -68,11 +68,17 @@ impl<'a> SegmentWriter<'a> {
         Ok(())
     }
 
-    /// Writes the rest. If there were no packs, there is no segment.
-    pub fn finish(mut self, new_keys: &str, delays: &Delays) -> Result<Option<Segment>> {
-        let Some(last_pack) = self.last_pack.take() else {
+    /// Writes the rest. With no packs and no standings, there is no segment.
+    pub fn finish(
+        mut self,
+        new_keys: &str,
+        delays: &Delays,
+        standings: &Standings,
+    ) -> Result<Option<Segment>> {
+        if self.last_pack.is_none() && standings.0.is_empty() {
             return Ok(None);
-        };
+        }
+        let last_pack = self.last_pack.take().unwrap_or_else(|| Encoded::new(&[]));
         if self.segment.packs.len() < PACKS_WORTH_A_FILTER {
             self.entries.iter_mut().for_each(WordEntry::forget_pairs);
         }
@@ -85,11 +91,15 @@ impl<'a> SegmentWriter<'a> {
         let keys = Encoded::new(new_keys.as_bytes());
         let encode = |entries| Shard::write(entries).map(|bytes| Encoded::new(&bytes));
         let times = Encoded::new(&times::write(delays));
-        self.segment.timed = true;
+        let standings = Encoded::new(&standings.write());
         if self.segment.is_one_file() {
-            self.write(Part::Keys, &[&keys, &encode(&entries)?, &last_pack, &times])?;
+            self.write(
+                Part::Keys,
+                &[&keys, &encode(&entries)?, &last_pack, &times, &standings],
+            )?;
         } else {
             self.write(Part::Times, &[&times])?;
+            self.write(Part::Standings, &[&standings])?;
             self.write(Part::Keys, &[&keys])?;
             self.write(Part::Pack(self.segment.packs.len() - 1), &[&last_pack])?;
             let shards = shards.into_par_iter().enumerate();

@@ -4,6 +4,7 @@ use crate::document::may_be_document;
 use crate::error::Result;
 use crate::format::{Digest, Entry};
 use crate::search::lines::Lines;
+use crate::search::revision::NEW_SHEET;
 use crate::store::Update;
 
 /// An entry's title and visible text.
@@ -34,13 +35,25 @@ pub(super) fn text_of(entry: &Entry, update: &Update) -> Result<Text> {
     if may_be_document(media_type) {
         let read = update.site.text_of(&entry.answer)?.unwrap_or_default();
         return Ok(Text {
-            lines: lines(&read.title, &read.text),
+            lines: lines(&read.title, &with_sheets(&read.text, &read.page_starts)),
             flaw: read.flaw.map(|flaw| flaw.note(media_type)),
         });
     }
     let title = file.title.as_deref().unwrap_or_default();
     let lines = lines(title, &(update.text)(entry)?.unwrap_or_default());
     Ok(Text { lines, flaw: None })
+}
+
+/// `starts` are the numbers of the lines at which sheets start.
+fn with_sheets(text: &str, starts: &[usize]) -> String {
+    let (mut starts, mut lines) = (starts.iter().peekable(), Vec::new());
+    for (number, line) in text.lines().enumerate() {
+        while starts.next_if(|&&start| start <= number).is_some() {
+            lines.push(NEW_SHEET);
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
 }
 
 fn lines(title: &str, text: &str) -> Lines {

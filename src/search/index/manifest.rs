@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::format::SnapshotId;
 
-/// An index in another format is made afresh by the next import.
-pub(super) const FORMAT: u32 = 1;
+/// An index in another format is refused, and made afresh by the next import. The rules for what a
+/// word is are part of the format.
+pub(super) const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(in crate::search) struct Manifest {
@@ -13,7 +14,11 @@ pub(in crate::search) struct Manifest {
     pub site: String,
     /// The snapshots that are indexed. Everywhere else a snapshot is its position here.
     pub snapshots: Vec<SnapshotId>,
-    /// The later snapshots that are not, because search was turned off.
+    /// For each, the Unix time from which all of it counts.
+    pub ends: Vec<i64>,
+    /// Every host that has counted as the site.
+    pub hosts: Vec<String>,
+    /// The later snapshots that are not indexed, because search was turned off.
     pub unindexed: Vec<SnapshotId>,
     /// How many versions of documents could not be read, in whole or in part.
     pub unreadable: u64,
@@ -34,9 +39,6 @@ pub(in crate::search) struct Segment {
     pub packs: Vec<u32>,
     /// The pages that have a revision here, as the starts and ends of ranges in turn.
     pub pages: Vec<u32>,
-    /// Whether it has [`Part::Times`]. If not, each revision counts from its snapshot's id.
-    #[serde(default)]
-    pub timed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,7 @@ pub(in crate::search) enum Part {
     Shard(usize),
     Pack(usize),
     Times,
+    Standings,
 }
 
 impl Segment {
@@ -76,17 +79,15 @@ impl Segment {
     pub fn parts(&self) -> impl Iterator<Item = Part> {
         let shards = (0..self.shards.len()).map(Part::Shard);
         let packs = (0..self.packs.len()).map(Part::Pack);
-        let times = self.timed.then_some(Part::Times);
-        [Part::Keys]
+        [Part::Keys, Part::Times, Part::Standings]
             .into_iter()
             .chain(shards)
             .chain(packs)
-            .chain(times)
     }
 
     /// Whether the segment is so small that its parts share a file.
     pub fn is_one_file(&self) -> bool {
-        self.shards.len() == 1 && self.packs.len() == 1
+        self.shards.len() == 1 && self.packs.len() <= 1
     }
 
     /// The name of the file that holds a part, and the part's position in it.
@@ -96,6 +97,8 @@ impl Segment {
             (Part::Shard(_), true) => (String::new(), 1),
             (Part::Pack(_), true) => (String::new(), 2),
             (Part::Times, true) => (String::new(), 3),
+            (Part::Standings, true) => (String::new(), 4),
+            (Part::Standings, false) => ("-standings".to_owned(), 0),
             (Part::Times, false) => ("-times".to_owned(), 0),
             (Part::Keys, false) => ("-keys".to_owned(), 0),
             (Part::Shard(number), false) => (format!("-words-{number}"), 0),

@@ -7,6 +7,7 @@ mod pack;
 pub(super) mod pairs;
 mod pile;
 mod shard;
+mod standings;
 pub(super) mod times;
 
 use std::fs;
@@ -15,6 +16,7 @@ pub(super) use encoding::Encoded;
 pub(super) use manifest::{Manifest, Part, Segment};
 pub(super) use pack::Pack;
 pub(super) use shard::{Shard, WordEntry};
+pub(super) use standings::Standings;
 
 use super::lines::Lines;
 use super::revision::Revision;
@@ -82,10 +84,19 @@ impl<'a> Index<'a> {
     /// When the revisions in `segments` came into effect.
     pub fn delays(&self, segments: &[Segment]) -> Result<times::Delays> {
         let mut delays = Vec::new();
-        for segment in segments.iter().filter(|segment| segment.timed) {
+        for segment in segments {
             delays.extend(self.read(segment, Part::Times, |part| times::read(&part))?);
         }
         Ok(delays.into_iter().collect())
+    }
+
+    pub fn standings(&self) -> Result<Standings> {
+        let mut all = Standings::default();
+        for segment in &self.manifest.segments {
+            let own = self.read(segment, Part::Standings, |part| Standings::read(&part))?;
+            all.0.extend(own.0);
+        }
+        Ok(all)
     }
 
     pub fn shard(&self, segment: &Segment, number: usize) -> Result<Shard> {

@@ -1,6 +1,7 @@
 //! Searching an archive: the question goes to each site, and the answers are put in one order.
 
 mod candidates;
+mod dating;
 mod matching;
 mod site;
 mod snippet;
@@ -26,10 +27,52 @@ pub struct SearchResults {
     pub hits: Vec<SearchHit>,
     /// How many hits there are without the limit.
     pub total: usize,
-    /// For the date of every snapshot, how many pages had the text, whatever the query's date.
+    /// For the date of every snapshot, how many pages had the text when they were last confirmed,
+    /// whatever the query's date.
     pub pages_by_date: BTreeMap<Time, usize>,
     /// The sites with snapshots that have no index and were not searched, and how many.
     pub unindexed: BTreeMap<SiteName, usize>,
+    /// The sites that answered. Each has pages under the query's path, and a crawl for its date.
+    pub searched: Vec<SearchedSite>,
+    /// The sites that were not searched, because their first crawl is after the query's date.
+    pub too_late: Vec<SiteName>,
+}
+
+/// The crawls of one site that an answer rests on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SearchedSite {
+    /// The site's folder.
+    pub site: SiteName,
+    /// When its first crawl began.
+    pub first: Time,
+    /// When the last crawl that was used began.
+    pub last: Time,
+    /// Whether the site has no crawl after that.
+    pub is_latest: bool,
+    /// How many of the pages searched it did not confirm. Their last copies stood in.
+    pub unconfirmed: usize,
+}
+
+/// How a page came to be without the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SearchEnding {
+    /// The page stayed, and the text was edited away.
+    Edited,
+    /// The page moved, and had the text at its new address.
+    Moved,
+    /// The page moved, and did not have the text there.
+    MovedAndEdited,
+    /// Its address redirected to another page.
+    Redirected,
+    /// The page was deleted.
+    Deleted,
+    /// Nothing linked to it any longer.
+    Unlinked,
+    /// What came next has no text that could be searched.
+    NoText,
 }
 
 /// A page that had the text.
@@ -46,6 +89,16 @@ pub struct SearchHit {
     pub last: Time,
     /// The unbroken periods from `first` to `last`, oldest first.
     pub periods: Vec<SearchPeriod>,
+    /// How the last period ended, if it has.
+    pub ended: Option<SearchEnding>,
+    /// Where the page then moved or redirected to.
+    pub new_url: Option<String>,
+    /// Why the crawl of the query's date, or else the latest, did not confirm that it had the text.
+    pub unconfirmed: Option<String>,
+    /// When the text of `title` and `snippet` was captured.
+    pub captured: Time,
+    /// The page of a PDF file that `snippet` is from, counted from 1.
+    pub page: Option<usize>,
     /// Where `title` and `snippet` are from: the snapshot that answers for the query's date, or
     /// else that of `first`.
     pub snapshot: SnapshotId,
@@ -61,7 +114,7 @@ pub struct SearchHit {
 pub struct SearchPeriod {
     /// When the first captured the page.
     pub first: Time,
-    /// When the last captured it or, if it found the text as before, when its crawl began.
+    /// When the last that confirmed the page captured it or, if it found the text as before, when its crawl began.
     pub last: Time,
     /// When the page was found without the text. `None` if it has not been yet.
     pub gone: Option<Time>,
@@ -70,12 +123,15 @@ pub struct SearchPeriod {
 impl Archive {
     /// Finds text in the titles and visible text of pages, text files and documents, at all dates.
     pub fn search(&self, query: &SearchQuery) -> Result<SearchResults> {
+        let all = self.select(query.site.as_deref())?;
         let sites: Vec<Site> = match query.at {
             Some(when) => (self.select_at(query.site.as_deref(), when)?.into_iter())
                 .map(|(site, _)| site)
                 .collect(),
-            None => self.select(query.site.as_deref())?,
+            None => all.clone(),
         };
+        let is_late = |site: &&Site| query.at.is_some_and(|when| site.id_at(when).is_none());
+        let too_late = Vec::from_iter(all.iter().filter(is_late).map(|site| site.name().clone()));
         let searches = sites.iter().map(|site| SiteSearch::open(site, query));
         let searches: Vec<SiteSearch> = searches.collect::<Result<_>>()?;
         let unindexed = unindexed(&sites, &searches)?;
@@ -100,10 +156,15 @@ impl Archive {
             search.describe(own.map(|(_, page)| page).collect())?;
         }
         Ok(SearchResults {
-            hits: found.into_iter().filter_map(|(_, page)| page.hit).collect(),
+            hits: found
+                .into_iter()
+                .filter_map(|(_, page)| page.into_hit())
+                .collect(),
             total,
             pages_by_date,
             unindexed,
+            searched: searches.iter().filter_map(SiteSearch::searched).collect(),
+            too_late,
         })
     }
 }

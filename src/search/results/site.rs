@@ -1,18 +1,23 @@
 //! Answers a query from one site's index.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
+use url::Url;
 
 use super::candidates::candidates;
 use super::matching::Matcher;
-use super::{SearchHit, SearchPeriod, Snippet};
+use super::snippet::sheet_of;
+use super::{SearchEnding, SearchHit, SearchPeriod, SearchedSite, Snippet};
 use crate::error::Result;
-use crate::format::{SnapshotId, Time};
-use crate::history::Moment;
+use crate::format::SnapshotId;
+use crate::history::{Moment, Reason};
 use crate::search::index::times::Delays;
-use crate::search::index::{Histories, Index};
+use crate::search::index::{Histories, Index, Standings};
 use crate::search::postings::{self, Posting, by_page};
-use crate::search::query::{SearchQuery, under_path};
+use crate::search::query::SearchQuery;
 use crate::search::revision::{Revision, text_after, url_after};
+use crate::search::section::in_section;
 use crate::store::Site;
 
 /// A page that had the text at some date.
@@ -21,13 +26,28 @@ pub(super) struct Match {
     /// Never empty, and the first has a weight.
     postings: Vec<Posting>,
     /// Made as soon as the page's text has been read, so that it is read once.
-    pub hit: Option<SearchHit>,
+    hit: Option<SearchHit>,
+    /// Whether the page that it last moved to had the text.
+    is_followed: bool,
 }
 
 impl Match {
     pub fn relevance(&self) -> u32 {
         let weights = self.postings.iter().map(|posting| posting.weight);
         weights.max().unwrap_or_default()
+    }
+
+    /// The snapshot that ended its last period.
+    pub fn gone(&self) -> Option<usize> {
+        self.stretches().last()?.1
+    }
+
+    pub fn into_hit(self) -> Option<SearchHit> {
+        let mut hit = self.hit?;
+        if hit.ended == Some(SearchEnding::Moved) && !self.is_followed {
+            hit.ended = Some(SearchEnding::MovedAndEdited);
+        }
+        Some(hit)
     }
 
     /// Each stretch of snapshots with the text: its first, and the first after it if there is one.
@@ -42,18 +62,29 @@ impl Match {
 }
 
 pub(super) struct SiteSearch<'a> {
-    site: &'a Site,
-    index: Index<'a>,
-    delays: Delays,
-    query: &'a SearchQuery,
+    pub site: &'a Site,
+    pub index: Index<'a>,
+    pub delays: Delays,
+    pub standings: Standings,
+    pub query: &'a SearchQuery,
+    /// The pages under the query's path, if it has one.
+    section: Option<BTreeSet<u32>>,
     matchers: Vec<Matcher<'a>>,
 }
 
 impl<'a> SiteSearch<'a> {
     pub fn open(site: &'a Site, query: &'a SearchQuery) -> Result<Self> {
         let index = Index::open(site, None)?;
+        let mut section = None;
+        if let Some(typed) = &query.path {
+            let (keys, has) = (index.keys()?, in_section(typed, &index.manifest.hosts));
+            let pages = (0..).zip(keys.iter()).filter(|(_, key)| has(key));
+            section = Some(pages.map(|(page, _)| page).collect());
+        }
         Ok(Self {
             site,
+            section,
+            standings: index.standings()?,
             delays: index.delays(&index.manifest.segments)?,
             index,
             query,
@@ -66,6 +97,38 @@ impl<'a> SiteSearch<'a> {
         &self.index.manifest.snapshots
     }
 
+    fn is_in_section(&self, page: u32) -> bool {
+        (self.section.as_ref()).is_none_or(|pages| pages.contains(&page))
+    }
+
+    /// What the answer rests on. `None` if no page is under the path, or no crawl answers for the date.
+    pub fn searched(&self) -> Option<SearchedSite> {
+        let ids = self.snapshots();
+        let begun = (self.query.at).map(|when| Moment::of(self.site, when).begun(self.site).len());
+        let last = ids.get(begun.unwrap_or(ids.len()).checked_sub(1)?)?;
+        let is_empty = self.section.as_ref().is_some_and(BTreeSet::is_empty);
+        let finished = self.last_finished();
+        let pages = BTreeSet::from_iter(self.standings.0.keys().map(|(page, _)| *page));
+        let doubted = pages.into_iter().filter(|&page| {
+            self.is_in_section(page)
+                && finished.is_some_and(|at| self.standings.is_doubted(page, at))
+        });
+        (!is_empty).then(|| SearchedSite {
+            site: self.site.name().clone(),
+            first: ids[0].time(),
+            last: last.time(),
+            is_latest: self.site.ids().last() == Some(last),
+            unconfirmed: doubted.count(),
+        })
+    }
+
+    /// The page that this one moved to as its last period ended.
+    fn destination(&self, found: &Match) -> Option<u32> {
+        self.standings
+            .departure(found.page, found.gone()?)?
+            .moved_to_page
+    }
+
     /// The pages under the query's path that ever had the text, by number.
     pub fn find(&self) -> Result<Vec<Match>> {
         let lists = (self.query.terms.iter()).map(|term| candidates(&self.index, term));
@@ -74,16 +137,17 @@ impl<'a> SiteSearch<'a> {
             page: postings[0].page,
             postings: postings.to_vec(),
             hit: None,
+            is_followed: false,
         });
         let mut pages: Vec<Match> = pages.collect();
-        if let Some(typed) = &self.query.path {
-            let (keys, is_under) = (
-                self.index.keys()?,
-                under_path(typed, self.site.name().as_str()),
-            );
-            let key = |page| keys.range(page..page + 1).next();
-            pages.retain(|found| key(found.page as usize).is_some_and(&is_under));
-        }
+        // A page may have moved out of the section, and taken the text with it.
+        let destinations = BTreeSet::from_iter(
+            self.standings
+                .0
+                .values()
+                .filter_map(|own| own.moved_to_page),
+        );
+        pages.retain(|found| self.is_in_section(found.page) || destinations.contains(&found.page));
         if self.query.has_phrase() {
             self.with_histories(pages.iter_mut().collect(), |found, history| {
                 let lists = (self.matchers.iter()).map(|own| own.postings(found.page, history));
@@ -92,6 +156,19 @@ impl<'a> SiteSearch<'a> {
             })?;
             pages.retain(|found| !found.postings.is_empty());
         }
+        for position in 0..pages.len() {
+            let found = &pages[position];
+            let there = (self.destination(found))
+                .and_then(|page| pages.binary_search_by_key(&page, |own| own.page).ok());
+            pages[position].is_followed = there.is_some_and(|there| {
+                // After a partial crawl, the new address may be found later than the loss.
+                let arrived = self.revised(&pages[there]).next().max(found.gone());
+                (pages[there].stretches()).any(|(first, gone)| {
+                    Some(first) <= arrived && (gone.is_none() || arrived < gone)
+                })
+            });
+        }
+        pages.retain(|found| self.is_in_section(found.page));
         Ok(pages)
     }
 
@@ -100,58 +177,6 @@ impl<'a> SiteSearch<'a> {
         pages.retain(|found| found.hit.is_none());
         pages.sort_by_key(|found| found.page);
         self.with_histories(pages, |found, history| self.make_hit(found, history))
-    }
-
-    /// The snapshots in which the page's text changed. An old index knows only of its postings.
-    fn revised(&self, found: &Match) -> impl Iterator<Item = usize> {
-        let timed = self.delays.range((found.page, 0)..=(found.page, u32::MAX));
-        let posted = found.postings.iter().map(|posting| posting.snapshot);
-        (timed.map(|((_, snapshot), _)| *snapshot).chain(posted)).map(|snapshot| snapshot as usize)
-    }
-
-    /// When the revision that a snapshot made of the page came into effect.
-    fn time_of(&self, found: &Match, snapshot: usize) -> Option<Time> {
-        let delay = self.delays.get(&(found.page, snapshot as u32));
-        let began = self.snapshots().get(snapshot)?.time();
-        Some(began.plus(delay.copied().unwrap_or_default().into()))
-    }
-
-    /// The snapshot whose revision is shown: the one in effect at the query's date, or else the
-    /// first with the text. `None` if the page did not have the text at that date.
-    pub fn shown(&self, found: &Match) -> Option<usize> {
-        let Some(when) = self.query.at else {
-            return found.stretches().next().map(|(first, _)| first);
-        };
-        let (moment, ids) = (Moment::of(self.site, when), self.snapshots());
-        // A date past the end of the index has no answer, and must not get an earlier date's.
-        if moment.begun(self.site).len() > ids.len() {
-            return None;
-        }
-        let is_in_effect = |&snapshot: &usize| {
-            (self.time_of(found, snapshot)).is_some_and(|from| moment.includes(ids[snapshot], from))
-        };
-        let at = self.revised(found).filter(is_in_effect).max()?;
-        let mut stretches = found.stretches();
-        (stretches.any(|(first, gone)| (first..gone.unwrap_or(ids.len())).contains(&at)))
-            .then_some(at)
-    }
-
-    pub fn periods(&self, found: &Match) -> impl Iterator<Item = SearchPeriod> {
-        let ids = self.snapshots();
-        found.stretches().filter_map(|(first, gone)| {
-            let seen = ids.get(..gone.unwrap_or(ids.len()))?;
-            let captured = self
-                .revised(found)
-                .filter(|own| (first..seen.len()).contains(own));
-            Some(SearchPeriod {
-                first: self.time_of(found, first)?,
-                last: seen
-                    .last()?
-                    .time()
-                    .max(self.time_of(found, captured.max()?)?),
-                gone: gone.and_then(|gone| self.time_of(found, gone)),
-            })
-        })
     }
 
     fn make_hit(&self, found: &mut Match, history: &[Revision]) -> Result<()> {
@@ -170,12 +195,23 @@ impl<'a> SiteSearch<'a> {
         let known = history.partition_point(|revision| revision.snapshot as usize <= shown);
         let text = text_after(&history[..known]);
         let periods: Vec<SearchPeriod> = self.periods(found).collect();
+        let url = url_after(&history[..known]);
+        let departure = (found.gone()).and_then(|gone| self.standings.departure(found.page, gone));
+        let new_url = departure.and_then(|own| match &own.moved_to {
+            Some(key) => Some(Url::parse(url).ok()?.join(key.as_str()).ok()?.into()),
+            None => own.standing.redirect().map(str::to_owned),
+        });
         Some(SearchHit {
             site: self.site.name().clone(),
-            url: url_after(&history[..known]).to_owned(),
+            url: url.to_owned(),
             first: periods.first()?.first,
             last: periods.last()?.last,
             periods,
+            ended: self.ending(found, history),
+            new_url,
+            unconfirmed: self.doubt(found, shown).map(Reason::phrase),
+            captured: self.time_of(found, shown)?,
+            page: sheet_of(&text, &self.matchers),
             snapshot: *self.snapshots().get(shown)?,
             title: Some(text.first()?.to_string()).filter(|title| !title.is_empty()),
             snippet: Snippet::find(&text, &self.matchers),

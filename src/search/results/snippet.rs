@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::matching::{Matcher, Place};
+use crate::search::revision::NEW_SHEET;
 
 const CHARACTERS_BEFORE: usize = 70;
 const CHARACTERS_AFTER: usize = 110;
@@ -24,6 +25,7 @@ pub struct Snippet {
 impl Snippet {
     /// The first match in the body of `text`, or else in its title.
     pub(super) fn find(text: &[&str], matchers: &[Matcher]) -> Self {
+        let text = Vec::from_iter(text.iter().copied().filter(|line| *line != NEW_SHEET));
         let (title, body) = text.split_at(text.len().min(1));
         let find_in = |text| {
             let found = matchers.iter().find_map(|own| own.first_match(text));
@@ -49,6 +51,15 @@ impl Snippet {
             after: clip(after, CHARACTERS_AFTER).into_iter().collect(),
         }
     }
+}
+
+/// The sheet of a PDF file on which the snippet's match starts, from 1.
+pub(super) fn sheet_of(text: &[&str], matchers: &[Matcher]) -> Option<usize> {
+    let body = text
+        .get(1..)
+        .filter(|body| body.first() == Some(&NEW_SHEET))?;
+    let (line, _) = matchers.iter().find_map(|own| own.first_match(body))?.start;
+    Some(body[..line].iter().filter(|own| **own == NEW_SHEET).count())
 }
 
 /// At most `most` characters, ending at a space if there is one near the cut.

@@ -111,9 +111,9 @@ for (const [name, { archive, url }] of Object.entries({ "real crawls": real, "a 
     test("the page gives the command's rows in the command's order", async (page) => {
       for (const q of phrases.slice(0, IN_BROWSER).map((phrase) => `"${phrase}"`)) {
         const expected = commandRows(archive, q);
-        const { rows, summary } = await search(page, `${url}${snapshots[0].site}/`, { q, show: String(ROWS_COMPARED_IN_BROWSER) });
+        const { rows, heading } = await search(page, `${url}${snapshots[0].site}/`, { q, show: String(ROWS_COMPARED_IN_BROWSER) });
         assert.deepEqual(rows, expected.slice(0, ROWS_COMPARED_IN_BROWSER), q);
-        assert.equal(Number(/([\d,]+) pages? had/.exec(summary)?.[1].replaceAll(",", "") ?? 0), expected.length, q);
+        assert.equal(Number(/([\d,]+) pages? had/.exec(heading)?.[1].replaceAll(",", "") ?? 0), expected.length, q);
       }
     });
   });

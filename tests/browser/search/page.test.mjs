@@ -51,11 +51,11 @@ it("the command gives the rows that the page does", () => {
 
 inEachBrowser("the search page", (test, browser) => {
   test("gives a phrase's pages, periods and chart, across sites", async (page) => {
-    const { rows, marks, bars, summary } = await search(page, site, { q: PHRASE });
+    const { rows, marks, bars, heading } = await search(page, site, { q: PHRASE });
     assert.deepEqual(rows, [NEWS, SHOP, TERMS]);
     assert.deepEqual(marks, ["full refund", "full refund"]);
     assert.deepEqual(bars.map((bar) => bar.split(": ")[1]), ["0 pages", "2 pages", "2 pages", "3 pages"]);
-    assert.equal(summary, "First seen on 1 March 2021. 3 pages had this text.");
+    assert.equal(heading, "3 pages had “full refund”. First seen on 1 March 2021.");
   });
 
   test("sorts, and narrows to a site, a date or a path", async (page) => {

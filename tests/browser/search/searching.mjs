@@ -24,13 +24,14 @@ export function shown(page) {
     const all = (selector, within = document) => [...within.querySelectorAll(selector)].map((it) => /** @type {HTMLElement} */ (it));
     const texts = (/** @type {string} */ selector) => all(selector).map((it) => it.textContent);
     const dateOf = (/** @type {Element} */ link) => Number(new URLSearchParams(link.getAttribute("href") ?? "").get("sim"));
-    const rowOf = (/** @type {Element} */ hit) => /** @type {Row} */ ([all(".url", hit)[0].textContent, all(".periods a", hit).map(dateOf)]);
+    const rowOf = (/** @type {Element} */ hit) => /** @type {Row} */ ([all(".url", hit)[0].textContent, all(".periods .seen", hit).map(dateOf)]);
     return (
       all("#results[aria-busy=false]").length > 0 && {
         rows: all("#hits > li").map(rowOf),
         titles: texts("#hits h3"),
         marks: texts(".snippet mark"),
         bars: all(".columns a").map((bar) => bar.title),
+        heading: texts("#summary h2").join(),
         summary: texts("#summary").join(),
         notices: texts("#notices p, #limits").join(""),
       }

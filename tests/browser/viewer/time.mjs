@@ -79,10 +79,10 @@ export function duringACrawl(test) {
     assert.equal((await texts(page, ".finding"))[0], "Changed between 1 March and 2 April 2021.");
     const summary = async (/** @type {string} */ query) => {
       await visit(page, `${site}_viewer/search.html?${query}`);
-      return until(page, () => document.querySelector("[aria-busy=false]") && document.querySelector("#summary")?.textContent);
+      return until(page, () => document.querySelector("[aria-busy=false]") && document.querySelector("#summary h2")?.textContent);
     };
-    assert.equal(await summary("q=fresh"), "First seen on 3 April 2021. 1 page had this text.");
-    assert.equal(await summary("q=fresh&at=2021-04-01"), "No page had this text as of 1 April 2021.");
+    assert.equal(await summary("q=fresh"), "1 page had “fresh”. First seen on 3 April 2021.");
+    assert.equal(await summary("q=fresh&at=2021-04-01"), "None of the pages searched had “fresh” in the crawls used.");
     assert.match(await summary(`q=fresh&at=${timeOf(APRIL)}`), /^1 page/);
   });
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use simarc::{SearchHit, SearchOrder, SearchQuery, Snippet, When};
+use simarc::{SearchEnding, SearchHit, SearchOrder, SearchQuery, SearchResults, Snippet, When};
 
 use crate::console::Console;
 
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "HOST")]
     site: Option<String>,
 
-    /// Only pages whose path starts with this
+    /// Only pages whose path starts with this, as in /terms/ or shop.example/terms
     #[arg(long)]
     path: Option<String>,
 
@@ -70,20 +70,93 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     for hit in &results.hits {
         console.row(hit, row)?;
     }
-    for (site, count) in &results.unindexed {
+    if let Some(word) = (text.split_whitespace()).find(|word| ["AND", "OR", "NOT"].contains(word)) {
         console.warn(format!(
-            "{site} has snapshots with no index, which were not searched: {count}"
+            "{word} was searched for as a word. --words needs all of the words; for either of two, search twice"
         ));
     }
+    let scope = describe_scope(&query, &results, console);
     if results.total == 0 {
-        console.warn(format!("no page has {text:?}"));
+        let what = if args.words { "all the words of " } else { "" };
+        console.warn(match (&query.path, results.searched.is_empty()) {
+            (_, false) => format!("no page has {what}{text:?} {scope}"),
+            (Some(path), true) => format!(
+                "nothing was searched: no indexed page is under {path:?}. Check the path, --site and --at"
+            ),
+            (None, true) => "nothing was searched: no index covers that date".to_owned(),
+        });
         return Ok(ExitCode::FAILURE);
+    }
+    if query.at.is_some() {
+        console.warn(format!("searched {scope}"));
     }
     if results.hits.len() < results.total {
         let (shown, total) = (results.hits.len(), results.total);
         console.warn(format!("these are {shown} of {total} pages"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Notes whatever the answer does not cover, and returns the section and crawls that it does.
+fn describe_scope(query: &SearchQuery, results: &SearchResults, console: &Console) -> String {
+    for (site, count) in &results.unindexed {
+        console.warn(format!(
+            "{site} has snapshots with no index, which were not searched: {count}"
+        ));
+    }
+    for site in &results.too_late {
+        console.warn(format!(
+            "{site} was not searched: its first crawl is after that date"
+        ));
+    }
+    let mut crawls = Vec::new();
+    for searched in &results.searched {
+        let (site, last) = (&searched.site, searched.last);
+        let Some(when) = query.at else {
+            crawls.push(format!("{site} from {} to {last}", searched.first));
+            continue;
+        };
+        crawls.push(format!("{site} at {last}"));
+        if searched.is_latest && when != When::LATEST && when.start() > last {
+            console.warn(format!(
+                "the last crawl of {site} began at {last}. The archive shows nothing after that crawl"
+            ));
+        }
+        if searched.unconfirmed > 0 {
+            let count = searched.unconfirmed;
+            console.warn(format!(
+                "pages of {site} that this crawl did not confirm were searched in their last copy: {count}"
+            ));
+        }
+    }
+    let under = query.path.as_ref().map(|path| format!("under {path:?} "));
+    format!(
+        "{}in the crawls of {}",
+        under.unwrap_or_default(),
+        crawls.join(", ")
+    )
+}
+
+/// What has become of the text.
+fn outcome(hit: &SearchHit) -> String {
+    let to = hit.new_url.as_deref().unwrap_or_default();
+    let how = hit.ended.map(|ending| match ending {
+        SearchEnding::Edited => "edited away".to_owned(),
+        SearchEnding::Moved => format!("moved to {to}"),
+        SearchEnding::MovedAndEdited => format!("moved to {to}, and edited away"),
+        SearchEnding::Redirected => format!("redirected to {to}"),
+        SearchEnding::Deleted => "deleted".to_owned(),
+        SearchEnding::Unlinked => "no longer linked".to_owned(),
+        _ => "no text to search".to_owned(),
+    });
+    let gone = hit.periods.last().and_then(|period| period.gone).zip(how);
+    let notes = [
+        Some(format!("text as captured at {}", hit.captured)),
+        hit.page.map(|page| format!("page {page}")),
+        (hit.unconfirmed.as_ref()).map(|reason| format!("not confirmed: {reason}")),
+        gone.map(|(time, how)| format!("gone by {time}: {how}")),
+    ];
+    Vec::from_iter(notes.into_iter().flatten()).join("; ")
 }
 
 fn row(hit: &SearchHit) -> String {
@@ -95,5 +168,9 @@ fn row(hit: &SearchHit) -> String {
         after,
         ..
     } = &hit.snippet;
-    format!("{}\t{periods}\t{before}[{matched}]{after}", hit.url)
+    format!(
+        "{}\t{periods}\t{before}[{matched}]{after}\t{}",
+        hit.url,
+        outcome(hit)
+    )
 }

@@ -101,6 +101,10 @@ impl Layout {
         4 * std::mem::take(&mut self.unknown_glyphs) <= std::mem::take(&mut self.glyphs)
     }
 
+    pub fn length(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn into_text(self) -> String {
         self.text
     }

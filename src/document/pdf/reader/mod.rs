@@ -62,7 +62,9 @@ fn extract(bytes: &[u8], budget: &Budget) -> Result<Text, Flaw> {
     let mut reader = Reader::new(&document, budget);
     let (mut whole_pages, mut has_unknown_letters) = (0, false);
     let pages = Vec::from_iter(document.page_iter());
+    let mut offsets = Vec::new();
     for &page in &pages {
+        offsets.push(reader.layout.length());
         match reader.read_page(page) {
             Ok(()) => whole_pages += 1,
             Err(Flaw::Broken) => {}
@@ -71,7 +73,9 @@ fn extract(bytes: &[u8], budget: &Budget) -> Result<Text, Flaw> {
         has_unknown_letters |= !reader.layout.end_page();
     }
     let is_whole = whole_pages >= pages.len().max(stated_pages(&document).unwrap_or(1));
-    let text = join_broken_words(&tidy(&reader.layout.into_text()));
+    let printed = reader.layout.into_text();
+    let text = join_broken_words(&tidy(&printed));
+    let page_starts = lines_before(&offsets, &printed, &text);
     let flaw = match (is_whole, text.is_empty()) {
         (false, true) => Some(Flaw::Broken),
         (false, false) => Some(Flaw::BrokenPages),
@@ -80,7 +84,30 @@ fn extract(bytes: &[u8], budget: &Budget) -> Result<Text, Flaw> {
         (true, false) => None,
     };
     let title = tidy(&title_of(&document).unwrap_or_default());
-    Ok(Text { title, text, flaw })
+    Ok(Text {
+        title,
+        text,
+        page_starts,
+        flaw,
+    })
+}
+
+/// For each offset in `printed`, how many lines of `text` start before it. The two differ in their
+/// spaces, hyphens and line breaks, but have the same letters.
+fn lines_before(offsets: &[usize], printed: &str, text: &str) -> Vec<usize> {
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+    let mut lines = text.lines().map(letters);
+    let (mut from, mut wanted, mut passed, mut count) = (0, 0, 0, 0);
+    let before = |&offset: &usize| {
+        wanted += letters(&printed[std::mem::replace(&mut from, offset)..offset]);
+        while passed < wanted
+            && let Some(own) = lines.next()
+        {
+            (passed, count) = (passed + own, count + 1);
+        }
+        count
+    };
+    offsets.iter().map(before).collect()
 }
 
 /// Cuts off what follows the last `%%EOF`, where servers add padding and stray markup. If objects
