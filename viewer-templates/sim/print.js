@@ -1,12 +1,12 @@
-// Puts the banner's statements at the foot of every printed sheet.
+// Puts the banner's statements along the edge of every printed sheet.
 //
-// Both browsers repeat a fixed box on each sheet, and scale a transformed body sheet by sheet. So
-// the page shrinks a little to make room, wherever its parts are positioned. Margin boxes would
-// not do: Firefox has none, and Chromium drops them when a reader prints with no margins.
+// Both browsers repeat a fixed box on each sheet, and the page shrinks a little to make room for it.
+// At the foot it would hide lines, since a browser slices what it cannot break (in Firefox, any grid)
+// at the very end of the sheet. Firefox has no margin boxes, and Chromium's need margins.
 /* exported stampOf */
 
-/** Cautious figures for the stamp's type on the short side of a sheet. They only decide how much room is made. */
-const [LETTERS_IN_A_LINE, LINES_ON_A_SHEET] = [88, 42];
+/** Cautious figures for the stamp's type on a sheet held either way. They only decide how much room is made. */
+const [LETTERS_IN_A_LINE, LINES_ON_A_SHEET] = [95, 42];
 const PADDING_IN_LINES = 1.4;
 /** In pixels: the strip of the window in which a site's bottom bar is looked for. */
 const FOOT = 30;
@@ -18,8 +18,13 @@ const FOOT = 30;
  */
 function printStyle(scale) {
   const bar = footHeightUnder(new DOMRect(0, innerHeight - FOOT, innerWidth, FOOT));
+  const isRightToLeft = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  // The stamp takes the edge at which lines start, since a wide page overflows the other.
+  const [origin, inset] = isRightToLeft ? ["calc(100% - 100vw)", "0 0 0 auto"] : ["100vw", "0 auto 0 0"];
   return `@media print {
-    :root > :is(body, frameset) { scale: ${scale} !important; transform-origin: 50% 0 !important; }
+    sim-banner { --sim-stamp-inset: ${inset}; }
+    :root { transform: none !important; perspective: none !important; will-change: auto !important; contain: none !important; }
+    :root > :is(body, frameset) { scale: ${scale} !important; transform-origin: ${origin} 0 !important; }
     :where(body) { min-height: 90vh; }
     ${bar ? `body { padding-bottom: ${bar}px !important; }` : ""}
     ::backdrop { display: none !important; }

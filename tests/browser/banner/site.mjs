@@ -22,6 +22,7 @@ export const PRINTED = {
   fixed: page("Fixed", `<header style="position:fixed;inset:0 0 auto;height:14px;background:#036;z-index:2147483647"></header>${text}
     <footer style="position:fixed;inset:auto 0 0;height:60px;background:#036;z-index:2147483647"></footer>`),
   absolute: page("Absolute", `<style>@page { margin: 0 }</style><div style="position:absolute;inset:0 0 auto;padding:0 40px;background:#fff">${text}</div>`),
+  unbroken: page("Unbroken", `<div style="display:grid"><div><div style="display:inline-block">${text}</div></div></div>`),
   dark: page("Dark", `<style>html { color-scheme: dark; background: #000; color: #fff; print-color-adjust: exact }</style>${text}`),
 };
 export const BARS = {

@@ -40,12 +40,15 @@ inEachBrowser(
         );
         const different = [];
         for (const url of sample) {
+          // An open banner takes its room from a page that fills the window.
+          const archived = new URL(crawl.addressOf(url));
+          archived.searchParams.set("sim-banner", "off");
           let shots = [Buffer.alloc(0), Buffer.alloc(1)];
           for (const pause of PAUSES_MS) {
             if (shots[0].equals(shots[1])) break;
             shots = [
               await screenshotOf(liveTab, url.replace(/^\w+:\/\/[^/]+/, live.origin), pause),
-              await screenshotOf(page, crawl.addressOf(url), pause),
+              await screenshotOf(page, archived.href, pause),
             ];
           }
           if (shots[0].equals(shots[1])) continue;
