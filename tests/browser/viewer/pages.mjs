@@ -82,8 +82,8 @@ export function theViewersPages(test) {
     await page.click(".aside summary");
     await page.waitForSelector(".pair iframe");
     assert.deepEqual(await page.$$eval(".pair iframe", (frames) => frames.map((frame) => frame.src)), [
-      stored("terms", JANUARY),
-      `${site}${MARCH_8}/terms.html?sim=${MARCH_8}`,
+      `${stored("terms", JANUARY)}&sim-marks`,
+      `${site}${MARCH_8}/terms.html?sim=${MARCH_8}&sim-marks`,
     ]);
   });
 
