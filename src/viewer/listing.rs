@@ -101,8 +101,10 @@ fn address<'a>(
         if let Some(new) = &step.url {
             url = Step::whole_url(new, key);
         }
+        // A bundle dates a file by its capture.
+        let captured = update.bundled.and(step.folder).and(step.captured);
         lines.push(Line {
-            date: name((update.bundled.and(step.captured)).unwrap_or(step.listed_time())),
+            date: name(captured.unwrap_or(step.listed_time())),
             what: describe(update, step, was_doubted),
             link: step.link(key, &url),
         });

@@ -88,6 +88,19 @@ fn a_bundle_has_the_archives_standing_and_times() {
 }
 
 #[test]
+fn a_bundle_lists_a_page_as_gone_from_the_crawl_that_lacked_it() {
+    let fixture = Fixture::new();
+    let january = Warc::new("2020-01-15").page("/", r#"<a href="/offer">Offer</a>"#);
+    fixture.import(&january.page("/offer", "Half price"), &[]);
+    for date in ["2020-02-15", "2020-03-15"] {
+        fixture.import(&Warc::new(date).page("/", date), &[]);
+    }
+    let bundle = export(&fixture, &[]);
+    let list = str::from_utf8(&bundle[&format!("{SITE}/_viewer/urls/1.html")]).unwrap();
+    assert!(list.contains("15 February 2020 gone (no longer linked)"));
+}
+
+#[test]
 fn a_bundle_has_no_seal_but_the_archives() {
     let fixture = two_months();
     let bundle = export(&fixture, &[]);

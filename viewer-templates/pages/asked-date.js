@@ -59,7 +59,7 @@ function dateProblem(checksReach) {
     const label = say("go.show-on", { date: SIM.formatDate(SIM.endOfDay(meant)) });
     return { heading, sentence: say("go.short-year", { year }), offer: [askedAgain("date", meant), label] };
   }
-  const given = TYPED_DAY || QUERY.get("sim");
+  const given = TYPED_DAY || (!SIM.bundle && QUERY.get("sim"));
   if (given && !(TYPED_DAY ? isDay(given) : Number(given) === SIM.date)) {
     return { heading, sentence: say("go.no-date", { text: given }), offer: snapshot(last) };
   }

@@ -91,8 +91,6 @@ async function inOtherSite({ url, key, hash, asked }, time) {
   const site = having(host) ?? (isTyped ? having(twinOf(host)) : undefined);
   const query = passedOn(new URL(SIM.resolver(url, time)).searchParams);
   if (asked && !SENDER) query.set("sim-from", asked.url);
-  // In an exported copy, that site has one date of its own.
-  if (SIM.bundle) query.delete("sim");
   // That site's crawls decide whether a typed day needs a warning.
   if (QUERY.has("date")) query.set("date", TYPED_DAY);
   return site && `${SIM.root}../${site.name}/_viewer/go.html?${query}&sim-sites=${visited + 1}${hash}`;
@@ -149,7 +147,7 @@ function fileLink(step, { asked, hash }, time) {
 
 async function resolve() {
   if (QUERY.has("embed")) return document.body.replaceChildren();
-  const [time, typed] = [askedTime(), await askedAddress()];
+  const [time, typed] = [SIM.bundle?.date ?? askedTime(), await askedAddress()];
   const mistake = dateProblem(false);
   if (mistake) return queryDate(mistake, typed);
   const route = await routeOf(typed, time);

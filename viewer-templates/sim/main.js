@@ -7,7 +7,8 @@ const page = file && pageUrl && pageKey ? { ...file, url: pageUrl, key: pageKey 
 /** Shards that the parser has already waited for. */
 const awaited = new Set();
 let isStaying = false;
-const readersDate = parseTime(QUERY.get("sim")) ?? file?.folder ?? LATEST;
+/** An exported copy has one date, whatever a link asks for. */
+const readersDate = SITE.bundle?.date ?? parseTime(QUERY.get("sim")) ?? file?.folder ?? LATEST;
 /** In a frame, the snapshot that the page around it brings with it. */
 const framedIn = window === top ? undefined : parseTime(QUERY.get("sim-with"));
 const ownSnapshot = Math.max(page?.folder ?? -1, framedIn ?? -1);

@@ -13,7 +13,7 @@ const LOADED = {
 /** @type {Set<string>} */
 const missingUrls = new Set();
 const missingList = element("ul", { tabindex: "0", "aria-label": say("banner.missing-list") });
-const missingPart = element("div", { hidden: "" }, say("banner.missing-intro"), missingList);
+const missingPart = element("div", { hidden: "" }, say(SITE.bundle ? "banner.missing-in-copy" : "banner.missing-intro"), missingList);
 const missingCount = element("span", { class: "count" });
 
 /** @param {string} url */

@@ -78,6 +78,13 @@ inEachBrowser("a bundle", (test) => {
     }
   });
 
+  test("shows its one date to a link that names another", async (page) => {
+    for (const link of ["1615366800/steady.html?sim=5", "_viewer/go.html?url=/steady&sim=5"]) {
+      await open(page, `${bundles.march}www.example.com/${link}`);
+      await until(page, () => document.querySelector("sim-banner")?.shadowRoot?.textContent.includes("one date: 10 March 2021"));
+    }
+  });
+
   test("opens a sister site's page if it holds that site too", async (page) => {
     await open(page, viewer(bundles.bothSites, "go", "https://shop.test/basket"));
     await until(page, () => document.title === "Basket" && document.querySelector("sim-banner")?.shadowRoot?.textContent.includes("one date"));
@@ -87,11 +94,14 @@ inEachBrowser("a bundle", (test) => {
     const folder = `${bundles.march}www.example.com/_viewer/`;
     const history = await read(page, viewer(bundles.march, "history", "/legal/terms"));
     assert.match(history, /Captured 10 January 2021.*answered 503/s);
-    const list = await read(page, `${folder}urls/index.html`, "a[href*='legal/terms']");
-    const found = await read(page, `${folder}search.html?q=refunds`, "a[href*='legal/terms']");
+    const list = await read(page, `${folder}urls/index.html`, "#names li");
+    const plainList = await read(page, `${folder}urls/1.html`, "li");
+    assert.match(plainList, /legal\/old\s+10 February 2021 gone \(answered 404\)/);
+    assert.match(plainList, /legal\/unreached\s+10 January 2021 captured, later not confirmed/);
+    const found = await read(page, `${folder}search.html?q=refunds`, "main .url");
     assert.match(found, /answered 503/);
     const report = await read(page, `${folder}changes/1615366800.html`, "h1");
-    for (const text of [history, list, found, report]) {
+    for (const text of [history, list, plainList, found, report]) {
       assert.match(text, /one date/);
       assert.doesNotMatch(text, /published|first seen|first found|first snapshot|still there|archive began|timeline|[0-9a-f]{64}/i);
     }
