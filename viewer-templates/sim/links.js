@@ -58,13 +58,7 @@ function withDate(href, time, more = {}) {
  */
 function resolver(url, time = SIM.date) {
   const [address, ...fragment] = url.split("#");
-  return withDate([RESOLVER, ...fragment].join("#"), time, { url: address, ...passedOn() });
-}
-
-/** What the resolver was given for the page that it leads to. */
-function passedOn() {
-  const given = location.href.startsWith(RESOLVER) ? [...QUERY] : [];
-  return Object.fromEntries(given.filter(([name]) => name === "sim-from" || name === "sim-find"));
+  return withDate([RESOLVER, ...fragment].join("#"), time, { url: address });
 }
 
 /**
@@ -74,7 +68,7 @@ function passedOn() {
 function linkTo(step, time) {
   const href = `${ROOT}${step.folder}/${step.path}`;
   if (!PAGE_PATH.test(step.path)) return DRAWING_PATH.test(step.path) ? withDate(href, time) : href;
-  return withDate(href, time, { ...(step.shared && { "sim-url": step.url }), ...passedOn() });
+  return withDate(href, time, step.shared ? { "sim-url": step.url } : {});
 }
 
 /** @param {string} href */
