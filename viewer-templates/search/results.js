@@ -19,7 +19,11 @@ async function rowOf(hit, shown, matchers, time) {
   const to = (page, date, more = "") => ({ href: `${hit.index.root}_viewer/${page}?url=${encodeURIComponent(url)}&sim=${date}${more}` });
   const atWords = sheet ? `#page=${sheet}` : passage && `&sim-find=${encodeURIComponent(passage)}`;
   const doubt = (time !== undefined || SIM.bundle) && doubtOf(hit, time);
+  // A bundle's index has only the date of the export. Its shards have the archive's times.
+  const step = SIM.bundle && hit.index.root === SIM.root ? await SIM.find(url) : null;
   const source = [
+    step && say("history.captured", { time: SIM.formatMoment(step.captured) }),
+    step?.answering !== undefined && say("cover.note.earlier", { date: SIM.formatDate(step.answering) }),
     !SIM.bundle && say("search.captured", { date: SIM.formatDate(shown.from) }),
     sheet > 0 && say("search.sheet", { count: sheet }),
     doubt && say("note.unconfirmed", { finding: SIM.findingOf(doubt) }),

@@ -99,7 +99,9 @@ inEachBrowser("a bundle", (test) => {
     assert.match(plainList, /legal\/old\s+10 February 2021 gone \(answered 404\)/);
     assert.match(plainList, /legal\/unreached\s+10 January 2021 captured, later not confirmed/);
     const found = await read(page, `${folder}search.html?q=refunds`, "main .url");
-    assert.match(found, /answered 503/);
+    assert.match(found, /Captured 10 January 2021.*answered 503/);
+    const early = await read(page, `${bundles.running}www.example.com/_viewer/search.html?q=refunds`, "main .url");
+    assert.match(early, /As the crawl of 10 April 2021 found it/);
     const report = await read(page, `${folder}changes/1615366800.html`, "h1");
     for (const text of [history, list, plainList, found, report]) {
       assert.match(text, /one date/);
