@@ -3,7 +3,7 @@
 //! The viewer's scripts get the same catalogue, and `sim/messages.js` reads it by the same rules.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use chrono::{DateTime, Datelike, Timelike, Utc};
 use icu_plurals::{PluralCategory, PluralRules};
@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalogues.rs"));
 
 /// A catalogue is parsed when it is first needed. A test checks that each parses and is whole.
-static CATALOGUES: LazyLock<BTreeMap<&str, std::sync::OnceLock<Messages>>> = LazyLock::new(|| {
-    let codes = FILES.iter().filter_map(|(code, _)| code.split('.').next());
-    codes.map(|code| (code, Default::default())).collect()
+static CATALOGUES: LazyLock<BTreeMap<&str, (&str, OnceLock<Messages>)>> = LazyLock::new(|| {
+    let unparsed = |&(code, file)| (code, (file, OnceLock::new()));
+    FILES.iter().map(unparsed).collect()
 });
 
 pub(crate) type Messages = BTreeMap<String, Message>;
@@ -54,11 +54,8 @@ impl Language {
     }
 
     pub fn messages(self) -> &'static Messages {
-        CATALOGUES[self.0].get_or_init(|| {
-            let own = (FILES.iter()).filter(|(code, _)| code.split('.').next() == Some(self.0));
-            own.flat_map(|(_, file)| serde_json::from_str::<Messages>(file).unwrap_or_default())
-                .collect()
-        })
+        let (file, parsed) = &CATALOGUES[self.0];
+        parsed.get_or_init(|| serde_json::from_str(file).unwrap_or_default())
     }
 
     /// The message under `key`, with each `{name}` in it replaced by that field of `values`.

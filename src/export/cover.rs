@@ -12,7 +12,8 @@ use super::ExportOptions;
 use super::table::Row;
 use crate::error::{AtPath, Result};
 use crate::format::{Coverage, Digest, Snapshot, When, layout};
-use crate::history::{Language, Reason, worded_suspicion};
+use crate::history::{Reason, worded_suspicion};
+use crate::language::Language;
 use crate::store::About;
 use crate::viewer::render;
 

@@ -10,10 +10,11 @@ use serde_json::Value;
 
 use super::edits::{EditClass, KnownClasses, Purpose};
 use super::lookup::Located;
-use super::{Moment, Standing, Version, say};
+use super::{Moment, Standing, Version};
 use crate::address::{Key, SiteName, parse_typed_url};
 use crate::error::{Error, Result};
 use crate::format::{Digest, Entry, Event, Inference, SnapshotId, Time, When};
+use crate::language::say;
 use crate::store::{Archive, Logs, Site};
 
 /// The life of one version of one URL. Its times are those of captures.

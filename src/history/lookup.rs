@@ -8,10 +8,11 @@ use url::Url;
 use super::answering::{answering, last_seen};
 use super::listing::{nearest, too_early};
 use super::purged::taken_out;
-use super::{FileInfo, InEffect, Moment, Reason, Standing, say};
+use super::{FileInfo, InEffect, Moment, Reason, Standing};
 use crate::address::{Host, Key, parse_typed_url};
 use crate::error::{Error, Result};
 use crate::format::{Entry, MOST_REDIRECTS, SnapshotId, State, When, redirect_chain};
+use crate::language::say;
 use crate::store::{Archive, Site};
 
 /// A site with more URLs than this is not searched for one like a mistyped URL.

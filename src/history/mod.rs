@@ -16,7 +16,6 @@ mod served;
 mod spanned;
 mod standing;
 
-pub(crate) use crate::language::{Language, say};
 #[cfg(feature = "serve")]
 pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]

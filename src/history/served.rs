@@ -5,10 +5,11 @@ use std::io::Read;
 use serde_json::json;
 
 use super::lookup::Located;
-use super::{InEffect, Standing, say};
+use super::{InEffect, Standing};
 use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
 use crate::format::{Body, Doubt, State, Time, When};
+use crate::language::say;
 use crate::store::{Archive, Site};
 
 /// One answer of a server, which may be an error page, a redirect or a bot check.

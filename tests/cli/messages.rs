@@ -95,7 +95,11 @@ fn no_message_is_missing_or_unused() {
 fn each_language_has_every_message_with_the_same_placeholders() {
     let placeholder = Regex::new(r"\{(\w+)\}").unwrap();
     let shape = |catalogue: &Catalogue| -> BTreeSet<String> {
-        let shapes = catalogue.iter().map(|(key, message)| {
+        // The command line is in English only.
+        let for_readers = catalogue
+            .iter()
+            .filter(|(key, _)| !key.starts_with("command."));
+        let shapes = for_readers.map(|(key, message)| {
             // Only the names of months need no form for all other counts.
             let is_whole = message
                 .get("other")
@@ -141,7 +145,7 @@ fn an_archive_is_never_in_two_languages() {
         readme.starts_with("UNE ARCHIVE WEB\n===============\n"),
         "{readme}"
     );
-    let refusal = switched.fails(&["settings", "language=tlh"]);
+    let refusal = switched.run(&["settings", "language=tlh"]).stderr;
     assert!(refusal.contains("de, en, es, fr, sv"), "{refusal}");
 }
 

@@ -1,5 +1,5 @@
 // Opens a page at the passage that `sim-find` gives, and marks it without changing the page's markup.
-/* exported showPassage */
+/* exported reveal, showPassage */
 
 const NOT_SHOWN = "script, style, noscript, template, textarea, select, title";
 /** How long a page's scripts get to put the passage in. */
@@ -76,15 +76,17 @@ function bestRangeOf(passage) {
   return best;
 }
 
-/** @param {Range} range */
+/**
+ * Brings a range to the middle of its window. `scrollIntoView` would also move the page around a frame.
+ * @param {Range} range
+ */
 function reveal(range) {
   const holder = range.startContainer.parentElement;
-  for (let fold; (fold = holder?.closest("details:not([open])")); ) fold.toggleAttribute("open");
-  holder?.scrollIntoView({ block: "center", behavior: "instant" });
-  // The holder may be far taller than the window.
+  for (let box = holder; box; box = box.parentElement) if (box instanceof HTMLDetailsElement) box.open = true;
   for (let box = holder; box; box = box.parentElement) {
-    const { top } = range.getBoundingClientRect();
-    if (top < 0 || top > (innerHeight * 2) / 3) box.scrollBy({ top: top - innerHeight / 3, behavior: "instant" });
+    const { top, left } = range.getBoundingClientRect();
+    const by = { top: top - innerHeight * 0.4, left: left < 0 || left > innerWidth * 0.9 ? left - innerWidth / 2 : 0 };
+    (box === document.documentElement ? window : box).scrollBy({ ...by, behavior: "instant" });
   }
 }
 

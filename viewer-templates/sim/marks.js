@@ -20,20 +20,6 @@ function rangeIn(nodes, [start, end]) {
   return range;
 }
 
-/**
- * Brings a range to the middle of its window. `scrollIntoView` would also move the page around the frame.
- * @param {Range} range
- */
-function centre(range) {
-  const holder = range.startContainer.parentElement;
-  for (let box = holder; box; box = box.parentElement) if (box instanceof HTMLDetailsElement) box.open = true;
-  for (let box = holder; box; box = box.parentElement) {
-    const { top, left } = range.getBoundingClientRect();
-    const by = { top: top - innerHeight * 0.4, left: left < 0 || left > innerWidth * 0.9 ? left - innerWidth / 2 : 0 };
-    (box === document.documentElement ? window : box).scrollBy({ ...by, behavior: "instant" });
-  }
-}
-
 /** @param {Marks} marks */
 function showMarks({ edits, current, isOld }) {
   const blocks = Map.groupBy(blocksOf(document), ({ text }) => text);
@@ -47,7 +33,7 @@ function showMarks({ edits, current, isOld }) {
   CSS.highlights?.set(isOld ? "sim-removed" : "sim-added", ranges.flat().reduce((all, range) => all.add(range), new Highlight()));
   CSS.highlights?.set("sim-current", ranges[current].reduce((all, range) => all.add(range), new Highlight()));
   const [first] = [...ranges[current], ...edits[current].flatMap((line) => rangesOf(line, [[0, 1]]))];
-  if (first) centre(first);
+  if (first) reveal(first);
   const isShown = Boolean(first?.getClientRects().length) || edits[current].every(({ spans }) => !spans.length);
   parent.postMessage({ simShown: isShown }, FRAMER);
 }
