@@ -68,13 +68,6 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         Value::from_safe_string(format!("<bdi>{}</bdi>", escape(text)))
     });
     environment.add_filter("readable", readable);
-    environment.add_filter("counted", move |count: u64, one: &str, many: &str| {
-        format!(
-            "{} {}",
-            language.number(count),
-            if count == 1 { one } else { many }
-        )
-    });
     for (name, source) in with_names![
         "README.txt",
         "base.html",
