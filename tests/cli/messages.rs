@@ -66,8 +66,8 @@ fn no_message_is_missing_or_unused() {
             .map(|found| found[1].to_owned()))
         .collect()
     };
-    let mut used = found(&format!(r#""((?:{groups})\.[a-z-]+)""#));
-    used.extend(found(r#"\b(?:say|compose)\(\s*"([a-z-]+\.[a-z-]+)""#));
+    let mut used = found(&format!(r#""((?:{groups})(?:\.[a-z-]+)+)""#));
+    used.extend(found(r#"\b(?:say|compose)\(\s*"([a-z-]+(?:\.[a-z-]+)+)""#));
     let file_name = Regex::new(r"\.(html|js|css|json|txt|csv)$").unwrap();
     used.retain(|key| !file_name.is_match(key));
     used.extend(
@@ -80,7 +80,7 @@ fn no_message_is_missing_or_unused() {
         used.extend(Some(format!("finding.{code}")).filter(|key| keys.contains(key)));
     }
     // Any other key that is put together must end in a word that the code has.
-    for group in found(r#"["`]([a-z-]+\.)(?:" ~|\$?\{)"#) {
+    for group in found(r#"["`]((?:[a-z-]+\.)+)(?:" ~|\$?\{)"#) {
         let is_named = |key: &&String| {
             let name = key.strip_prefix(&group);
             name.is_some_and(|name| sources.contains(&format!("\"{name}\"")))
