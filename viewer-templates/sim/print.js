@@ -11,6 +11,24 @@ const PADDING_IN_LINES = 1.4;
 /** In pixels: the strip of the window in which a site's bottom bar is looked for. */
 const FOOT = 30;
 
+/** Marks a link whose stored path must stay off the sheet. */
+const STORED_LINK = "data-sim-stored-link";
+
+/**
+ * A site's print style often spells each link out with `attr(href)`, which would give a stored path
+ * as the site's own address. Styles from file:// cannot be read, so these are the links that would
+ * lose nothing that the screen shows, other than that path.
+ */
+function storedLinks() {
+  return [...document.querySelectorAll(":any-link")].filter((link) => {
+    const href = link.getAttributeNode("href")?.value ?? "#";
+    if (href.startsWith("#") || !URL.canParse(href, location.href)) return false;
+    if (!new URL(href, location.href).href.startsWith(ROOT)) return false;
+    const { content } = getComputedStyle(link, "::after");
+    return content === "none" || content.includes("attr(href)") || content.includes(href);
+  });
+}
+
 /**
  * What was fixed or absolute now goes by the body. So the body must not be empty, and needs room
  * at its end for a bottom bar.
@@ -27,6 +45,7 @@ function printStyle(scale) {
     :root > :is(body, frameset) { scale: ${scale} !important; transform-origin: ${origin} 0 !important; }
     :where(body) { min-height: 90vh; }
     ${bar ? `body { padding-bottom: ${bar}px !important; }` : ""}
+    @layer { [${STORED_LINK}]::after { content: none !important; } }
     ::backdrop { display: none !important; }
   }`;
 }
@@ -38,10 +57,17 @@ function printStyle(scale) {
 function stampOf(host, paragraphs) {
   const lines = paragraphs.reduce((sum, { textContent }) => sum + Math.ceil(textContent.length / LETTERS_IN_A_LINE), PADDING_IN_LINES);
   const style = element("style");
+  /** @type {Element[]} */
+  let links = [];
   addEventListener("beforeprint", () => {
+    links = storedLinks();
+    for (const link of links) link.toggleAttribute(STORED_LINK, true);
     style.textContent = printStyle(Math.max(0.5, 1 - lines / LINES_ON_A_SHEET));
     host.append(style);
   });
-  addEventListener("afterprint", () => style.remove());
+  addEventListener("afterprint", () => {
+    style.remove();
+    for (const link of links) link.removeAttribute(STORED_LINK);
+  });
   return element("div", { class: "printed", lang: SITE.language, dir: "auto" }, ...paragraphs);
 }

@@ -72,6 +72,12 @@ export function whereItIs(test) {
     });
   }
 
+  test("a site's print style that spells links out prints no stored path", async (page) => {
+    await visit(page, stored("spelled", JUNE));
+    const { bodies } = await sheetsOf(page, false);
+    assert.match(bodies.join(" "), /Conditions\s+Lost\s+Write \(mailto:\S+\s+Go onward/);
+  });
+
   test("a site's own bottom bar stays in view", async (page) => {
     for (const name of Object.keys(BARS)) {
       await visit(page, stored(name, JUNE));

@@ -59,6 +59,9 @@ function answers(n) {
         <a id="prices" x:href="/prices.txt" target="_top"><rect x="100" width="90" height="90"/></a></svg>`,
     },
     "/caf%C3%A9": page("Café"),
+    "/spelled": page("Spelled", `<style>p { font: 24px sans-serif } .next::after { content: " onward" }
+      @media print { #links a:not(.next)::after { content: " (" attr(href) ")" !important } }</style>
+      <div id=links><p><a href=/terms>Conditions</a><p><a href=/nowhere>Lost</a><p><a href=mailto:ann@example.com>Write</a><p><a class=next href=/>Go</a></div>`),
     "/needs": page("Needs", NEEDS),
     "/scripted-needs": page("Needs", NEEDS + ADDS_LINKS),
     "/long": page("Long", `<p hidden>Refunds are paid in full</p><p>Restart${text}<p>Our <b>refunds</b> are\n paid, in full. The art of it.${text}
