@@ -105,7 +105,7 @@ inEachBrowser("a bundle", (test) => {
     const report = await read(page, `${folder}changes/1615366800.html`, "h1");
     for (const text of [history, list, plainList, found, report]) {
       assert.match(text, /one date/);
-      assert.doesNotMatch(text, /published|first seen|first found|first snapshot|still there|archive began|timeline|[0-9a-f]{64}/i);
+      assert.doesNotMatch(text, /\d\s*found\b|first seen|first found|first snapshot|still there|archive began|timeline|[0-9a-f]{64}/i);
     }
   });
 

@@ -163,7 +163,7 @@ inEachBrowser("finding a page", (test) => {
       await visit(page, `${copy}/${address}`);
       const text = await page.$eval("main", (main) => main.innerText);
       assert.match(text, /This copy holds the site on one date only/, address);
-      assert.doesNotMatch(text, /published|No crawl|archive began|first found/i, address);
+      assert.doesNotMatch(text, /\d\s*found\b|No crawl|archive began|first found/i, address);
     }
     await visit(page, `${copy}/history.html?key=/help/`);
     assert.match((await texts(page, ".lede"))[0], /Captured 4 January 2021/);
@@ -186,7 +186,7 @@ inEachBrowser(
       };
       await page.goto(`${viewer}/urls/index.html`);
       assert.equal(await open(`/node/ ${NODES}`), "/node/");
-      assert.match((await open("ångerrätt")) ?? "", /^Customer promise .*4 January 2021 published 1 March 2021 changed/);
+      assert.match((await open("ångerrätt")) ?? "", /^Customer promise .*4 January 2021 found 1 March 2021 changed/);
     });
   },
   { scripts: false },

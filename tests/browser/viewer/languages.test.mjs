@@ -71,6 +71,17 @@ async function settled(page, url) {
 }
 
 inEachBrowser("each language", (test) => {
+  test("claims no date of publication, and words a doubt and a command so that they can be followed", async (page) => {
+    const said = async (/** @type {string} */ url) => (await settled(page, url)).join("\n");
+    const history = await said(`${URLS.en}archive/shop.example/_viewer/history.html?key=/1`);
+    assert.match(history, /^Found$/m);
+    assert.doesNotMatch(history, /published/i);
+    // "1 plus confirmée" would read as "1 more confirmed".
+    assert.match(await said(`${URLS.fr}archive/shop.example/_viewer/changes/${SECOND}.html`), /^désormais non confirmée$/m);
+    await open(page, `${URLS.sv}bundle/index.html`);
+    assert.match(await page.evaluate(() => document.body.innerText), /certutil -hashfile FIL SHA256/);
+  });
+
   test("words every page, with nothing left in English or too wide for a phone", async (page) => {
     await page.setViewport({ width: 375, height: 700 });
     for (const address of PAGES) {
