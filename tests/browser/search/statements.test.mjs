@@ -200,6 +200,6 @@ inEachBrowser("what search says", (test) => {
     assert.equal(heading, "1 page in this copy has “lifetime”.");
     assert.match(summary, /This copy holds one date/);
     assert.deepEqual([bars, await texts(page, ".periods")], [[], []]);
-    assert.deepEqual(await texts(page, ".source"), ["Not confirmed by this crawl: it answered 503."]);
+    assert.deepEqual(await texts(page, ".source"), ["Captured 4 January 2021, 10:00 UTC. Not confirmed by this crawl: it answered 503."]);
   });
 });
