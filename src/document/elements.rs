@@ -142,6 +142,15 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
         }
         reference
     });
+    if let Some(reference) = reference
+        && matches!(usage, Usage::Resource | Usage::Frame)
+        && found.setting == Setting::Page
+        && attribute.name.eq_ignore_ascii_case("src")
+        && found.reference(reference).contains('?')
+    {
+        let at = attribute.range.start;
+        found.change(at..at, Change::Source { reference });
+    }
     match (reference, usage) {
         (None, _) if is_code && found.setting == Setting::Unguarded => {
             found.replace(attribute.range.clone(), Snippet::NoCode);

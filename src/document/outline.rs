@@ -61,6 +61,10 @@ pub(crate) enum Change {
     ScriptAttributes {
         reference: u32,
     },
+    /// The place to say what a `src` with a query was, which its file's name does not tell.
+    Source {
+        reference: u32,
+    },
     Put(Snippet),
 }
 

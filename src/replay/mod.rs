@@ -26,7 +26,7 @@ macro_rules! sources {
 const SOURCES: &str = sources!(
     "natives" "tasks" "addresses" "captures" "matching" "bodies" "requests" "modules" "location"
     "forms" "attributes" "properties" "selectors" "markup" "styles" "elements" "workers" "storage"
-    "browser" "main"
+    "clock" "random" "messaging" "browser" "main"
 );
 
 /// What one update leaves for the next, and `REPLAY` in `replay.d.ts`.

@@ -21,7 +21,7 @@ const PAGE_START: u64 = 4096;
 static READER: LazyLock<Regex> = LazyLock::new(|| {
     let patterns = [
         r"\bfetch\s*[(.,;)}|?]|XMLHttpRequest|Worker\(",
-        r#"\bimport\s*[({]|sim-module|["'`](module|use|track)["'`]"#,
+        r#"\bimport\s*[({]|-module["'\s>]|["'`](module|use|track)["'`]"#,
         r"<(use|track)\s|mask(-image|Image|:)",
     ];
     Regex::new(&format!("(?-u){}", patterns.join("|"))).expect("the pattern is valid")

@@ -74,6 +74,12 @@ pub(crate) fn rewrite<'b>(
                     snippet::write_script_attributes(&mut text, reference, target, outline, page)
                 })
             }
+            Change::Source { reference } => {
+                target_of(reference).is_some_and(|(reference, target)| {
+                    outline.needs_replay
+                        && snippet::write_source(&mut text, reference, target, page)
+                })
+            }
             Change::Link {
                 reference,
                 usage,

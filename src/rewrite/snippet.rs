@@ -100,9 +100,19 @@ pub(super) fn write_script_attributes(
         write_attribute(out, "charset", charset);
         out.push(' ');
     }
+    write_source(out, reference, target, page)
+}
+
+/// Keeps the `src` that an element had, for scripts that read it.
+pub(super) fn write_source(
+    out: &mut String,
+    reference: &Reference,
+    target: &Target<'_>,
+    page: &Page<'_>,
+) -> bool {
     write_attribute(out, "data-sim-was", &reference.text);
     out.push(' ');
-    !page.plain
+    matches!(target, Target::File { .. }) && !page.plain
 }
 
 fn write_attribute(out: &mut String, name: &str, value: &str) {

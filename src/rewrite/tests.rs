@@ -199,6 +199,10 @@ fn scripts_get_hooks_only_where_they_need_them() {
             "'use strict';+__sim(location).hash",
         ),
         ("typeof(a).location", "+typeof __sim((a)).location"),
+        ("a.b.postMessage(c, d)", "+__sim(a.b).postMessage(c, d)"),
+        ("a?.b.postMessage(c, d)", "+__sim(a?.b)?.postMessage(c, d)"),
+        ("a.postMessage(c, '*')", "a.postMessage(c, '*')"),
+        ("a.postMessage(c, [d])", "a.postMessage(c, [d])"),
         ("a?.b.location.c", "+__sim(a?.b)?.location.c"),
         (
             "new a.location.B({location})",

@@ -32,6 +32,7 @@ const RUNTIME: &str = embedded![
     "sim/text.js",
     "sim/statements.js",
     "sim/missing.js",
+    "sim/scripts.js",
     "sim/print.js",
     "sim/clearance.js",
     "sim/find.js",

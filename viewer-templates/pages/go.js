@@ -145,8 +145,15 @@ function fileLink(step, { asked, hash }, time) {
   return link.href;
 }
 
+/** Fills a frame whose page was not captured. The stylesheet hides this in one that is too small. @param {string} url */
+function showMissingEmbed(url) {
+  document.title = say(SIM.bundle ? "go.embed-in-copy" : "go.embed");
+  const address = element("p", { class: "url" }, SIM.readable(url));
+  document.body.replaceChildren(element("main", { class: "absent" }, element("h1", {}, document.title), address));
+}
+
 async function resolve() {
-  if (QUERY.has("embed")) return document.body.replaceChildren();
+  if (QUERY.has("embed")) return showMissingEmbed(QUERY.get("embed") ?? "");
   const [time, typed] = [SIM.bundle?.date ?? askedTime(), await askedAddress()];
   const mistake = dateProblem(false);
   if (mistake) return queryDate(mistake, typed);

@@ -71,7 +71,7 @@ function guessUrl(path) {
   const own = new URL(PAGE.url);
   const [, host, rest] = /^_hosts\/([^/]+)\/(.*)/.exec(path) ?? [];
   const url = host ? `${own.protocol}//${host.replace(/_(\d+)$/, ":$1")}/${rest}` : `${siteOrigin()}/${path}`;
-  if (!url.endsWith(".html")) return url;
+  if (!url.endsWith(".html")) return now(urlOfFile(path)) ?? url;
   const short = url.endsWith("/index.html") ? url.slice(0, -"index.html".length) : url.slice(0, -".html".length);
   const proven = [short, url].find((candidate) => now(findExactly(candidate))?.path === path);
   const ownIsShort = !/(\/|\.html)$/.test(own.pathname);

@@ -116,6 +116,8 @@ function writeAttribute(element, name, use, value) {
     if (written.get(element)?.get(name) !== entry) return;
     entry.actual = actual;
     entry.isWaiting = false;
+    // A clone would otherwise claim the first address.
+    if (name === "src" && use !== "script") element.removeAttribute("data-sim-was");
     if (name.startsWith("xlink:")) nativeSetAttributeNS.call(element, "http://www.w3.org/1999/xlink", name, actual);
     else setRawAttribute(element, name, actual);
     if (element.isConnected) completeElement(element);

@@ -1,5 +1,5 @@
 // What the site's look-up table says about a URL at the reader's date.
-/* exported siteOrigin, findExactly, variantsOf */
+/* exported siteOrigin, findExactly, urlOfFile, variantsOf */
 
 /**
  * Runs one of the viewer's look-ups, which throw when they lack a shard.
@@ -40,6 +40,16 @@ function* findExactly(url, key) {
   }
   const began = life.findLast(({ at, is }) => at <= step.at && is !== "continued") ?? step;
   return { url: step.url, status: 404, place: `${began.at}/!${step.key}`, path: "", href: "", redirected };
+}
+
+/**
+ * The URL of a file that is no page, from its path.
+ * @type {(path: string) => Task<string | undefined>}
+ */
+function* urlOfFile(path) {
+  const key = yield* fromTable(() => SIM.sync.keyOfPath(path));
+  const capture = key ? yield* findExactly(PAGE.url, key) : null;
+  return capture?.path === path ? capture.url : undefined;
 }
 
 /**

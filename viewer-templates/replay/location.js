@@ -116,7 +116,7 @@ function addStandIns(view) {
   for (const owner of view === window ? [window, document] : [view]) {
     /** @type {ProxyHandler<object>} */
     const handler = {
-      get: (_, name) => (name === "location" ? standIn : Reflect.get(owner, name)),
+      get: (_, name) => (name === "location" ? standIn : name === "postMessage" ? posterTo(view) : Reflect.get(owner, name)),
       set: (_, __, url) => Reflect.set(standIn, "href", url),
     };
     standIns.set(owner, new Proxy({}, handler));

@@ -38,6 +38,9 @@ function start() {
   if (parameters.has("sim-source")) return sendSource();
   document.currentScript?.remove();
   closeOtherWaysOut(window);
+  greetOtherWindows();
+  patchClock();
+  seedRandom(window, nextSeed());
   excuseFileOrigin();
   patchStorage();
   listenForSources();

@@ -148,6 +148,8 @@ function patchBlankFrames() {
       return;
     }
     closeOtherWaysOut(view);
+    shiftClock(view, CLOCK_SHIFT);
+    seedRandom(view, nextSeed());
     patchWriting(view.document);
     watch(view.document);
   };

@@ -13,12 +13,9 @@ const VERSION = /^(_?v|ver(sion)?|rev|hash|build|_?t|_?ts|time(stamp)?)$/i;
 const CODE_FILE = /\.(m?js|css|wasm|woff2?|ttf|otf|eot)$/i;
 /** Files whose query may choose one, as in `chart.png?year=2019`, but whose version does not. */
 const MEDIA_FILE = /\.(png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|vtt)$/i;
-const LONGEST_PAGE_LIFE_MS = 3_600_000;
 
 /** Whether a value was made up on the spot, whatever its name. @type {(value: string) => boolean} */
-const isFresh = (value) =>
-  /^0\.\d{14,}$/.test(value) ||
-  (CLOCK_OR_RANDOM.test(value) && Math.abs(Number(value.padEnd(13, "0")) - Date.now()) < LONGEST_PAGE_LIFE_MS);
+const isFresh = (value) => /^0\.\d{14,}$/.test(value) || (CLOCK_OR_RANDOM.test(value) && wasOnClock(value));
 
 /**
  * What is left of a query without its noise, in a fixed order.

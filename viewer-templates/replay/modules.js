@@ -168,13 +168,24 @@ function importer(referrer, nativeImport) {
 }
 
 /**
+ * A loader that copies a script's attributes one by one hands over the stored link.
+ * @param {HTMLScriptElement} script
+ */
+function sourceOf(script) {
+  const link = script.getAttribute("src") ?? "";
+  if (link !== written.get(script)?.get("src")?.value || !asStoredLink(link)) return script.src;
+  const was = rawAttribute(script, "data-sim-was");
+  return (was ? parseUrl(was, baseUrl()) : meantBy(link))?.href ?? script.src;
+}
+
+/**
  * The address of the module that an inert script element holds or names.
  * @param {HTMLScriptElement} script
  * @returns {Task<string>}
  */
 function* linkScript(script) {
   startedScripts.add(script);
-  const url = script.src;
+  const url = sourceOf(script);
   const inline = url ? null : moduleOf(withMarkedImports(script.text), baseUrl().href);
   yield* loadModules(inline ? importsOf(inline) : [url]);
   const address = inline ? blobOfModule(inline) : link(url);

@@ -46,7 +46,7 @@ function emulateCookies(jar) {
       const pair = String(value).split(";")[0].trim();
       const name = `${pair.split("=")[0].trim()}=`;
       const expiry = /;\s*expires=([^;]*)/i.exec(value)?.[1];
-      const isGone = /;\s*max-age=(0|-)/i.test(value) || (expiry !== undefined && Date.parse(expiry) < Date.now());
+      const isGone = /;\s*max-age=(0|-)/i.test(value) || (expiry !== undefined && Date.parse(expiry) <= pageTime());
       if (isGone) jar().removeItem(name);
       else jar().setItem(name, pair);
     },

@@ -83,22 +83,67 @@ function repairCss(read, write, isStored) {
 /** What stands in for CSS until its URLs are known. @type {(css: string) => string} */
 const withoutUrls = (css) => css.replace(/url\(\s*(?:"[^"]*"|'[^']*'|[^\s"')]*)\s*\)/gi, 'url("data:,")');
 
+/**
+ * Inserts a rule at once, and again when its URLs are known.
+ * @param {CSSStyleSheet | CSSGroupingRule} holder
+ * @param {(css: string, index?: number) => number} insert
+ * @param {any[]} args
+ */
+function insertRule(holder, insert, [rule, index]) {
+  const css = String(rule);
+  const ready = hasUrls(css) ? now(withStoredUrls(css)) : css;
+  const position = insert(ready ?? withoutUrls(css), index);
+  const inserted = ready === undefined && holder.cssRules[position];
+  if (inserted) {
+    soon(withStoredUrls(css), (repaired) => {
+      const at = [...holder.cssRules].indexOf(inserted);
+      if (at < 0) return;
+      holder.deleteRule(at);
+      insert(repaired, at);
+    });
+  }
+  return position;
+}
+
+/** @type {WeakMap<CSSStyleDeclaration, CSSStyleDeclaration>} */
+const ruleStyles = new WeakMap();
+
+/** No observer sees a rule's declarations change, so scripts get a stand-in for them. @param {CSSStyleDeclaration} style */
+function watchedStyle(style) {
+  /** @type {(value: unknown, write: (css: unknown) => void) => void} */
+  const set = (value, write) => {
+    if (typeof value !== "string" || !hasUrls(value)) return write(value);
+    if (now(withStoredUrls(value)) === undefined) write(withoutUrls(value));
+    soon(withStoredUrls(value), write);
+  };
+  /** @type {CSSStyleDeclaration["setProperty"]} */
+  const setProperty = (name, value, priority) => set(value, (css) => style.setProperty(name, /** @type {string} */ (css), priority));
+  const watched =
+    ruleStyles.get(style) ??
+    new Proxy(style, {
+      get(_, name) {
+        const value = Reflect.get(style, name);
+        return name === "setProperty" ? setProperty : typeof value === "function" && name !== "constructor" ? value.bind(style) : value;
+      },
+      set: (_, name, value) => (set(value, (css) => Reflect.set(style, name, css)), true),
+    });
+  ruleStyles.set(style, watched);
+  return watched;
+}
+
 function patchStyleSheets() {
-  patchMethod(CSSStyleSheet.prototype, "insertRule", (sheet, native, [rule, index]) => {
-    const css = String(rule);
-    const ready = hasUrls(css) ? now(withStoredUrls(css)) : css;
-    const position = native(ready ?? withoutUrls(css), index);
-    const inserted = ready === undefined && sheet.cssRules[position];
-    if (inserted) {
-      soon(withStoredUrls(css), (repaired) => {
-        const at = [...sheet.cssRules].indexOf(inserted);
-        if (at < 0) return;
-        sheet.deleteRule(at);
-        native(repaired, at);
-      });
-    }
-    return position;
+  for (const { prototype } of [CSSStyleSheet, CSSGroupingRule, CSSStyleRule]) {
+    if (Object.hasOwn(prototype, "insertRule")) patchMethod(prototype, "insertRule", insertRule);
+  }
+  patchMethod(CSSStyleSheet.prototype, "addRule", (sheet, native, [selector, block, index = sheet.cssRules.length]) => {
+    if (!hasUrls(String(block))) return native(selector, block, index);
+    sheet.insertRule(`${selector}{${block}}`, index);
+    return -1;
   });
+  patchMethod(CSSKeyframesRule.prototype, "appendRule", (_, native, [rule]) => soon(withStoredUrls(String(rule)), native));
+  for (const { prototype } of [CSSStyleRule, CSSKeyframeRule]) {
+    patchProperty(prototype, "style", { get: (_, native) => watchedStyle(native()) });
+  }
   patchMethod(CSSStyleSheet.prototype, "replace", async (_, native, [css]) =>
     native(await later(withStoredUrls(String(css)))),
   );

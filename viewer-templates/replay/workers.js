@@ -69,14 +69,14 @@ function workerMain() {
  * `importScripts` cannot wait, so a worker gets beforehand every script that its code names, and all
  * that came in the same packs.
  * @param {URL} url
- * @param {string} [composed] Its code, if the URL is a blob's.
+ * @param {string} [composed] Its code, if the URL is a `blob:` or `data:` one.
  * @returns {Task<Map<string, string>>}
  */
 function* scriptsForWorker(url, composed) {
   const scripts = new Map();
   const wanted = new Set([url.href]);
   for (const href of wanted) {
-    const capture = href.startsWith("blob:") ? null : yield* findCapture(new URL(href));
+    const capture = /^(blob|data):/.test(href) ? null : yield* findCapture(new URL(href));
     const body = capture?.href ? yield* packedBody(capture.place) : undefined;
     const code = body ? codeOf(body) : href === url.href && composed;
     if (!code) continue;
@@ -104,24 +104,26 @@ async function answerWorker({ module, url, method, body }) {
 }
 
 /**
- * The code in a blob, if it has hooks or loads anything. Otherwise the browser can run it as it is.
+ * The code in a blob, if it has hooks, loads anything, or needs the clock or random numbers. Otherwise
+ * the browser can run it as it is.
  * @param {URL} blob
  */
 function composedCode(blob) {
   const request = new XMLHttpRequest();
   request.open("GET", blob, false);
   request.send();
-  return /__sim\(|\bimport|\bfetch\(/.test(request.responseText) ? request.responseText : undefined;
+  return /__sim\(|\bimport|\bfetch\(|Date|Temporal|timeOrigin|[rR]andom/.test(request.responseText) ? request.responseText : undefined;
 }
 
 function patchWorkers() {
   patchConstructor("Worker", (native, [source, options]) => {
     const url = meantBy(String(source));
-    const composed = url?.protocol === "blob:" ? composedCode(url) : undefined;
+    const composed = url && /^(blob|data):/.test(url.protocol) ? composedCode(url) : undefined;
     if (!url || !(isWeb(url) || composed)) return native(source, options);
     const isModule = options?.type === "module";
     if (composed && isModule) modules.set(url.href, moduleOf(withMarkedImports(composed), url.href));
-    const start = URL.createObjectURL(new Blob([`(${workerMain})()`], { type: "text/javascript" }));
+    const code = `(${shiftClock})(self,${CLOCK_SHIFT});(${seedRandom})(self,${JSON.stringify(nextSeed())});(${workerMain})()`;
+    const start = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
     const worker = native(start, { name: options?.name ?? "" });
     const post = worker.postMessage.bind(worker);
     /** Messages sent before its code has run. @type {unknown[][]} */

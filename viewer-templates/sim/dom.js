@@ -1,6 +1,6 @@
 // Where this script finds itself, and making elements in any page, XHTML included.
 // Archived text only ever enters a page as text nodes and attribute values.
-/* exported TAG, ROOT, QUERY, NONCE, webAddressIn, replaceState, element, runScript, writeScript, whenParsed, haltParser */
+/* exported TAG, ROOT, QUERY, NONCE, webAddressIn, replaceState, setAttribute, element, runScript, writeScript, whenParsed, haltParser */
 
 const TAG = /** @type {HTMLScriptElement} */ (document.currentScript);
 // In a drawing, the element is SVG's and has an `href`.

@@ -110,6 +110,7 @@ function stay(page, redirects = []) {
   isStaying = true;
   pinLinks(window);
   pinFrames();
+  failMissingScripts();
   if (SIM.scriptsOff) {
     const policy = { "http-equiv": "Content-Security-Policy", content: `script-src 'nonce-${NONCE}'` };
     document.head.append(element("meta", policy));

@@ -1,5 +1,5 @@
 // The list of what a page needed and the archive lacks.
-/* exported missingPart, missingCount, noteMissing, watchMissing */
+/* exported missingPart, missingCount, missingEmbed, noteMissing, watchMissing */
 
 const MOST_MISSING = 200;
 /** What a page loads in order to show. An image is noted when it fails, since it may have several sources. */
@@ -25,10 +25,14 @@ function noteMissing(url) {
   missingCount.textContent = ` ${say("banner.missing-count", { count: missingUrls.size })}`;
 }
 
-/** @param {string} [href] A stored link, which may stand for an embed that has no file (V11). */
-function noteIfMissing(href = "") {
+/** @param {string} href A stored link, which may stand for an embed that has no file (V11). */
+function missingEmbed(href) {
   const address = URL.canParse(href, location.href) ? new URL(href, location.href) : undefined;
-  const url = address?.href.startsWith(`${RESOLVER}?`) && address.searchParams.get("embed");
+  return address?.href.startsWith(`${RESOLVER}?`) ? address.searchParams.get("embed") : null;
+}
+
+function noteIfMissing(href = "") {
+  const url = missingEmbed(href);
   if (url) noteMissing(url);
 }
 

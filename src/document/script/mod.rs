@@ -22,7 +22,7 @@ const IN_TEMPLATE_LITERAL: &AsciiSet = &CONTROLS.add(b'`').add(b'\\').add(b'$');
 pub(crate) enum Hook {
     Prologue,
     Space,
-    /// Before `location`, or an object from which it is taken.
+    /// Before `location`, or an object from which it or `postMessage` is taken.
     Open,
     /// Before a value assigned to a bare `location`.
     OpenAssigned,
@@ -81,11 +81,16 @@ pub(crate) struct Hooks {
 
 /// The hooks of a script file. `None` if it does not parse.
 pub(crate) fn hooks_of(code: &str) -> Option<Hooks> {
-    if has_word(code, "location") || has_word(code, "import") || has_word(code, "export") {
+    if uses_window(code) || has_word(code, "import") || has_word(code, "export") {
         parse::hooks(code, Origin::File)
     } else {
         Some(Hooks::default())
     }
+}
+
+/// Whether the code may use a part of a window that the runtime cannot replace.
+fn uses_window(code: &str) -> bool {
+    has_word(code, "location") || has_word(code, "postMessage")
 }
 
 fn has_word(code: &str, word: &str) -> bool {
@@ -97,7 +102,7 @@ fn has_word(code: &str, word: &str) -> bool {
 
 /// A module is stored as it is: the runtime runs a derived copy.
 pub(super) fn parse_file(code: &str, found: &mut Findings) {
-    if !has_word(code, "location") && !has_word(code, "import") {
+    if !uses_window(code) && !has_word(code, "import") {
         return;
     }
     match parse::hooks(code, Origin::File) {
@@ -115,7 +120,7 @@ pub(super) fn parse_inline(code: &str, script_type: ScriptType, found: &mut Find
     };
     let has_imports =
         has_word(code, "import") || (origin == Origin::Module && has_word(code, "from"));
-    if found.setting == Setting::Page && (has_imports || has_word(code, "location")) {
+    if found.setting == Setting::Page && (has_imports || uses_window(code)) {
         match parse::hooks(code, origin) {
             Some(hooks) => record(hooks, found),
             None => found.note(UNPARSED),

@@ -171,6 +171,19 @@ impl<'a> Visit<'a> for Finder<'_> {
         walk::walk_new_expression(self, it);
     }
 
+    fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        match it.callee.as_member_expression() {
+            Some(callee)
+                if callee.static_property_name() == Some("postMessage")
+                    && may_name_origin(&it.arguments) =>
+            {
+                self.member(callee.object(), callee.optional());
+                self.visit_arguments(&it.arguments);
+            }
+            _ => walk::walk_call_expression(self, it),
+        }
+    }
+
     fn visit_static_member_expression(&mut self, it: &StaticMemberExpression<'a>) {
         if it.property.name == "location" {
             self.member(&it.object, it.optional);
@@ -256,6 +269,15 @@ impl<'a> Visit<'a> for Finder<'_> {
 
 fn is_location(expression: &Expression<'_>) -> bool {
     matches!(expression, Expression::Identifier(it) if it.name == "location")
+}
+
+/// A message to a worker, to a port or to any origin needs no help.
+fn may_name_origin(arguments: &[Argument<'_>]) -> bool {
+    match arguments.get(1) {
+        None | Some(Argument::ArrayExpression(_)) => false,
+        Some(Argument::StringLiteral(origin)) => origin.value != "*",
+        Some(_) => true,
+    }
 }
 
 fn is_location_key(key: &PropertyKey<'_>) -> bool {
