@@ -3,8 +3,12 @@
 //! A site gets `_viewer/replay.js` from the first snapshot with a page that asks for it, and packs
 //! of bodies from the first with code that could read one. Until then it gets nothing.
 
+mod mentions;
 mod needs;
 mod packs;
+mod parts;
+mod redacted;
+mod survey;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +28,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &str = sources!(
-    "natives" "tasks" "addresses" "captures" "matching" "bodies" "requests" "modules" "location"
+    "natives" "tasks" "addresses" "captures" "matching" "bodies" "parts" "requests" "modules" "location"
     "forms" "attributes" "properties" "selectors" "markup" "styles" "elements" "workers" "storage"
     "clock" "random" "messaging" "browser" "main"
 );
@@ -66,10 +70,13 @@ pub(crate) fn update(update: &Update<'_>) -> Result<Outcome> {
     let mut notes = Notes::default();
     if was_packed {
         let is_new = |entry: &&Entry| packs::began(entry) == update.snapshot.id;
-        (state.packs).extend(packs::write(update, changed().filter(is_new), &mut notes)?);
+        (state.packs).extend(packs::write(update, changed().filter(is_new))?);
     } else if state.reads_bodies {
         let entries = update.catalogue.values().map(|entry| &**entry);
-        state.packs = packs::write(update, entries, &mut notes)?;
+        state.packs = packs::write(update, entries)?;
+    }
+    if state.reads_bodies {
+        parts::write(update, &mut notes)?;
     }
     let state = json(&state);
     let runtime = format!("(REPLAY => {{\n'use strict';\n{SOURCES}}})({state});\n");

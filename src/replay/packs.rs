@@ -9,18 +9,19 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::redacted::keeps_redacted_text;
 use crate::document::{self, Kind};
 use crate::error::Result;
-use crate::format::{Deletion, Entry, Notes, SnapshotId, State};
+use crate::format::{Deletion, Entry, SnapshotId, State};
 use crate::store::Update;
 use crate::viewer::json;
 
 const PACK_SIZE: u64 = 512 << 10;
 const LARGEST_DATA: u64 = 32 << 20;
-/// Larger files of no known type are downloads.
+/// Larger files of no known type are mostly downloads.
 const LARGEST_UNKNOWN: u64 = 4 << 20;
 const LARGEST_FRAGMENT: u64 = 1 << 20;
-/// Images are read only to serve as masks.
+/// Small images may serve as masks.
 const LARGEST_IMAGE: u64 = 32 << 10;
 
 /// A pack's name, and the first and last place in it.
@@ -81,25 +82,30 @@ fn limit_for(entry: &Entry) -> Option<u64> {
     }
 }
 
+/// Whether the entry is a file that is too large for a pack, or of a type that none holds.
+pub(super) fn is_left_out(entry: &Entry) -> bool {
+    let is_file = entry.file().is_some() && !entry.answer.media_type.is_page();
+    is_file && !fits(entry) && place_of(entry).is_some()
+}
+
+fn fits(entry: &Entry) -> bool {
+    limit_for(entry).is_some_and(|limit| entry.answer.body.size <= limit)
+}
+
 pub(super) fn write<'a>(
     update: &Update<'_>,
     entries: impl Iterator<Item = &'a Entry>,
-    notes: &mut Notes,
 ) -> Result<Vec<Pack>> {
     let mut wanted: BTreeMap<String, &Entry> = BTreeMap::new();
-    for entry in entries {
-        let Some((limit, place)) = limit_for(entry).zip(place_of(entry)) else {
+    let redactor = update.site.redactor()?;
+    for entry in entries.filter(|entry| fits(entry)) {
+        let Some(place) = place_of(entry) else {
             continue;
         };
-        if entry.answer.body.size <= limit {
+        if !keeps_redacted_text(update.site, &redactor, &entry.answer)? {
             // Two URLs can share a file.
             let first = wanted.entry(place).or_insert(entry);
             *first = std::cmp::min_by_key(*first, entry, |it| &it.key);
-        } else if limit == LARGEST_DATA {
-            notes.add(
-                "too large for scripts to read from a drive",
-                &entry.answer.url,
-            );
         }
     }
     let mut groups: Vec<Vec<(String, &Entry)>> = Vec::new();

@@ -34,6 +34,7 @@ mod migration;
 mod moves;
 mod negotiated;
 mod nightly;
+mod packs;
 mod random_amendments;
 mod random_sites;
 mod rebuilding;

@@ -31,7 +31,7 @@ fn has(bytes: &[u8], word: &Regex, base64: &Regex) -> bool {
 }
 
 /// The archive's files that have `word` in their names or bytes.
-fn holders(fixture: &Fixture, word: &str) -> Vec<String> {
+pub fn holders(fixture: &Fixture, word: &str) -> Vec<String> {
     let word = Regex::new(&format!("(?i){word}")).unwrap();
     let base64 = Regex::new("[A-Za-z0-9+/]{12,}=*").unwrap();
     let files = tree(&fixture.path("archive")).into_iter();

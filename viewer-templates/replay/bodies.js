@@ -1,6 +1,6 @@
 // The bytes of captured files. A page on file:// cannot read a file, but it can run one, so bodies
 // come in derived scripts called packs.
-/* exported bodies, receivePack, packedBody, textOf, codeOf, blobOf, dataUrlOf, bodyOfFile, pageSource,
+/* exported bodies, receivePack, packedBody, bytesOf, textOf, codeOf, blobOf, dataUrlOf, bodyOfFile, pageSource,
    listenForSources, sendSource */
 
 /** How long a framed page that has loaded may take to hand over to the right version. */
@@ -21,8 +21,14 @@ function* packedBody(place) {
   return bodies.get(place);
 }
 
-/** @type {(body: PackedBody) => Uint8Array<ArrayBuffer>} */
-const bytesOf = (body) => Uint8Array.from(atob(body.base64 ?? ""), (character) => character.charCodeAt(0));
+/** @type {(body: {base64?: string}) => Uint8Array<ArrayBuffer>} */
+function bytesOf(body) {
+  const binary = atob(body.base64 ?? "");
+  const bytes = new Uint8Array(binary.length);
+  // Several times as fast as `Uint8Array.from`, which a player's segments need.
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
 
 /** @type {(body: PackedBody) => string} */
 function textOf(body) {

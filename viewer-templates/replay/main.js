@@ -6,6 +6,7 @@ const HOOKS = {
   import: importer,
   module: runParsedModule,
   pack: receivePack,
+  part: receivePart,
   resolve: (referrer, specifier) => resolveSpecifier(String(specifier), referrer),
   resume: (number) => continuations[number](),
 };
@@ -25,6 +26,7 @@ function* preload(urls) {
   for (const url of urls) {
     const capture = yield* findCapture(new URL(url));
     const body = capture ? yield* packedBody(capture.place) : undefined;
+    if (capture?.href && !body) yield* contentInParts(capture.place, new Headers());
     if (!body?.pieces?.includes("/*sim*/")) continue;
     yield* loadModules([url]);
     link(url);

@@ -35,11 +35,26 @@ interface PackedBody {
   base64?: string;
 }
 
-interface Answer {
-  url: string;
+/** What each part of a file says of the whole. */
+interface PartedFile {
+  place: string;
   status: number;
-  redirected: boolean;
+  type: string;
+  size: number;
+  partSize: number;
+}
+
+/** A body, or the range of it that was asked for. */
+interface Content {
+  status: number;
   blob: Blob;
+  /** By lower-case name. They add to, or replace, the blob's type and size. */
+  headers?: Record<string, string>;
+}
+
+interface Answer extends Content {
+  url: string;
+  redirected: boolean;
 }
 
 interface Module {

@@ -1,6 +1,8 @@
 // fetch() and XMLHttpRequest, answered from the archive at the reader's date.
 /* exported hookedCode, answerTo, digestOf, patchFetch, patchXmlHttpRequest */
 
+/** @type {Record<number, string>} */
+const STATUS_TEXTS = { 200: "OK", 206: "Partial Content", 416: "Range Not Satisfiable" };
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 /** By these a script asks for something other than the page. */
 const SCRIPT_HEADERS = ["hx-request", "rsc", "turbo-frame", "x-inertia", "x-pjax", "x-requested-with", "x-up-target"];
@@ -32,18 +34,36 @@ function* captureForScripts(url, page) {
  * @param {URL} url
  * @param {Headers} headers
  * @param {string} [posted]
+ * @param {boolean} [isHead]
  * @returns {Task<Answer | Capture>}
  */
-function* packedAnswer(url, headers, posted) {
+function* packedAnswer(url, headers, posted, isHead) {
   const found = yield* findCapture(url, posted);
   const mayDiffer = !posted && !wantsPage(headers) && (!found?.href || isPage(found.href));
   const capture = (mayDiffer ? yield* captureForScripts(url, found) : null) ?? found;
   if (!capture) return refusal(url);
   const body = yield* packedBody(capture.place);
-  if (!body) return capture.href ? capture : refusal(url, capture.status);
-  if (body.pieces && body.pieces.length > 1) hookedCode.set(textOf(body), codeOf(body));
   const { redirected } = capture;
-  return { url: redirected ? capture.url : withoutFragment(url), status: body.status, redirected, blob: blobOf(body) };
+  const source = { url: redirected ? capture.url : withoutFragment(url), redirected };
+  if (!body) {
+    if (!capture.href) return refusal(url, capture.status);
+    const content = isPage(capture.href) ? null : yield* contentInParts(capture.place, headers, isHead);
+    return content ? { ...source, ...content } : capture;
+  }
+  if (body.pieces && body.pieces.length > 1) hookedCode.set(textOf(body), codeOf(body));
+  return { ...source, ...contentOf(blobOf(body), body.status, headers) };
+}
+
+/**
+ * A stored file, from the web server that has the archive.
+ * @type {(capture: Capture, headers: Headers) => Promise<Content>}
+ */
+async function servedContent({ href, status }, headers) {
+  const range = headers.get("range");
+  const response = await nativeFetch(href, { headers: range ? { range } : {} });
+  const [blob, sent] = [await response.blob(), response.headers.get("content-range")];
+  if (!sent) return contentOf(blob, response.ok ? status : response.status, headers);
+  return { status: response.status, blob, headers: { "accept-ranges": "bytes", "content-range": sent } };
 }
 
 /**
@@ -56,12 +76,12 @@ function* packedAnswer(url, headers, posted) {
 async function answerTo(url, method, body, headers = new Headers()) {
   const isPost = method === "POST";
   if (!(isPost ? crypto.subtle : ["GET", "HEAD"].includes(method))) return refusal(url);
-  const found = await later(packedAnswer(url, headers, isPost ? await digestOf(body) : ""));
+  const found = await later(packedAnswer(url, headers, isPost ? await digestOf(body) : "", method === "HEAD"));
   if ("blob" in found) return found;
   let blob = null;
   if (method === "HEAD") blob = new Blob([], { type: found.type });
   else if (isPage(found.href)) blob = await pageSource(found.href);
-  else if (location.protocol !== "file:") blob = await (await nativeFetch(found.href)).blob();
+  else if (location.protocol !== "file:") return { ...found, ...(await servedContent(found, headers)) };
   return blob ? { ...found, blob } : refusal(url, 404, " (archived, but a script cannot read it from a drive)");
 }
 
@@ -71,12 +91,19 @@ async function digestOf(body) {
   return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/** @type {(content: Content) => Record<string, string>} */
+const headersOf = ({ blob, headers }) => ({
+  "content-length": String(blob.size),
+  "content-type": blob.type,
+  ...headers,
+});
+
 /** @type {(answer: Answer, isHead: boolean) => Response} */
 function responseOf(answer, isHead) {
   const { blob, status, url, redirected } = answer;
-  const headers = { "Content-Type": blob.type, "Content-Length": String(blob.size) };
+  const headers = headersOf(answer);
   const body = isHead || STATUSES_WITHOUT_BODY.includes(status) ? null : blob;
-  return Object.defineProperties(new Response(body, { status, headers, statusText: status === 200 ? "OK" : "" }), {
+  return Object.defineProperties(new Response(body, { status, headers, statusText: STATUS_TEXTS[status] ?? "" }), {
     url: { value: url },
     redirected: { value: redirected },
     type: { value: "basic" },
@@ -150,6 +177,16 @@ function patchXmlHttpRequest() {
       },
     });
   report("status", (answer) => answer.status);
-  report("statusText", (answer) => (answer.status === 200 ? "OK" : ""));
+  report("statusText", (answer) => STATUS_TEXTS[answer.status] ?? "");
   report("responseURL", (answer) => answer.url);
+  /** @type {(request: XMLHttpRequest) => Headers | undefined} */
+  const received = (request) => {
+    const answer = requests.get(request)?.answer;
+    return answer && request.readyState >= XMLHttpRequest.HEADERS_RECEIVED ? new Headers(headersOf(answer)) : undefined;
+  };
+  patchMethod(prototype, "getResponseHeader", (request, native, [name]) => received(request)?.get(name) ?? native(name));
+  patchMethod(prototype, "getAllResponseHeaders", (request, native) => {
+    const headers = received(request);
+    return headers ? [...headers].map(([name, value]) => `${name}: ${value}\r\n`).join("") : native();
+  });
 }

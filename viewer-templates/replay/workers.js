@@ -41,12 +41,13 @@ function workerMain() {
       scope.fetch = async (/** @type {any} */ input, /** @type {RequestInit} */ options) => {
         const request = new Request(input instanceof Request ? input : new URL(input, url), options);
         if (!request.url.startsWith("http")) return fetch(request);
-        const { blob, status } = await ask({
+        const { blob, status, headers } = await ask({
           url: request.url,
           method: request.method,
+          headers: [...request.headers],
           body: await request.arrayBuffer(),
         });
-        return new Response(blob.size ? blob : null, { status, headers: { "Content-Type": blob.type } });
+        return new Response(blob.size ? blob : null, { status, headers: { "content-type": blob.type, ...headers } });
       };
       scope.importScripts = (/** @type {string[]} */ ...names) =>
         names.forEach((name) => {
@@ -95,8 +96,8 @@ function* scriptsForWorker(url, composed) {
 }
 
 /** @type {(question: any) => Promise<unknown>} */
-async function answerWorker({ module, url, method, body }) {
-  if (!module) return answerTo(new URL(url), method, body);
+async function answerWorker({ module, url, method, body, headers }) {
+  if (!module) return answerTo(new URL(url), method, body, new Headers(headers));
   await later(loadModules([module]));
   const graph = new Map([[module, modules.get(module)]]);
   for (const loaded of graph.values()) for (const name of importsOf(loaded)) graph.set(name, modules.get(name));

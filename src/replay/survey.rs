@@ -1,0 +1,178 @@
+//! How one document refers to files: by links, and in what it gives to scripts.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use url::Url;
+
+use crate::address::Key;
+use crate::document::{self, Change, Kind, Outline, Usage};
+use crate::error::Result;
+use crate::format::Answer;
+use crate::store::Update;
+
+/// A page that links to more PDFs is a list, not a viewer.
+const MOST_VIEWED: usize = 3;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// The parts of a page that are for its scripts.
+static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?is)<script.*?</script|\s(?:data-[a-z0-9_-]+|on[a-z]+)=(?:"[^"]*"|'[^']*')"#)
+});
+static REQUEST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:fetch\(|open\(\s*["'](?i:get)["']\s*,)\s*["'`]([^"'`?#]+)"#));
+/// The name of a file of a kind that scripts draw.
+static DOCUMENT_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"[^"'`/\\=<>\n]+\.(?:pdf|PDF|epub|docx|xlsx|pptx|glb)(?-u:\b)"#));
+/// Code that is PDF.js or uses it.
+static PDF_VIEWER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"GlobalWorkerOptions|pdfjsLib|PDFJS\."));
+
+#[derive(Clone, Copy)]
+pub(super) enum Mention<'a> {
+    /// An address that a reader opens, by a link or in a frame.
+    Opened(&'a str),
+    /// An address that the browser loads as a part of a page.
+    Loaded(&'a str),
+    /// An address in an attribute for scripts, such as `data-src`.
+    Deferred(&'a str),
+    /// A file name that a script is given.
+    Named(&'a str),
+    /// A document's file name in JSON.
+    Listed(&'a str),
+    /// The address of a script that draws PDFs.
+    Viewer(&'a str),
+    /// The addresses of a script and a PDF that one page has.
+    Together(&'a str, &'a str),
+}
+
+impl Mention<'_> {
+    pub fn hash(self) -> u64 {
+        let parts = match self {
+            Self::Opened(address) => ["opened", address, ""],
+            Self::Loaded(address) => ["loaded", address, ""],
+            Self::Deferred(address) => ["deferred", address, ""],
+            Self::Named(name) => ["named", name, ""],
+            Self::Listed(name) => ["listed", name, ""],
+            Self::Viewer(script) => ["viewer", script, ""],
+            Self::Together(script, pdf) => ["together", script, pdf],
+        };
+        super::parts::hash(&parts.join(" "))
+    }
+}
+
+/// A URL without its scheme and `www.`. A key would not do, as a site's hosts can change.
+fn address_of(url: &Url) -> String {
+    let key = Key::global(url);
+    let address = key.as_str();
+    (address.strip_prefix("//www.").unwrap_or(&address[2..])).to_owned()
+}
+
+pub(super) fn recorded_address(url: &str) -> Option<String> {
+    Url::parse(url).ok().as_ref().map(address_of)
+}
+
+pub(super) fn file_name(address: &str) -> String {
+    let path = address.split('?').next().unwrap_or_default();
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    path.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
+/// What one document mentions, by hash.
+#[derive(Default)]
+pub(super) struct Survey(pub BTreeSet<u64>);
+
+impl Survey {
+    pub fn of(update: &Update<'_>, answer: &Answer) -> Result<Self> {
+        let mut survey = Self::default();
+        let Ok(url) = Url::parse(&answer.url) else {
+            return Ok(survey);
+        };
+        let bytes = update.site.read_body(&answer.body)?;
+        let charset = answer.charset.as_deref();
+        let kind = Kind::of(&answer.media_type).unwrap_or(Kind::Text);
+        let source = document::decode(&bytes, kind, charset);
+        match kind {
+            // Only JSON is read as text.
+            Kind::Text => {
+                for name in DOCUMENT_NAME.find_iter(&source) {
+                    survey.add(Mention::Listed(&file_name(name.as_str())));
+                }
+            }
+            Kind::Script => survey.code(&source, &url),
+            Kind::Html | Kind::Xml | Kind::Css => {
+                for code in CODE.find_iter(&source) {
+                    survey.code(code.as_str(), &url);
+                }
+                survey.links(&document::parse(&bytes, kind, charset).outline, &url);
+            }
+        }
+        Ok(survey)
+    }
+
+    fn add(&mut self, mention: Mention<'_>) {
+        self.0.insert(mention.hash());
+    }
+
+    fn names(&mut self, text: &str) {
+        for name in DOCUMENT_NAME.find_iter(text) {
+            self.add(Mention::Named(&file_name(name.as_str())));
+        }
+    }
+
+    fn code(&mut self, code: &str, own: &Url) {
+        self.names(code);
+        for request in REQUEST.captures_iter(code) {
+            self.add(Mention::Named(&file_name(&request[1])));
+        }
+        if PDF_VIEWER.is_match(code) {
+            self.add(Mention::Viewer(&address_of(own)));
+        }
+    }
+
+    fn links(&mut self, outline: &Outline, own: &Url) {
+        let base = outline.base_url(own);
+        let (mut scripts, mut pdfs) = (vec![address_of(own)], BTreeSet::new());
+        for splice in &outline.splices {
+            let Change::Link {
+                reference, usage, ..
+            } = splice.change
+            else {
+                continue;
+            };
+            let text = &outline.references[reference as usize].text;
+            // As in `viewer.html?file=report.pdf`.
+            if let (Usage::Frame | Usage::Anchor, Some((path, query))) =
+                (usage, text.split_once('?'))
+                && (usage == Usage::Frame || path.ends_with(".html"))
+            {
+                self.names(query);
+            }
+            // Most links are to pages, and resolving them all is slow.
+            let url = (!text.ends_with(".html")).then(|| outline.resolve(&base, text));
+            let Some(address) = url.flatten().as_ref().map(address_of) else {
+                continue;
+            };
+            self.add(match usage {
+                Usage::Resource | Usage::Script => Mention::Loaded(&address),
+                Usage::Guess => Mention::Deferred(&address),
+                _ => Mention::Opened(&address),
+            });
+            if usage == Usage::Script {
+                scripts.push(address);
+            } else if file_name(&address).to_ascii_lowercase().ends_with(".pdf") {
+                pdfs.insert(address);
+            }
+        }
+        for pdf in pdfs.iter().filter(|_| pdfs.len() <= MOST_VIEWED) {
+            for script in &scripts {
+                self.add(Mention::Together(script, pdf));
+            }
+        }
+    }
+}
