@@ -149,7 +149,7 @@ function fileLink(step, { asked, hash }, time) {
 function showMissingEmbed(url) {
   document.title = say(SIM.bundle ? "go.embed-in-copy" : "go.embed");
   const address = element("p", { class: "url" }, SIM.readable(url));
-  document.body.replaceChildren(element("main", { class: "absent" }, element("h1", {}, document.title), address));
+  document.body.append(element("div", { class: "absent" }, element("h1", {}, document.title), address));
 }
 
 async function resolve() {

@@ -1,10 +1,12 @@
 // The page's clock, which starts at the reader's snapshot and runs on.
 /* exported CLOCK_SHIFT, pageTime, wasOnClock, shiftClock, patchClock */
 
-const realTime = Date.now;
-/** What to add to the real time, in milliseconds. */
-const CLOCK_SHIFT = (SIM.snapshotAt(SIM.date) ?? PAGE.folder) * 1000 - Math.floor(performance.timeOrigin);
-const pageTime = () => realTime() + CLOCK_SHIFT;
+/** On a web server, a frame keeps the clock that its parent gave it while it was blank. */
+const GIVEN_SHIFT = Reflect.get(Date, Symbol.for("sim-clock"));
+/** What to add to the real time, in milliseconds. @type {number} */
+const CLOCK_SHIFT = GIVEN_SHIFT ?? (SIM.snapshotAt(SIM.date) ?? PAGE.folder) * 1000 - Math.floor(performance.timeOrigin);
+const readClock = Date.now;
+const pageTime = () => readClock() + CLOCK_SHIFT - (GIVEN_SHIFT ?? 0);
 const FIRST_READING = pageTime();
 
 /**
@@ -24,10 +26,9 @@ function wasOnClock(digits) {
  * @param {number} shift
  */
 function shiftClock(scope, shift) {
-  // A window outlives its first, empty document.
   const mark = Symbol.for("sim-clock");
-  if (scope.Date[mark]) return;
-  scope.Date[mark] = true;
+  if (mark in scope.Date) return;
+  scope.Date[mark] = shift;
   const { Date: RealDate, Intl, Temporal, Performance, PerformanceTiming } = scope;
   const real = RealDate.now;
   const time = () => real() + shift;
