@@ -16,11 +16,24 @@ interface Site {
   replayEverywhere: boolean;
   /** How many redirects are followed before giving up. */
   mostRedirects: number;
+  likeness: LikenessRules;
   language: string;
   /** The language's catalogue in `messages/`, by key. A message may have a form for each count or plural category. */
   messages: Record<string, string | Record<string, string>>;
   bannerStyle: string;
   bundle?: Bundle;
+}
+
+/** The patterns of `likeness.json`, which say what may stand in for an address. */
+interface LikenessRules {
+  pathSession: string;
+  visitorFields: string[];
+  codeFile: string;
+  codeVersions: string[];
+  mediaFile: string;
+  mediaVersions: string[];
+  sizeFields: string[];
+  sizePaths: { pattern: string; replacement: string }[];
 }
 
 /** What an exported copy holds. An archive has none. */
@@ -105,6 +118,8 @@ interface Trace {
   redirects: Step[];
   /** The redirects came back to a URL that they had passed. */
   isCircle: boolean;
+  /** The URL that was asked for, if this is the trace of its stand-in. */
+  standsFor?: string;
   life: Step[];
   /** None if the URL had not been seen by then. A redirect only if there were too many to follow. */
   step?: Step;
@@ -183,6 +198,8 @@ interface Sim {
   /** Look-ups that throw when they lack a shard. `awaitedBy` gives the address of its script. */
   sync: {
     traceOf(url: string, time: number, key?: string, brought?: number): Trace;
+    /** The trace of what may stand in for a URL. Another size of a picture only if `mayResize`. */
+    traceAlike(url: string, time: number, brought?: number, mayResize?: boolean): Trace | undefined;
     keyOfPath(path: string): string;
     keysUnder(prefix: string): string[];
     awaitedBy(error: unknown): string;
@@ -198,6 +215,14 @@ interface Sim {
   linkTo(step: Step, time: number): string;
   /** Has the banner list a URL that the page asked for in vain. */
   missing(url: string): void;
+  /** Has the banner list a URL that the page asked for, with the one that it got. */
+  standIn(asked: string, given: string): void;
+  /** CSS with stored links, whose `image-set()` offers only what is held. */
+  withHeldImages(css: string): string;
+  /** CSS in which each image of an `image-set()` is spelled with `url()`. */
+  withImageUrls(css: string): string;
+  /** Finds each URL of a `srcset`, and its descriptor. */
+  srcsetCandidate: RegExp;
   element: MakeElement;
 
   /** Called by shards, by the list of sites, and by the parser once a shard has loaded. */

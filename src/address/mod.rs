@@ -5,6 +5,7 @@
 
 mod host;
 mod key;
+mod likeness;
 mod name;
 mod names;
 mod path;
@@ -13,6 +14,7 @@ mod tag;
 pub(crate) use host::Host;
 pub use host::SiteName;
 pub(crate) use key::{Hosts, Key, parse_typed_url, web_url};
+pub(crate) use likeness::{LIKENESS_RULES, Likeness, LikenessRules};
 pub(crate) use name::{Extension, is_litter};
 pub(crate) use names::{MOST_SLOTS, Names, fat_slots};
 pub(crate) use path::ArchivePath;

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use cssparser::{ParseError, Parser, Token};
+use cssparser::{Delimiter, ParseError, Parser, Token};
 
 use super::charset::Decoded;
 use super::findings::Findings;
-use super::{Snippet, Usage};
+use super::{Change, SetKind, SetPart, Snippet, Usage};
 
 pub(super) fn parse_sheet(source: &Decoded<'_>, found: &mut Findings) {
     if source.relies_on_header {
@@ -23,6 +23,7 @@ pub(super) fn parse_inline(source: &str, found: &mut Findings) {
         source,
         found,
         is_special: false,
+        last_reference: None,
     };
     walk.block(&mut Parser::new(source), false);
 }
@@ -33,6 +34,7 @@ struct Walk<'a> {
     /// The property being read needs the runtime's help with URLs: a mask may not come from a
     /// file, and a variable's URL is relative to whichever sheet uses it.
     is_special: bool,
+    last_reference: Option<u32>,
 }
 
 impl Walk<'_> {
@@ -46,7 +48,7 @@ impl Walk<'_> {
             };
             let spelled = &self.source[start..parser.position().byte_index()];
             let is_imported = std::mem::take(&mut follows_import);
-            let mut holds_urls = false;
+            let (mut holds_urls, mut is_image_set) = (false, false);
             match &token {
                 Token::Semicolon | Token::CurlyBracketBlock => {
                     (in_namespace, self.is_special) = (false, false);
@@ -76,15 +78,20 @@ impl Walk<'_> {
                     self.link(url, start + 1..start + 1 + length);
                 }
                 Token::Function(name) => {
-                    holds_urls = ["url", "src", "image-set", "-webkit-image-set"]
-                        .iter()
-                        .any(|known| name.eq_ignore_ascii_case(known));
+                    let is_any =
+                        |known: [&str; 2]| known.iter().any(|it| name.eq_ignore_ascii_case(it));
+                    holds_urls = is_any(["url", "src"]);
+                    is_image_set = is_any(["image-set", "-webkit-image-set"]);
                 }
                 _ => {}
             }
             if opens_block(&token) {
                 let walked = parser.parse_nested_block(|parser| {
-                    self.block(parser, holds_urls);
+                    if is_image_set {
+                        self.image_set(parser);
+                    } else {
+                        self.block(parser, holds_urls);
+                    }
                     Ok::<_, ParseError<()>>(())
                 });
                 if walked.is_err() {
@@ -92,6 +99,32 @@ impl Walk<'_> {
                         .note("CSS nested too deeply to look for links in");
                 }
             }
+        }
+    }
+
+    fn image_set(&mut self, parser: &mut Parser<'_>) {
+        let set = (self.found).begin_set(SetKind::Own { has_widths: false }, None);
+        for number in 1.. {
+            let (start, pending) = (
+                parser.position().byte_index(),
+                self.found.begin_candidate(set),
+            );
+            self.last_reference = None;
+            let _ = parser.parse_until_before(Delimiter::Comma, |parser| {
+                self.block(parser, true);
+                Ok::<_, ParseError<()>>(())
+            });
+            let end = parser.position().byte_index();
+            self.found
+                .end_candidate(pending, start..end, self.last_reference);
+            if parser.next().is_err() {
+                return;
+            }
+            let part = SetPart::Comma(number);
+            (self.found).change(
+                end..parser.position().byte_index(),
+                Change::Offer { set, part },
+            );
         }
     }
 
@@ -107,6 +140,7 @@ impl Walk<'_> {
         } else {
             self.found.link(self.source, range, Usage::Resource)
         };
+        self.last_reference = reference;
         self.found.needs_replay |= self.is_special && reference.is_some();
     }
 }

@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, Setting};
 use super::tag::{Attribute, Name, Tag};
-use super::{Change, Snippet, Usage, css, html, microsyntax, scheme_of, script};
+use super::{Change, Snippet, Usage, css, html, microsyntax, pictures, scheme_of, script};
 
 #[rustfmt::skip]
 const LOADED_RELS: [&str; 9] = [
@@ -54,7 +54,8 @@ pub(super) fn visit(tag: &Tag<'_>, found: &mut Findings) {
         }
         _ => {}
     }
-    for attribute in tag.attributes() {
+    let read = pictures::visit(tag, found);
+    for attribute in (tag.attributes()).filter(|it| !read.contains(&Some(it.range.start))) {
         visit_attribute(tag, &attribute, found);
     }
 }

@@ -12,7 +12,7 @@ use super::charset::Decoded;
 use super::escaped::Unescaped;
 use super::outline::{Splice, scheme_of};
 use super::text::VisibleText;
-use super::{Change, Outline, Parsed, Reference, Role, Snippet, Usage};
+use super::{Change, ImageSet, Outline, Parsed, Reference, Role, SetKind, SetPart, Snippet, Usage};
 
 /// Schemes that load nothing from anywhere, and whose URLs can be very long.
 const SELF_CONTAINED: [&str; 6] = ["about", "blob", "data", "javascript", "mailto", "tel"];
@@ -29,6 +29,9 @@ pub(super) struct Findings {
     pub setting: Setting,
     /// How many documents enclose the one being parsed.
     pub depth: u8,
+    pub image_sets: Vec<ImageSet>,
+    /// The picture whose `<source>` elements have been read, and whose `<img>` has not.
+    pub open_picture: Option<u32>,
     references: IndexSet<Reference, foldhash::fast::RandomState>,
     splices: Vec<Splice>,
     oddities: Vec<&'static str>,
@@ -46,6 +49,11 @@ pub(super) enum Setting {
     Comment,
     /// In a document that can carry no policy, such as an SVG file.
     Unguarded,
+}
+
+pub(super) struct PendingCandidate {
+    set: u32,
+    splice: usize,
 }
 
 /// Hashes as a [`Reference`] does, so that a repeated link allocates nothing.
@@ -110,6 +118,40 @@ impl Findings {
         };
         self.change(range, link);
         Some(reference)
+    }
+
+    /// Starts a set, which is a picture of its own unless one is given. Returns its number.
+    pub fn begin_set(&mut self, kind: SetKind, picture: Option<u32>) -> u32 {
+        let set = self.image_sets.len() as u32;
+        self.image_sets.push(ImageSet {
+            picture: picture.unwrap_or(set),
+            kind,
+            candidates: Vec::new(),
+        });
+        set
+    }
+
+    /// Comes before the candidate's link is recorded, since both may start at the same place.
+    pub fn begin_candidate(&mut self, set: u32) -> PendingCandidate {
+        let part = SetPart::Candidate(self.image_sets[set as usize].candidates.len() as u32);
+        self.change(0..0, Change::Offer { set, part });
+        PendingCandidate {
+            set,
+            splice: self.splices.len() - 1,
+        }
+    }
+
+    pub fn end_candidate(
+        &mut self,
+        pending: PendingCandidate,
+        range: Range<usize>,
+        reference: Option<u32>,
+    ) {
+        let splice = &mut self.splices[pending.splice];
+        (splice.start, splice.length) = (range.start as u32, range.len() as u32);
+        self.image_sets[pending.set as usize]
+            .candidates
+            .push(reference);
     }
 
     pub fn replace(&mut self, range: Range<usize>, snippet: Snippet) {
@@ -192,6 +234,7 @@ impl Findings {
                 base: self.base,
                 references: self.references.into_iter().collect(),
                 splices: self.splices,
+                image_sets: self.image_sets,
                 needs_replay: self.needs_replay,
                 is_xml: self.is_xml,
                 encoding: (source.encoding != UTF_8).then(|| source.encoding.name().into()),

@@ -1,5 +1,7 @@
 //! Attribute values that hold URLs among other things, read by the HTML standard's algorithms.
 
+use std::ops::Range;
+
 use super::Usage;
 use super::findings::Findings;
 use super::tag::skip;
@@ -11,19 +13,28 @@ const MEDIA_EXTENSIONS: [&str; 10] = [
     "avif", "gif", "jpeg", "jpg", "mp3", "mp4", "png", "svg", "webm", "webp",
 ];
 
-/// A URL in a `srcset` may hold commas; only those at its end separate.
 pub(super) fn srcset(value: &str, usage: Usage, found: &mut Findings) {
+    for (url, _) in candidates(value) {
+        found.link(value, url, usage);
+    }
+}
+
+/// Each URL of a `srcset`, and what follows it up to the next. A URL may hold commas; only those at
+/// its end separate.
+pub(super) fn candidates(value: &str) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
     let bytes = value.as_bytes();
-    let mut at = 0;
-    while at < bytes.len() {
-        let start = skip(bytes, at, |byte| byte == b',' || byte.is_ascii_whitespace());
+    let is_gap = |byte: u8| byte == b',' || byte.is_ascii_whitespace();
+    let mut at = skip(bytes, 0, is_gap);
+    std::iter::from_fn(move || {
+        let start = Some(at).filter(|&at| at < bytes.len())?;
         at = skip(bytes, start, |byte| !byte.is_ascii_whitespace());
         let end = start + value[start..at].trim_end_matches(',').len();
-        found.link(value, start..end, usage);
         if end == at {
             at = skip(bytes, at, |byte| byte != b',');
         }
-    }
+        at = skip(bytes, at, is_gap);
+        Some((start..end, end..at))
+    })
 }
 
 /// The content of `<meta http-equiv="refresh">`.
@@ -32,7 +43,7 @@ pub(super) fn refresh(value: &str, found: &mut Findings) {
 }
 
 /// Where the address is in a refresh, be it an element's or a header's.
-pub(crate) fn refresh_target(value: &str) -> std::ops::Range<usize> {
+pub(crate) fn refresh_target(value: &str) -> Range<usize> {
     let bytes = value.as_bytes();
     let spaces = |at| skip(bytes, at, |byte| byte.is_ascii_whitespace());
     let mut at = spaces(skip(bytes, spaces(0), |byte| {

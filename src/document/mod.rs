@@ -17,6 +17,7 @@ mod microsyntax;
 mod office;
 mod outline;
 mod pdf;
+mod pictures;
 mod reading;
 mod script;
 mod structure;
@@ -30,7 +31,9 @@ use std::borrow::Cow;
 pub(crate) use blocks::{Block, Blocks, Target, blocks};
 pub(crate) use classify::classify;
 pub(crate) use microsyntax::refresh_target;
-pub(crate) use outline::{Change, Outline, Reference, Role, Snippet, Usage, scheme_of};
+pub(crate) use outline::{
+    Change, ImageSet, Outline, Reference, Role, SetKind, SetPart, Snippet, Usage, scheme_of,
+};
 pub(crate) use reading::{Flaw, Text, is_document, may_be_document, text_of};
 pub(crate) use script::hooks_of;
 pub(crate) use structure::Region;

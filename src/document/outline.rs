@@ -32,12 +32,44 @@ pub(crate) struct Outline {
     pub references: Vec<Reference>,
     /// Sorted by start. One that begins inside a range that was replaced is skipped.
     pub splices: Vec<Splice>,
+    /// The sets of one picture are next to each other.
+    pub image_sets: Vec<ImageSet>,
     /// The page has scripts, or something else that works only with the runtime's help.
     pub needs_replay: bool,
     /// The document is XML, where adding an attribute that a tag already has is a fatal error.
     pub is_xml: bool,
     /// The encoding's name, unless it is UTF-8.
     pub(super) encoding: Option<Box<str>>,
+}
+
+/// Images among which a browser chooses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ImageSet {
+    /// Equal for the sets of one `<picture>` or `<img>`.
+    pub picture: u32,
+    pub kind: SetKind,
+    /// Each candidate's reference. None for one that needs no file, such as a `data:` URL.
+    pub candidates: Vec<Option<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum SetKind {
+    /// The `srcset` of a `<source>`.
+    Source,
+    /// That of an `<img>`, a preload's, or an `image-set()`. With widths, `src` is no candidate.
+    Own { has_widths: bool },
+    /// The `src` of an `<img>` that has other sets.
+    Src,
+}
+
+/// A place in or around an [`ImageSet`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum SetPart {
+    /// Just before its attribute's name.
+    Attribute,
+    Candidate(u32),
+    /// In CSS, the comma before this candidate.
+    Comma(u32),
 }
 
 /// A range of the captured bytes, and what takes its place.
@@ -64,6 +96,11 @@ pub(crate) enum Change {
     /// The place to say what a `src` with a query was, which its file's name does not tell.
     Source {
         reference: u32,
+    },
+    /// Changes only if the picture is held in part.
+    Offer {
+        set: u32,
+        part: SetPart,
     },
     Put(Snippet),
 }

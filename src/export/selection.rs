@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use url::Url;
 
-use crate::address::{Hosts, Key, parse_typed_url, web_url};
+use crate::address::{Hosts, Key, Likeness, parse_typed_url, web_url};
 use crate::error::Result;
 use crate::format::Entry;
 use crate::store::{Catalogue, Site};
@@ -45,7 +46,7 @@ pub(super) fn linked(site: &Site, catalogue: &Catalogue, hosts: &Hosts) -> Resul
     Ok(keys?.concat())
 }
 
-/// `chosen`, with what those URLs embed or redirect to, and so on.
+/// `chosen`, with what those URLs embed or redirect to, what may stand in for that, and so on.
 pub(super) fn with_embedded(
     site: &Site,
     catalogue: &Catalogue,
@@ -54,6 +55,20 @@ pub(super) fn with_embedded(
 ) -> Result<BTreeSet<Key>> {
     let mut kept = BTreeSet::new();
     let mut reached = chosen;
+    let mut alike: HashMap<String, Vec<Key>> = HashMap::default();
+    for entry in catalogue
+        .values()
+        .filter(|it| it.stands() && it.key.is_opened())
+    {
+        let likeness = Likeness::of(&entry.key);
+        let is_image = entry.answer.media_type.as_str().starts_with("image/");
+        let name = if is_image {
+            likeness.picture().name
+        } else {
+            likeness.essence
+        };
+        alike.entry(name).or_default().push(entry.key.clone());
+    }
     while !reached.is_empty() {
         let entries = reached
             .iter()
@@ -72,6 +87,16 @@ pub(super) fn with_embedded(
         reached = keys
             .flat_map(|key| keys_for(key, |key| catalogue.contains_key(key)))
             .collect();
+        let lacking =
+            (reached.iter()).filter(|key| catalogue.get(*key).is_none_or(|it| !it.stands()));
+        let names = lacking
+            .map(Likeness::of)
+            .flat_map(|it| [it.picture().name, it.essence]);
+        let stand_ins: Vec<Key> = names
+            .filter_map(|name| alike.remove(&name))
+            .flatten()
+            .collect();
+        reached.extend(stand_ins);
     }
     Ok(kept)
 }

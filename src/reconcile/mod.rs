@@ -7,7 +7,8 @@
 //! 2. The caller parses the new documents, and [`Routes`] ties their links to rows.
 //! 3. [`judge`] tells whether the crawler got the site. If not, [`disbelieve`] undoes step 1.
 //!    Otherwise [`infer_deletions`] judges the URLs that the crawl lacks.
-//! 4. [`assign_files`] gives each URL its path, and [`prevent_drift`] stores pages again.
+//! 4. [`assign_files`] gives each URL its path, [`StandIns`] finds files for links that have none,
+//!    and [`prevent_drift`] stores pages again.
 //! 5. The caller writes the files, [`find_moves`] pairs what left with what arrived, and [`log`]
 //!    turns the rows into the change log.
 
@@ -24,6 +25,7 @@ mod moves;
 mod routes;
 mod row;
 mod sharing;
+mod stand_ins;
 mod wording;
 
 pub(crate) use challenges::mark_challenges;
@@ -38,3 +40,4 @@ pub(crate) use log::{Log, log};
 pub(crate) use moves::{Moves, find_moves};
 pub(crate) use routes::Routes;
 pub(crate) use row::{Fate, ParsedRow, Row, parsable_kind, rewritable_kind};
+pub(crate) use stand_ins::StandIns;

@@ -104,6 +104,12 @@ impl Row<'_> {
         self.shown().is_some() || self.redirect().is_some()
     }
 
+    /// The snapshot in which the file or redirect that it has after snapshot `id` began.
+    pub fn since(&self, id: SnapshotId) -> SnapshotId {
+        let is_new = matches!(self.fate, Fate::NewVersion | Fate::NewRedirect);
+        (self.before.filter(|_| !is_new)).map_or(id, |entry| entry.since)
+    }
+
     pub fn had_file(&self) -> bool {
         self.before.is_some_and(|entry| entry.file().is_some())
     }

@@ -41,6 +41,11 @@ impl Link<'_> {
     /// Returns `None` if the link stays as it is.
     pub fn write(&self, out: &mut String, page: &Page<'_>, target: &Target<'_>) -> Option<Tail> {
         match *target {
+            // The runtime finds a stand-in when a script comes to use the address.
+            Target::File {
+                stands_for: Some(_),
+                ..
+            } if matches!(self.usage, Usage::Guess | Usage::Mention) => None,
             Target::File {
                 folder,
                 path,

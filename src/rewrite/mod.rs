@@ -4,16 +4,19 @@
 //! no character that HTML, XML or CSS would need escaped, so one splicer serves them all.
 
 mod link;
+mod offers;
 mod snippet;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::address::{ArchivePath, Key};
-use crate::document::{Change, Outline, Snippet};
+use crate::document::{Change, Outline, Snippet, Usage};
 use crate::format::SnapshotId;
 use link::{Link, Tail};
+use offers::{Edit, Offers};
 
 /// The document being stored.
 pub(crate) struct Page<'a> {
@@ -23,12 +26,16 @@ pub(crate) struct Page<'a> {
     pub path: &'a ArchivePath,
     /// Inject nothing, and change only what links need.
     pub plain: bool,
+    /// By the URL that was asked for, the one that was given. [`rewrite`] adds the document's own.
+    pub stand_ins: &'a BTreeMap<&'a str, &'a str>,
 }
 
 /// Where a reference leads.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Target<'a> {
     File {
+        /// The URL that the file was captured from.
+        url: &'a str,
         folder: SnapshotId,
         path: &'a ArchivePath,
         charset: Option<&'a str>,
@@ -38,12 +45,61 @@ pub(crate) enum Target<'a> {
         is_shared: bool,
         /// From a redirect's `Location`. It replaces the link's own.
         fragment: Option<&'a str>,
+        stands_for: Option<StandsFor<'a>>,
     },
     Missing {
         url: &'a str,
     },
     /// Another scheme than the web's, or no valid URL.
     NotWeb,
+}
+
+/// A link's own URL, which was not captured.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StandsFor<'a> {
+    pub url: &'a str,
+    /// The file is another size of its picture.
+    pub is_resized: bool,
+}
+
+impl<'a> Target<'a> {
+    /// The URL that was asked for and the one that is given, if the file is a stand-in.
+    pub fn stand_in(&self) -> Option<(&'a str, &'a str)> {
+        self.lacking_url().zip(self.given_url())
+    }
+
+    fn lacking_url(&self) -> Option<&'a str> {
+        match *self {
+            Self::File { stands_for, .. } => Some(stands_for?.url),
+            Self::Missing { url } => Some(url),
+            Self::NotWeb => None,
+        }
+    }
+
+    fn given_url(&self) -> Option<&'a str> {
+        match *self {
+            Self::File { url, .. } => Some(url),
+            _ => None,
+        }
+    }
+}
+
+/// The stand-ins that load with the document.
+fn own_stand_ins<'a>(
+    outline: &Outline,
+    targets: &[Target<'a>],
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    outline
+        .splices
+        .iter()
+        .filter_map(|splice| match splice.change {
+            Change::Link {
+                reference,
+                usage: Usage::Resource | Usage::Frame | Usage::Script,
+                ..
+            } => targets.get(reference as usize)?.stand_in(),
+            _ => None,
+        })
 }
 
 /// `targets` is aligned with `outline.references`. The result is borrowed when no byte moved.
@@ -54,6 +110,13 @@ pub(crate) fn rewrite<'b>(
     targets: &[Target<'_>],
 ) -> Cow<'b, [u8]> {
     let encoding = outline.encoding();
+    let offers = Offers::of(outline, targets);
+    let mut stand_ins = page.stand_ins.clone();
+    stand_ins.extend(own_stand_ins(outline, targets).chain(offers.stand_ins.iter().copied()));
+    let page = &Page {
+        stand_ins: &stand_ins,
+        ..*page
+    };
     let target_of = |reference: u32| {
         let number = reference as usize;
         outline.references.get(number).zip(targets.get(number))
@@ -80,6 +143,24 @@ pub(crate) fn rewrite<'b>(
                         && snippet::write_source(&mut text, reference, target, page)
                 })
             }
+            Change::Offer { set, part } => match offers.edit(set, part) {
+                None => false,
+                Some(Edit::Remove) => true,
+                Some(Edit::Withhold) => {
+                    text.push_str("data-sim-unheld-");
+                    true
+                }
+                Some(Edit::Borrow(reference)) => {
+                    target_of(reference).is_some_and(|(reference, target)| {
+                        let link = Link {
+                            text: &reference.text,
+                            usage: Usage::Resource,
+                            has_tail: false,
+                        };
+                        link.write(&mut text, page, target).is_some()
+                    })
+                }
+            },
             Change::Link {
                 reference,
                 usage,

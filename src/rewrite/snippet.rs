@@ -60,6 +60,15 @@ fn write_head(out: &mut String, meta_end: &str, outline: &Outline, page: &Page<'
         out.push(' ');
         write_attribute(out, "data-sim-replay", usual_spelling(outline, page));
     }
+    if !page.stand_ins.is_empty() {
+        let urls = Vec::from_iter(
+            page.stand_ins
+                .iter()
+                .flat_map(|(asked, given)| [*asked, *given]),
+        );
+        out.push(' ');
+        write_attribute(out, "data-sim-stand-ins", &urls.join(" "));
+    }
     out.push_str("></script>");
 }
 

@@ -23,6 +23,8 @@ fn store(bytes: &[u8], kind: Kind, charset: Option<&str>, plain: bool) -> Vec<u8
         .map(|it| outline.resolve(&base, &it.text))
         .collect();
     let file = |folder, path, via, fragment| Target::File {
+        url: "http://h.test/file",
+        stands_for: None,
         folder,
         path,
         charset: None,
@@ -48,6 +50,7 @@ fn store(bytes: &[u8], kind: Kind, charset: Option<&str>, plain: bool) -> Vec<u8
         folder: new,
         path: &index,
         plain,
+        stand_ins: &BTreeMap::new(),
     };
     rewrite(bytes, &outline, &page, &targets).into_owned()
 }

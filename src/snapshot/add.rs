@@ -6,6 +6,7 @@ use super::draft::Draft;
 use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
 use super::share::{Belief, Share, compile};
+use super::targets::Targets;
 use super::write::Writer;
 use super::{derived, evidence, purge};
 use crate::address::Key;
@@ -13,7 +14,7 @@ use crate::document::Kind;
 use crate::error::Result;
 use crate::format::{Answer, Entry, Notes, Snapshot};
 use crate::monitor::Monitor;
-use crate::reconcile::{self, Fate, Log, Routes, Row, parsable_kind, rewritable_kind};
+use crate::reconcile::{self, Fate, Log, Routes, Row, StandIns, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
 use crate::store::{Bytes, Change, Head, Originals, RecordWriter, SiteLock, Transaction};
 
@@ -58,18 +59,24 @@ pub(crate) fn add(
         head,
         spool,
         monitor,
-        |rows, routes, head, snapshot| {
+        |rows, (routes, stand_ins), head, snapshot| {
             // Documents that are stored again because a link drifted have not been parsed yet.
             parse_rows(rows, |row| row.is_stored_in(id), head, spool, monitor)?;
             let urls = head.graph.urls.list();
             if urls.len() > routes.known_urls() {
                 *routes = Routes::now(rows, &urls, &snapshot.hosts);
+                *stand_ins = StandIns::now(rows, &urls, routes, &snapshot.hosts, id);
             }
             let writer = Writer {
                 transaction: &files,
                 head,
-                routes,
-                urls: &urls,
+                targets: Targets {
+                    routes,
+                    stand_ins,
+                    urls: &urls,
+                    graph: &head.graph,
+                    id,
+                },
                 id,
                 plain: snapshot.settings.plain,
                 monitor,
@@ -158,7 +165,7 @@ fn reconcile(
     head: &mut Head,
     spool: &Spool,
     monitor: &dyn Monitor,
-    store: impl FnOnce(&mut [Row<'_>], &mut Routes, &Head, &Snapshot) -> Result<u64>,
+    store: impl FnOnce(&mut [Row<'_>], (&mut Routes, &mut StandIns), &Head, &Snapshot) -> Result<u64>,
 ) -> Result<Reconciled> {
     let mut snapshot = draft.snapshot;
     let id = snapshot.id;
@@ -211,10 +218,13 @@ fn reconcile(
     }
     reconcile::assign_files(&mut rows, &mut head.names, &head.graph, id);
     let settings = [&settings_before, &snapshot.settings];
-    reconcile::prevent_drift(&mut rows, &head.graph, [&before, &now], settings, id);
+    let stood_in = StandIns::before(&rows, urls_before, &before, &hosts_before);
+    let mut stand_ins = StandIns::now(&rows, &urls, &now, &snapshot.hosts, id);
+    let routes = [(&before, &stood_in), (&now, &stand_ins)];
+    reconcile::prevent_drift(&mut rows, &head.graph, routes, settings, id);
     drop(urls);
 
-    let stored_bytes = store(&mut rows, &mut now, head, &snapshot)?;
+    let stored_bytes = store(&mut rows, (&mut now, &mut stand_ins), head, &snapshot)?;
     let moves = reconcile::find_moves(&rows, [&before, &now], &snapshot.hosts, head, id)?;
     let mut texts = HashMap::default();
     for row in &mut rows {

@@ -20,6 +20,7 @@ mod report;
 mod retell;
 pub(crate) mod root;
 mod share;
+mod targets;
 mod write;
 
 pub(crate) use add::{IgnoredPair, add, preview};

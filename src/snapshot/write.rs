@@ -3,20 +3,20 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::parse::outline_of;
 use super::portions::portions;
+use super::targets::{Borrowings, Targets};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
 use crate::format::{Answer, Digest, Place, SnapshotId};
 use crate::monitor::{Monitor, Stage};
-use crate::reconcile::{Received, Routes, Row, rewritable_kind};
-use crate::rewrite::{self, Page, Target};
-use crate::store::{Head, Link, Originals, PreparedOriginal, RecordWriter, Transaction};
+use crate::reconcile::{Received, Row, rewritable_kind};
+use crate::rewrite::{self, Page};
+use crate::store::{Head, Originals, PreparedOriginal, RecordWriter, Transaction};
 
 const COPY_PIECE: u64 = 1 << 20;
 /// Larger bodies that no file shows are compressed a piece at a time.
@@ -27,9 +27,7 @@ const LONGEST_RUN: usize = 16;
 pub(super) struct Writer<'a> {
     pub transaction: &'a Transaction<'a>,
     pub head: &'a Head,
-    pub routes: &'a Routes,
-    /// By number, the URLs that links lead to.
-    pub urls: &'a [Arc<str>],
+    pub targets: Targets<'a>,
     pub id: SnapshotId,
     pub plain: bool,
     pub monitor: &'a dyn Monitor,
@@ -116,6 +114,7 @@ impl Writer<'_> {
         }
         let in_memory =
             |job: &Job<'_>| rewritable_kind(job.answer).map_or(0, |_| job.answer.body.size);
+        let borrowings = self.targets.borrowings(rows);
         let mut size = 0;
         let mut enter = |finished: Vec<(&Job<'_>, Written)>| -> Result<()> {
             for (job, written) in finished {
@@ -139,7 +138,7 @@ impl Writer<'_> {
         let mut finished = Vec::new();
         for portion in portions(&jobs, in_memory) {
             let writing = (portion.par_iter().with_max_len(LONGEST_RUN))
-                .map(|job| Ok((job, self.write_file(job, rows)?)));
+                .map(|job| Ok((job, self.write_file(job, rows, &borrowings)?)));
             let (entered, written) =
                 rayon::join(|| enter(finished), || writing.collect::<Result<_>>());
             finished = entered.and(written)?;
@@ -148,7 +147,12 @@ impl Writer<'_> {
         Ok(size)
     }
 
-    fn write_file(&self, job: &Job<'_>, rows: &[Row<'_>]) -> Result<Written> {
+    fn write_file(
+        &self,
+        job: &Job<'_>,
+        rows: &[Row<'_>],
+        borrowings: &Borrowings<'_>,
+    ) -> Result<Written> {
         let (mut file, path) = self
             .transaction
             .create(&format!("{}/{}", self.id, job.path))?;
@@ -174,11 +178,14 @@ impl Writer<'_> {
                     folder: self.id,
                     path: job.path,
                     plain: self.plain,
+                    stand_ins: &self
+                        .targets
+                        .within_embeds(&parsed.links, job.row, borrowings),
                 };
                 let targets: Vec<_> = parsed
                     .links
                     .iter()
-                    .map(|&link| self.target(link, rows))
+                    .map(|&link| self.targets.of(link, job.row, rows))
                     .collect();
                 let original = bytes.to_vec()?;
                 let rewritten = rewrite::rewrite(&original, &outline_of(parsed)?, &page, &targets);
@@ -195,33 +202,6 @@ impl Writer<'_> {
         }
         self.monitor.advance(1);
         Ok(written)
-    }
-
-    fn target<'r>(&'r self, link: Link, rows: &'r [Row<'r>]) -> Target<'r> {
-        let Some(url) = link.url().map(|number| &*self.urls[number]) else {
-            return Target::NotWeb;
-        };
-        let found = self.routes.row_of(link).and_then(|start| {
-            let landing = &rows[self.routes.chain(start).last()?];
-            let ((folder, path), answer) = (landing.file.as_ref()?, landing.shown()?);
-            let is_indirect =
-                rows[start].redirect().is_some() || landing.guest_of.is_some() || landing.is_shared;
-            let redirects = self
-                .routes
-                .chain(start)
-                .filter_map(|row| rows[row].redirect());
-            Some(Target::File {
-                folder: *folder,
-                path,
-                charset: answer.charset.as_deref(),
-                via: is_indirect.then_some(url),
-                is_shared: landing.is_shared,
-                fragment: redirects
-                    .filter_map(|target| Some(target.split_once('#')?.1))
-                    .last(),
-            })
-        });
-        found.unwrap_or(Target::Missing { url })
     }
 
     /// Keeps the bodies of errors, redirects, ignored changes and answers that lost.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::shards::Shards;
 use super::templates::{Pages, embedded, json};
-use crate::address::{Hosts, Key};
+use crate::address::{Hosts, Key, LIKENESS_RULES, LikenessRules};
 use crate::error::Result;
 use crate::format::{MOST_REDIRECTS, Removal, SnapshotId, layout};
 use crate::language::{Language, Messages};
@@ -28,11 +28,14 @@ const RUNTIME: &str = embedded![
     "sim/messages.js",
     "sim/readable.js",
     "sim/table.js",
+    "sim/likeness.js",
     "sim/links.js",
     "sim/text.js",
     "sim/statements.js",
     "sim/missing.js",
     "sim/scripts.js",
+    "sim/stand-ins.js",
+    "sim/pictures.js",
     "sim/print.js",
     "sim/clearance.js",
     "sim/find.js",
@@ -71,6 +74,7 @@ struct SiteData<'a> {
     plain: bool,
     replay_everywhere: bool,
     most_redirects: usize,
+    likeness: &'a LikenessRules,
     language: Language,
     messages: &'a Messages,
     banner_style: &'a str,
@@ -113,6 +117,7 @@ pub(super) fn write(
         plain: update.snapshot.settings.plain,
         replay_everywhere,
         most_redirects: MOST_REDIRECTS,
+        likeness: &LIKENESS_RULES,
         language: update.language,
         messages: update.language.messages(),
         banner_style: BANNER_STYLESHEET,

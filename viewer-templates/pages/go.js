@@ -100,14 +100,15 @@ async function inOtherSite({ url, key, hash, asked }, time) {
  * The route's end, after what was asked for if that redirected.
  * @param {Route} route
  */
-function addressAndRedirect({ asked, shown }) {
+function addressAndRedirect({ asked, shown, standsFor }) {
   const address = element("p", { class: "url large" }, shown);
   /** @type {(href: string, ...sentences: Content[]) => HTMLElement} */
   const notice = (href, ...sentences) =>
     element("p", { class: "notice redirect" }, sentences.filter(Boolean).join(" "), " ", element("a", { href }, say("go.asked-history")));
   const sent = SENDER && notice(`history.html?url=${encodeURIComponent(SENDER)}`, say("go.sent-on", { url: SIM.readable(SENDER) }));
   const to = asked?.standing.absence?.to;
-  if (!asked || !to) return [sent, address];
+  const stoodIn = standsFor && element("p", { class: "notice" }, say("go.stands-in", { url: SIM.readable(standsFor) }));
+  if (!asked || !to) return [sent, stoodIn, address];
   const { doubt } = asked.standing;
   const redirected = notice(
     historyLink(asked.key),
@@ -115,7 +116,7 @@ function addressAndRedirect({ asked, shown }) {
     SIM.readable(to.split("#")[0]) !== shown && say("go.redirected-on", { to: shown }),
     doubt && say("history.unconfirmed", { reason: SIM.phraseOf(doubt) }),
   );
-  return [sent, redirected, address];
+  return [sent, stoodIn, redirected, address];
 }
 
 /**
@@ -138,9 +139,10 @@ function queryDate({ heading, sentence, offer: [href, label] }, address) {
  * @param {Route} route
  * @param {number} time
  */
-function fileLink(step, { asked, hash }, time) {
+function fileLink(step, { asked, hash, standsFor }, time) {
   const link = new URL(SIM.linkTo(step, time) + hash);
-  if (asked && link.search) link.searchParams.set("sim-url", asked.url);
+  const wanted = standsFor ?? asked?.url;
+  if (wanted && link.search) link.searchParams.set("sim-url", wanted);
   if (link.search) passedOn(link.searchParams);
   return link.href;
 }
@@ -171,7 +173,7 @@ async function resolve() {
   if (!target) return explain(route, time);
   const onward = element("p", {}, element("a", { class: "button", id: "onward", href: target }, say("go.onward")));
   // With no banner to tell of a redirect, someone who typed the address is told here.
-  if ((route.asked || SENDER) && !elsewhere && !hasBanner && QUERY.has("date")) {
+  if ((route.asked || route.standsFor || SENDER) && !elsewhere && !hasBanner && QUERY.has("date")) {
     return answer(say("heading.redirected"), ...addressAndRedirect(route), onward);
   }
   // A file that the browser saves leaves this page showing.

@@ -1,6 +1,6 @@
 // The two names of everything: the original URL, which the page's scripts see, and the stored
 // file, which the browser loads.
-/* exported isPage, PAGE, RESOLVER, NOWHERE, originals, guesses, isWeb, pageUrl, baseUrl, originalOf, isPathRelative,
+/* exported nowhereFor, isPage, PAGE, RESOLVER, NOWHERE, originals, guesses, isWeb, pageUrl, baseUrl, originalOf, isPathRelative,
    namesItsFolder, asStoredLink, meantBy */
 
 const PAGE = /** @type {NonNullable<Sim['page']>} */ (SIM.page);
@@ -11,6 +11,8 @@ const NOWHERE = `${SIM.root}_viewer/not-captured`;
 const originals = new Map();
 /** The file behind each original URL that had to be guessed. @type {Map<string, string>} */
 const guesses = new Map();
+/** As `NOWHERE`, for an image of which another may be shown. @type {(text: string, base?: string) => string} */
+const nowhereFor = (text, base) => `${NOWHERE}?embed=${encodeURIComponent(withoutFragment(meantBy(text, base) ?? text))}`;
 const baseElements = document.getElementsByTagName("base");
 
 /** @type {(url: URL) => boolean} */
@@ -51,7 +53,7 @@ function baseUrl() {
 function originalOf(stored) {
   const [file] = stored.href.split(/[?#]/);
   const parameters = stored.searchParams;
-  const stated = file === RESOLVER ? (parameters.get("url") ?? parameters.get("embed")) : parameters.get("sim-url");
+  const stated = file === RESOLVER || file === NOWHERE ? (parameters.get("url") ?? parameters.get("embed")) : parameters.get("sim-url");
   const path = /^\d+\/(.*)/.exec(file.slice(SIM.root.length))?.[1];
   const known = stated ?? originals.get(file) ?? (path === PAGE.path ? PAGE.url : undefined);
   const url = parseUrl(known ?? (path === undefined ? "" : guessUrl(path)));

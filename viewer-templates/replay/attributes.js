@@ -33,7 +33,7 @@ const DROPPED = ["crossorigin", "integrity", "ping"];
 const MADE_INERT = /^(module|importmap|speculationrules|modulepreload|preconnect|dns-prefetch|prefetch|prerender)$/i;
 /** How the page mostly wrote its links to its own host: `root`, `full`, or else relative. */
 const SPELLING = rawAttribute(SIM.tag, "data-sim-replay");
-const SRCSET_CANDIDATE = /([^\s,]\S*[^\s,]|[^\s,])(\s+[^,]*|,*)/g;
+const SRCSET_CANDIDATE = SIM.srcsetCandidate;
 
 /** What scripts wrote, and what the element got. @type {WeakMap<Element, Map<string, Written>>} */
 const written = new WeakMap();
@@ -69,19 +69,35 @@ function* storedValue(use, value) {
     case "markup":
       yield* lookUpLinks(value);
       return withStoredLinks(value);
-    case "srcset": {
-      const candidates = [];
-      for (const [, url, descriptor] of value.matchAll(SRCSET_CANDIDATE)) {
-        candidates.push((yield* loadableAddress(url)) + descriptor.replace(/^,+/, ""));
-      }
-      return candidates.join(", ");
-    }
+    case "srcset":
+      return yield* heldCandidates(value);
     // Most such links load nothing that the page needs. `completeElement` notes a stylesheet.
     case "related":
       return (yield* capturedAddress(value)) ?? NOWHERE;
     default:
       return adapt(use, yield* loadableAddress(value), value);
   }
+}
+
+/**
+ * A `srcset` of what is held. A descriptor would misstate another size, so that is the last resort.
+ * @param {string} value
+ * @returns {Task<string>}
+ */
+function* heldCandidates(value) {
+  const candidates = [...value.matchAll(SRCSET_CANDIDATE)].map(([, url, rest]) => ({ url, rest: rest.replace(/^,+/, ""), address: NOWHERE }));
+  const held = () => candidates.filter(({ address }) => address !== NOWHERE);
+  for (const mayResize of [false, true]) {
+    if (held().length) break;
+    for (const it of candidates) it.address = (yield* capturedAddress(it.url, undefined, mayResize)) ?? NOWHERE;
+  }
+  const given = held().at(-1)?.address;
+  for (const { url } of candidates.filter((it) => it.address === NOWHERE && it.url !== NOWHERE)) {
+    const asked = withoutFragment(meantBy(url) ?? url);
+    if (given?.startsWith(SIM.root)) SIM.standIn(asked, originals.get(withoutFragment(given)) ?? given);
+    else SIM.missing(asked);
+  }
+  return (given ? held() : candidates).map(({ url, address, rest }) => (given ? address : nowhereFor(url)) + rest).join(", ");
 }
 
 /** @type {(use: Use, address: string, value: string) => string} */
@@ -162,7 +178,10 @@ function readAttribute(element, name, use) {
   // A link's pin is added behind our back.
   if (entry && (entry.actual === actual || (use === "link" && actual !== null))) return entry.value;
   if (use === "base") return rawAttribute(element, "data-sim-base");
-  if (actual === null) return rawAttribute(element, `data-sim-late-${name}`);
+  if (actual === null) {
+    const unheld = name === "src" ? rawAttribute(element, "data-sim-unheld-src") : null;
+    return rawAttribute(element, `data-sim-late-${name}`) ?? (unheld && asWritten(unheld));
+  }
   if (use === "kind") return actual.replace(/^sim-/, "");
   if (!holdsOneUrl(use)) return actual;
   return (name === "poster" ? null : rawAttribute(element, "data-sim-was")) ?? asWritten(actual);

@@ -1,5 +1,5 @@
 // What the site's look-up table says about a URL at the reader's date.
-/* exported siteOrigin, findExactly, urlOfFile, variantsOf */
+/* exported siteOrigin, findExactly, findAlike, urlOfFile, variantsOf */
 
 /**
  * Runs one of the viewer's look-ups, which throw when they lack a shard.
@@ -32,6 +32,16 @@ function siteOrigin() {
  */
 function* findExactly(url, key) {
   const trace = yield* fromTable(() => SIM.sync.traceOf(url, SIM.date, key, SIM.brought));
+  return captureOf(trace);
+}
+
+/** @type {(url: string, mayResize: boolean) => Task<Capture | null>} */
+function* findAlike(url, mayResize) {
+  return captureOf(yield* fromTable(() => SIM.sync.traceAlike(url, SIM.date, SIM.brought, mayResize)));
+}
+
+/** @type {(trace?: Trace | null) => Capture | null} */
+function captureOf(trace) {
   if (!trace?.step || trace.step.standing.absence?.to) return null;
   const { step, life, redirected } = trace;
   if (step.folder !== undefined) {

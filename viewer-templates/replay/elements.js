@@ -2,7 +2,7 @@
 // the sprites, tracks and modules that must be in a document before they can be made to work.
 /* exported watch, watchDocument, completeElement, watchElements */
 
-const WATCHED = `${Object.keys(USES).join()},style,[style*="url(" i]`;
+const WATCHED = `${Object.keys(USES).join()},style,[style*="url(" i],[style*="image-set(" i]`;
 /** The prefix of each sprite's ids, in each tree that has a copy. @type {WeakMap<Node, Map<string, string>>} */
 const spritesByTree = new WeakMap();
 let spriteCount = 0;

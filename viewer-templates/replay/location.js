@@ -38,8 +38,8 @@ function linkTo(url) {
  * @returns {Task<string>}
  */
 function* destinationOf(url, posted) {
-  const exact = yield* findCapture(url, posted);
-  const capture = exact ?? (url.search && !posted ? yield* findCapture(new URL(url.pathname, url)) : null);
+  const exact = yield* findDestination(url, posted);
+  const capture = exact ?? (url.search && !posted ? yield* findDestination(new URL(url.pathname, url)) : null);
   if (!capture?.href) return posted ? `${RESOLVER}?embed=${encodeURIComponent(url.href)}` : SIM.resolver(url.href);
   // What the page brought with it may be later than the reader's date.
   if (!isPage(capture.href)) return SIM.brought && !posted ? SIM.resolver(capture.url + url.hash) : capture.href + url.hash;
@@ -160,7 +160,7 @@ function addressOfRoute(route) {
 function openRoute() {
   const route = pageUrl();
   if (withoutFragment(route) === PAGE.url) return;
-  whileParsing(findCapture(route), (capture) => {
+  whileParsing(findDestination(route), (capture) => {
     const hasOwnPage = capture && isPage(capture.href) && capture.path !== PAGE.path;
     if (hasOwnPage) navigateTo(route.href, { replace: true });
     else if (!capture && route.pathname === new URL(PAGE.url).pathname) SIM.missing(withoutFragment(route));

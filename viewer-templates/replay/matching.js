@@ -1,6 +1,6 @@
 // Which capture answers a request. Only parameters that cannot choose content are overlooked,
 // because the wrong content is worse than none.
-/* exported findCapture, datedAddress, capturedAddress, loadableAddress, aliasCallback */
+/* exported findCapture, findDestination, datedAddress, capturedAddress, loadableAddress, aliasCallback */
 
 const TRACKING = /^(utm_\w+|fbclid|gclid|dclid|msclkid|mc_[ce]id|_ga|_gl)$/i;
 const CACHE_BUSTER = /^(_|_dc|_rsc|cb|(cache[_-]?)?bust(er)?|no[_-]?cache|rand(om)?|rnd)$/i;
@@ -36,12 +36,28 @@ function essenceOf(query, asked) {
 }
 
 /**
- * The stored file that answers a request at the reader's date.
+ * The stored file that answers a request at the reader's date. The banner lists a stand-in.
+ * @param {URL} url
+ * @param {string} [posted] The SHA-256 of a POST's body.
+ * @param {boolean} [mayResize] Whether another size of a picture will do.
+ * @returns {Task<Capture | null>}
+ */
+function* findCapture(url, posted = "", mayResize = true) {
+  const found = yield* findDestination(url, posted);
+  const capture = found ?? (posted ? null : yield* findAlike(withoutFragment(url), mayResize));
+  if (!capture?.href) return capture;
+  originals.set(capture.href, capture.url);
+  if (!found || found.isVariant) SIM.standIn(withoutFragment(url), capture.url);
+  return capture;
+}
+
+/**
+ * The same for a place to go to, which is no part of this page.
  * @param {URL} url
  * @param {string} [posted] The SHA-256 of a POST's body.
  * @returns {Task<Capture | null>}
  */
-function* findCapture(url, posted = "") {
+function* findDestination(url, posted = "") {
   const address = withoutFragment(url);
   const exact = yield* findExactly(address, posted ? `${SIM.keyOf(address)}#${posted}` : undefined);
   const guessed = posted ? undefined : guesses.get(address);
@@ -60,7 +76,7 @@ function* findVariant(url, posted) {
   // Of several with a clock in their query, the last is the latest.
   for (const { key, query } of [...alike.reverse(), ...others]) {
     const capture = yield* findExactly(url.origin + url.pathname + query, key);
-    if (capture?.href) return capture;
+    if (capture?.href) return { ...capture, isVariant: true };
   }
   return null;
 }
@@ -81,15 +97,16 @@ function* captureOfFile(href, url) {
  * The file to load for an address in the site's folder, if there is one at the reader's date. Even
  * a link that the import wrote is looked up: a page is not stored again when a hyperlink's file changes.
  * @param {URL} stored
+ * @param {boolean} [mayResize]
  * @returns {Task<string | undefined>}
  */
-function* datedAddress(stored) {
+function* datedAddress(stored, mayResize) {
   const [file] = stored.href.split(/[?#]/);
   if (file === NOWHERE) return undefined;
   if (isPage(file) && file !== RESOLVER) return stored.href;
   const url = originalOf(stored);
   const isIndirect = file === RESOLVER || stored.searchParams.has("sim-url");
-  const capture = url && (isIndirect ? yield* findCapture(url) : yield* captureOfFile(file, url));
+  const capture = url && (isIndirect ? yield* findCapture(url, "", mayResize) : yield* captureOfFile(file, url));
   return capture?.href ? capture.href + stored.hash : undefined;
 }
 
@@ -97,17 +114,18 @@ function* datedAddress(stored) {
  * The address to load in place of a URL that a script has set, if the archive has one.
  * @param {string} text
  * @param {string | URL} [base]
+ * @param {boolean} [mayResize]
  * @returns {Task<string | undefined>}
  */
-function* capturedAddress(text, base) {
+function* capturedAddress(text, base, mayResize) {
   const url = /^\s*(#|$)/.test(text) ? null : meantBy(text, base);
   if (!url || /^(data|blob|about|javascript):$/.test(url.protocol)) return text;
   const stored = base ? null : asStoredLink(text);
-  const capture = !stored && isWeb(url) ? yield* findCapture(url) : null;
+  const capture = !stored && isWeb(url) ? yield* findCapture(url, "", mayResize) : null;
   if (capture?.href) return capture.href + url.hash;
   // It may be a stored link after all, taken from a style or a template.
   const copied = stored ?? (!base && isPathRelative(text) ? parseUrl(text, location.href) : null);
-  return copied?.href.startsWith(SIM.root) ? yield* datedAddress(copied) : undefined;
+  return copied?.href.startsWith(SIM.root) ? yield* datedAddress(copied, mayResize) : undefined;
 }
 
 /**

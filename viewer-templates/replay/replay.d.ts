@@ -17,6 +17,8 @@ interface Capture {
   status: number;
   redirected: boolean;
   type?: string;
+  /** It was captured with another query than was asked for. */
+  isVariant?: boolean;
   /** The stored file's address. Empty for an error. */
   href: string;
   /** Its name in the packs: for a stored file, its path from the site's folder. */

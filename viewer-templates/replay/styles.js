@@ -10,12 +10,13 @@ const DEEPEST_IMPORT = 8;
 const sheetCopies = new Map();
 
 /**
- * @param {string} css
+ * @param {string} spelled
  * @param {{base?: string, isStored?: boolean, depth?: number}} [origin] `base` is the URL of a captured
  *   sheet. `isStored` says that relative URLs are most likely the import's.
  * @returns {Task<string>}
  */
-function* withStoredUrls(css, { base, isStored = false, depth = 0 } = {}) {
+function* withStoredUrls(spelled, { base, isStored = false, depth = 0 } = {}) {
+  const css = SIM.withImageUrls(spelled);
   let [result, done] = ["", 0];
   for (const match of css.matchAll(CSS_URL)) {
     const text = [2, 3, 4, 6, 7]
@@ -32,11 +33,12 @@ function* withStoredUrls(css, { base, isStored = false, depth = 0 } = {}) {
     let address = stored;
     if (keyword) address = yield* sheetAddress(stored, depth + 1);
     else if (isSpecial && location.protocol === "file:") address = yield* inlinedAddress(stored);
+    if (address === NOWHERE && /image-set\(/i.test(css)) address = nowhereFor(text, base);
     if (address === text || (address === linked?.href && !isSpecial)) continue;
     result += `${css.slice(done, match.index)}${keyword}url("${address}")`;
     done = match.index + match[0].length;
   }
-  return result + css.slice(done);
+  return SIM.withHeldImages(result + css.slice(done));
 }
 
 /** @type {(href: string) => Task<string>} */
@@ -64,7 +66,7 @@ function* sheetAddress(href, depth = 0) {
 }
 
 /** @type {(css: string | null) => css is string} */
-const hasUrls = (css) => css !== null && /url\(|@import/i.test(css);
+const hasUrls = (css) => css !== null && /url\(|@import|image-set\(/i.test(css);
 
 /**
  * Replaces CSS as soon as its URLs are known, unless it has changed by then.

@@ -102,6 +102,7 @@ function morePanel(url) {
     ...(SIM.bundle ? [] : snapshotPart()),
     element("p", {}, element("a", { href: toggled.href, id: "scripts" }, scripts)),
     missingPart,
+    standInPart,
   );
 }
 
@@ -133,8 +134,9 @@ function attachBanner(host, bar, tab, stamp) {
 /**
  * @param {NonNullable<Sim["page"]>} page
  * @param {Step[]} redirects Those by which the reader came.
+ * @param {string} [standsFor] The address that they asked for, if that was not captured.
  */
-async function showBanner(page, redirects) {
+async function showBanner(page, redirects, standsFor) {
   const life = await SIM.life(page.key).catch(() => []);
   const versions = await versionsAround(life);
   const due = stepAt(life, SIM.date);
@@ -147,7 +149,7 @@ async function showBanner(page, redirects) {
   const [status, needsCare] = statusOf(step, snapshot);
   const sender = webAddressIn("sim-from");
   const redirect = await redirectNotice(redirects, sender && keyOf(sender) !== page.key ? sender : undefined);
-  const notices = [...(redirect ? [redirect] : []), ...dateNotices()];
+  const notices = [...standInNotices(standsFor), ...(redirect ? [redirect] : []), ...dateNotices()];
 
   const language = { lang: SITE.language, dir: "auto" };
   const close = element("button", { class: "close", "aria-label": say("banner.close") }, "\u00d7");
@@ -181,7 +183,7 @@ async function showBanner(page, redirects) {
     if (isOpen === choices.has("sim-banner")) choose("sim-banner", !isOpen);
     // These links carry the choice.
     if (!SIM.bundle) actions.replaceChildren(...versionLinks(page.key, versions));
-    more.replaceChildren(element("summary", {}, say("banner.more"), missingCount), morePanel(url));
+    more.replaceChildren(element("summary", {}, say("banner.more"), missingCount, standInCount), morePanel(url));
   };
   close.onclick = () => (show(false), reopen.focus());
   reopen.onclick = () => (show(true), close.focus());

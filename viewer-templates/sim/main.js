@@ -44,11 +44,12 @@ window.SIM = {
   phraseOf,
   findingOf,
   life: (key) => loaded(() => lifeOf(key)),
-  trace: (url, time) => loaded(() => traceOf(url, time)),
+  trace: (url, time) => loaded(() => traceOrAlike(url, time)),
   find: (url) => loaded(() => foundBy(traceOf(url, SIM.date, undefined, SIM.brought))),
   keyOfPath: (path) => loaded(() => keyOfPath(path)),
   sync: {
     traceOf,
+    traceAlike,
     keysUnder,
     keyOfPath,
     awaitedBy(error) {
@@ -62,6 +63,10 @@ window.SIM = {
   resolver,
   linkTo,
   missing: noteMissing,
+  standIn: noteStandIn,
+  withHeldImages,
+  withImageUrls,
+  srcsetCandidate: CANDIDATE,
   element,
   table(number, table) {
     tables.set(number, table);
@@ -77,7 +82,7 @@ function checkVersion() {
   if (!asked && SIM.date === page.folder) return stay(page);
   let trace;
   try {
-    trace = traceOf(asked ?? page.url, SIM.date, asked ? undefined : page.key, framedIn);
+    trace = asked ? traceOrAlike(asked, SIM.date, framedIn) : traceOf(page.url, SIM.date, page.key, framedIn);
   } catch (error) {
     if (!(error instanceof Unloaded) || awaited.has(error.shard)) return stay(page);
     awaited.add(error.shard);
@@ -86,11 +91,11 @@ function checkVersion() {
   const { step } = trace;
   if (step?.folder === page.folder && step.path === page.path) {
     if (trace.hash && !location.hash) replaceState(history.state, "", trace.hash);
-    return stay(Object.assign(page, { url: step.url, key: step.key }), trace.redirects);
+    return stay(Object.assign(page, { url: step.url, key: step.key }), trace.redirects, trace.standsFor);
   }
   const target = new URL(step?.folder === undefined ? resolver(asked ?? page.url) : linkTo(step, SIM.date));
   if (storedAt(target.href) && PAGE_PATH.test(target.pathname)) {
-    if (trace.redirected) target.searchParams.set("sim-url", asked ?? page.url);
+    if (trace.redirected || trace.standsFor) target.searchParams.set("sim-url", asked ?? page.url);
     for (const [name, value] of QUERY) {
       if (name !== "sim-url" && !target.searchParams.has(name)) target.searchParams.append(name, value);
     }
@@ -103,14 +108,16 @@ function checkVersion() {
 /**
  * @param {NonNullable<Sim["page"]>} page
  * @param {Step[]} [redirects] Those by which the reader came.
+ * @param {string} [standsFor] The address that they asked for, if that was not captured.
  */
-function stay(page, redirects = []) {
+function stay(page, redirects = [], standsFor) {
   // A hidden frame, through which another page's script fetches this one.
   if (QUERY.has("sim-source")) return writeScript(`${ROOT}_viewer/replay.js`);
   isStaying = true;
   pinLinks(window);
   pinFrames();
   failMissingScripts();
+  mendEmbeds();
   if (SIM.scriptsOff) {
     const policy = { "http-equiv": "Content-Security-Policy", content: `script-src 'nonce-${NONCE}'` };
     document.head.append(element("meta", policy));
@@ -119,8 +126,10 @@ function stay(page, redirects = []) {
   if (needsReplay && !SIM.scriptsOff) writeScript(`${ROOT}_viewer/replay.js`, true);
   else pinNavigations();
   if (window !== top) return;
+  noteStoredStandIns();
+  if (standsFor) noteStandIn(standsFor, page.url);
   watchMissing();
-  whenParsed(() => showBanner(page, redirects));
+  whenParsed(() => showBanner(page, redirects, standsFor));
 }
 
 if (page && QUERY.has("sim-text")) postText();

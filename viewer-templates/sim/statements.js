@@ -1,5 +1,5 @@
 // What the banner says of the page that is showing. The screen and the paper get the same words.
-/* exported addressNode, statusOf, redirectNotice, dateNotices */
+/* exported addressNode, statusOf, redirectNotice, standInNotices, dateNotices */
 
 /** A date this long after the last crawl gets a warning. */
 const FAR = 30 * DAY;
@@ -78,6 +78,11 @@ async function redirectNotice(redirects, sender) {
   }
   const link = SIM.bundle ? undefined : await historyLinkOf(url, sender ? undefined : first.key);
   return { words, link, needsCare: true };
+}
+
+/** @type {(asked?: string) => Notice[]} */
+function standInNotices(asked) {
+  return asked ? [{ words: compose("banner.stands-in", { url: addressNode(asked) }), needsCare: false }] : [];
 }
 
 /**
