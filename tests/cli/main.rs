@@ -48,6 +48,7 @@ mod settings;
 mod sharing;
 mod sites;
 mod snapshots;
+mod stand_ins;
 mod straying;
 mod viewer;
 mod worked_example;
