@@ -143,14 +143,8 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
         }
         reference
     });
-    if let Some(reference) = reference
-        && matches!(usage, Usage::Resource | Usage::Frame)
-        && found.setting == Setting::Page
-        && attribute.name.eq_ignore_ascii_case("src")
-        && found.reference(reference).contains('?')
-    {
-        let at = attribute.range.start;
-        found.change(at..at, Change::Source { reference });
+    if matches!(usage, Usage::Resource | Usage::Frame) {
+        keep_query(attribute, reference, found);
     }
     match (reference, usage) {
         (None, _) if is_code && found.setting == Setting::Unguarded => {
@@ -167,6 +161,18 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
         }
         (Some(_), Usage::Resource) => found.needs_replay |= tag.name.as_bytes() == b"use",
         _ => {}
+    }
+}
+
+/// Scripts read the query of a `src`, which its file's name does not tell.
+pub(super) fn keep_query(attribute: &Attribute<'_>, reference: Option<u32>, found: &mut Findings) {
+    if let Some(reference) = reference
+        && found.setting == Setting::Page
+        && attribute.name.eq_ignore_ascii_case("src")
+        && found.reference(reference).contains('?')
+    {
+        let at = attribute.range.start;
+        found.change(at..at, Change::Source { reference });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, Setting};
 use super::tag::{Attribute, Tag};
-use super::{Change, SetKind, SetPart, Usage, microsyntax};
+use super::{Change, SetKind, SetPart, Usage, elements, microsyntax};
 
 /// Reads a tag's part of a responsive picture. Returns where the attributes that it read start.
 pub(super) fn visit(tag: &Tag<'_>, found: &mut Findings) -> [Option<usize>; 2] {
@@ -32,12 +32,7 @@ pub(super) fn visit(tag: &Tag<'_>, found: &mut Findings) -> [Option<usize>; 2] {
             let picture = own.or(open);
             let src = picture.and_then(|_| tag.attribute("src"));
             if let Some(src) = &src {
-                let set = begin(src, SetKind::Src, picture, found);
-                found.within_escaped(tag.source, src.value.clone(), |url, found| {
-                    let pending = found.begin_candidate(set);
-                    let reference = found.link(url, 0..url.len(), Usage::Resource);
-                    found.end_candidate(pending, 0..url.len(), reference);
-                });
+                read_src(tag, src, picture, found);
             }
             (srcset, src)
         }
@@ -53,16 +48,21 @@ pub(super) fn visit(tag: &Tag<'_>, found: &mut Findings) -> [Option<usize>; 2] {
     [srcset, src].map(|attribute| Some(attribute?.range.start))
 }
 
-fn begin(
-    attribute: &Attribute<'_>,
-    kind: SetKind,
-    picture: Option<u32>,
-    found: &mut Findings,
-) -> u32 {
-    let (set, at) = (found.begin_set(kind, picture), attribute.range.start);
-    let part = SetPart::Attribute;
+fn read_src(tag: &Tag<'_>, src: &Attribute<'_>, picture: Option<u32>, found: &mut Findings) {
+    let set = found.begin_set(SetKind::Src, picture);
+    let reference = found.within_escaped(tag.source, src.value.clone(), |url, found| {
+        let pending = found.begin_candidate(set);
+        let reference = found.link(url, 0..url.len(), Usage::Resource);
+        found.end_candidate(pending, 0..url.len(), reference);
+        reference
+    });
+    elements::keep_query(src, reference, found);
+    mark_attribute(src, set, found);
+}
+
+fn mark_attribute(attribute: &Attribute<'_>, set: u32, found: &mut Findings) {
+    let (at, part) = (attribute.range.start, SetPart::Attribute);
     found.change(at..at, Change::Offer { set, part });
-    set
 }
 
 /// With no `kind`, it is the element's own set. Returns the number of its picture.
@@ -75,12 +75,8 @@ fn read_srcset(
 ) -> u32 {
     let value = &tag.source[srcset.value.clone()];
     let has_widths = microsyntax::candidates(value).any(|(_, rest)| value[rest].contains('w'));
-    let set = begin(
-        srcset,
-        kind.unwrap_or(SetKind::Own { has_widths }),
-        picture,
-        found,
-    );
+    let set = found.begin_set(kind.unwrap_or(SetKind::Own { has_widths }), picture);
+    mark_attribute(srcset, set, found);
     found.within_escaped(tag.source, srcset.value.clone(), |value, found| {
         for (url, rest) in microsyntax::candidates(value) {
             let (pending, whole) = (found.begin_candidate(set), url.start..rest.end);
