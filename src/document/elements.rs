@@ -2,7 +2,9 @@
 
 use super::findings::{Findings, Setting};
 use super::tag::{Attribute, Name, Tag};
-use super::{Change, Snippet, Usage, css, html, microsyntax, pictures, scheme_of, script};
+use super::{
+    Change, Snippet, Usage, css, data_url, html, microsyntax, pictures, scheme_of, script,
+};
 
 #[rustfmt::skip]
 const LOADED_RELS: [&str; 9] = [
@@ -82,7 +84,7 @@ fn visit_attribute(tag: &Tag<'_>, attribute: &Attribute<'_>, found: &mut Finding
             found.within_escaped(source, value, css::parse_inline);
         }
         b"srcdoc" => found.within_escaped(source, value, |markup, found| {
-            html::parse_enclosed(markup, Setting::Enclosed, found);
+            found.needs_replay |= html::parse_enclosed(markup, Setting::Enclosed, found);
         }),
         // On `file://` the first two make a load fail. The others report to the live site.
         b"integrity" | b"crossorigin" | b"ping" | b"attributionsrc" => {
@@ -130,7 +132,7 @@ fn usage_of(element: &[u8], attribute: &[u8]) -> Option<Usage> {
 }
 
 fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut Findings) {
-    let mut is_code = false;
+    let (mut is_code, mut has_links) = (false, false);
     let reference = found.within_escaped(tag.source, attribute.value.clone(), |url, found| {
         let reference = found.link(url, 0..url.len(), usage);
         let scheme = reference.map_or_else(|| scheme_of(url.trim_start()), |_| None);
@@ -138,6 +140,7 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
             let is_document = usage == Usage::Frame && scheme.eq_ignore_ascii_case("data");
             is_document || scheme.eq_ignore_ascii_case("javascript")
         });
+        has_links = is_code && data_url::has_links(url, found.depth);
         if is_code && attribute.is_quoted() {
             script::parse_javascript_url(url, found);
         }
@@ -149,6 +152,10 @@ fn visit_url(tag: &Tag<'_>, attribute: &Attribute<'_>, usage: Usage, found: &mut
     match (reference, usage) {
         (None, _) if is_code && found.setting == Setting::Unguarded => {
             found.replace(attribute.range.clone(), Snippet::NoCode);
+        }
+        (None, _) if has_links => {
+            found.needs_replay = true;
+            found.insert(attribute.range.start, Snippet::Late);
         }
         (None, _) => found.needs_replay |= is_code,
         (Some(reference), Usage::Script) if found.setting == Setting::Page => {
@@ -226,7 +233,9 @@ fn visit_link(tag: &Tag<'_>, found: &mut Findings) {
 
 fn visit_script(tag: &Tag<'_>, found: &mut Findings) {
     match ScriptType::of(tag) {
-        ScriptType::Classic => found.needs_replay |= found.setting == Setting::Page,
+        ScriptType::Classic => {
+            found.needs_replay |= matches!(found.setting, Setting::Page | Setting::Enclosed);
+        }
         ScriptType::Module | ScriptType::ImportMap if found.setting == Setting::Page => {
             found.needs_replay = true;
             make_inert(tag, "type", found);

@@ -71,6 +71,10 @@ impl Findings {
         (self.references.iter()).any(|it| it.role == Role::Hyperlink)
     }
 
+    pub fn has_changes(&self) -> bool {
+        !self.splices.is_empty()
+    }
+
     /// Records the URL that stands in `text[range]`, and returns its reference's number.
     pub fn link(&mut self, text: &str, range: Range<usize>, usage: Usage) -> Option<u32> {
         let is_padding = |character| character <= ' ';

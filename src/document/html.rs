@@ -34,9 +34,11 @@ pub(super) fn parse_page(source: &str, found: &mut Findings) {
 }
 
 /// Parses markup that a page holds as text. It adds links, but nothing to read.
-pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Findings) {
+/// Returns whether it has code, or anything else that needs the runtime.
+pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Findings) -> bool {
     if found.depth == DEEPEST {
-        return found.replace(0..source.len(), Snippet::Nothing);
+        found.replace(0..source.len(), Snippet::Nothing);
+        return false;
     }
     let outer = (found.setting, found.is_xml, found.needs_replay);
     if matches!(found.setting, Setting::Page | Setting::Enclosed) {
@@ -48,7 +50,9 @@ pub(super) fn parse_enclosed(source: &str, setting: Setting, found: &mut Finding
     parse(source, found);
     found.text.show();
     found.depth -= 1;
+    let needs_replay = found.needs_replay;
     (found.setting, found.is_xml, found.needs_replay) = outer;
+    needs_replay
 }
 
 /// The first place inside the head, whether or not the page spells out its start.

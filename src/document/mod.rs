@@ -8,6 +8,7 @@ mod blocks;
 mod charset;
 mod classify;
 mod css;
+mod data_url;
 mod elements;
 mod escaped;
 mod findings;

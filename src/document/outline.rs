@@ -147,6 +147,8 @@ pub(crate) enum Snippet {
     XmlDeclaration,
     /// A prefix that makes a `type` or `rel` unknown to browsers.
     Inert,
+    /// A prefix that keeps an attribute from the browser until the runtime has mended its value.
+    Late,
     /// Follows an inline module script, and tells the runtime to run it.
     RunModule,
     Hook(Hook),

@@ -41,6 +41,7 @@ pub(super) fn write(
             out.extend([r#"<?xml version="1.0" encoding=""#, charset, r#""?>"#]);
         }
         Snippet::Inert => out.push_str("sim-"),
+        Snippet::Late => out.push_str("data-sim-late-"),
         Snippet::RunModule => out.push_str("<script>__sim(`module`,0)</script>"),
         Snippet::Hook(hook) => hook.write(out, page.url),
     }

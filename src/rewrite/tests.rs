@@ -142,6 +142,31 @@ fn leaks_are_closed() {
 }
 
 #[test]
+fn frames_without_a_file_are_left_to_the_runtime() {
+    for (source, expected) in [
+        (
+            "<iframe src='data:text/html,%3Clink rel=preconnect href=//a.test>'>",
+            "*<iframe data-sim-late-src='data:text/html,%3Clink rel=preconnect href=//a.test>'>",
+        ),
+        (
+            "<embed src=data:text/html;base64,PGEgaHJlZj0vL2E+>",
+            "*<embed data-sim-late-src=data:text/html;base64,PGEgaHJlZj0vL2E+>",
+        ),
+        (
+            "<iframe src='data:text/html,<p>Hello'>",
+            "*<iframe src='data:text/html,<p>Hello'>",
+        ),
+        (
+            "<iframe srcdoc='<script>go()</script>'>",
+            "*<iframe srcdoc='<script>go()</script>'>",
+        ),
+        ("<iframe srcdoc='<p>Hello'>", "^<iframe srcdoc='<p>Hello'>"),
+    ] {
+        assert_eq!(stored(source, Kind::Html), expected);
+    }
+}
+
+#[test]
 fn a_drawing_with_a_link_gets_the_runtime() {
     let drawing = r#"<svg xmlns="http://www.w3.org/2000/svg"><svg><a href="/new"/></svg></svg>"#;
     let linked = drawing.replace("/new", "d/file.html");

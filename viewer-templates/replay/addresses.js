@@ -124,6 +124,8 @@ function meantBy(text, base) {
   const url = stored ?? parseUrl(text, base ?? baseUrl());
   if (url?.href.startsWith(SIM.root)) return originalOf(url) ?? url;
   // Code without hooks saw the real location, and built on its origin.
-  if (url?.protocol === "file:") return new URL(url.pathname + url.search + url.hash, siteOrigin());
-  return url;
+  if (url?.protocol !== "file:") return url;
+  const host = url.host && url.host !== location.host ? `//${url.host}` : "";
+  // On Windows, a path from the root keeps the drive's letter.
+  return parseUrl(host + url.pathname.replace(/^\/[a-z]:(\/|$)/i, "/") + url.search + url.hash, siteOrigin());
 }

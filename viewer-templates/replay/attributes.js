@@ -58,6 +58,7 @@ function useOf(tag, name) {
  * @returns {Task<string>}
  */
 function* storedValue(use, value) {
+  if (use === "frame" && IS_MADE.test(value)) return guestAddress(value);
   switch (use) {
     case "kind":
       return MADE_INERT.test(value) ? `sim-${value}` : value;
@@ -67,8 +68,7 @@ function* storedValue(use, value) {
       return url.hash && withoutFragment(url) === withoutFragment(pageUrl()) ? url.hash : linkTo(url);
     }
     case "markup":
-      yield* lookUpLinks(value);
-      return withStoredLinks(value);
+      return yield* guestMarkup(value);
     case "srcset":
       return yield* heldCandidates(value);
     // Most such links load nothing that the page needs. `completeElement` notes a stylesheet.
@@ -126,6 +126,7 @@ function writeAttribute(element, name, use, value) {
   const entry = { value, actual: rawAttribute(element, name) };
   written.set(element, (written.get(element) ?? new Map()).set(name, entry));
   if (use === "dropped") return;
+  if (element.localName === "iframe" && name === "src" && showAsSrcdoc(element, value)) return;
   if (use === "base") return setRawAttribute(element, "data-sim-base", value);
   /** @type {(actual: string) => void} */
   const apply = (actual) => {

@@ -1,6 +1,6 @@
 // The location that scripts see, and navigation that stays in the archive and on the date.
 // A page on file:// may change only its query, so a router's route is kept in `sim-at`.
-/* exported URL_PARTS, linkTo, navigateTo, standInOf, assignedLocation, openRoute, patchLocation, guardNavigation
+/* exported URL_PARTS, linkTo, navigateTo, addStandIns, standInOf, assignedLocation, openRoute, patchLocation, guardNavigation
  */
 
 const URL_PARTS = /** @type {const} */ ([
@@ -77,6 +77,7 @@ function navigateTo(target, { replace = false, posted, view = window } = {}) {
  */
 function readLocation(view, part) {
   try {
+    if (isGuest(view)) return view.location[part];
     if (view !== window) return (view.__sim?.(view.location) ?? view.location)[part];
   } catch {
     // It is another origin.
@@ -109,15 +110,24 @@ function standInFor(view) {
 /** What `__sim` gives for each location and each owner of one. @type {WeakMap<object, unknown>} */
 const standIns = new WeakMap();
 
-/** @param {Window} view */
-function addStandIns(view) {
+/**
+ * @param {Window} view
+ * @param {boolean} [isReadable] Whether its document can be reached.
+ */
+function addStandIns(view, isReadable = false) {
   const standIn = standInFor(view);
   standIns.set(view.location, standIn);
-  for (const owner of view === window ? [window, document] : [view]) {
+  for (const owner of isReadable ? [view, view.document] : [view]) {
     /** @type {ProxyHandler<object>} */
     const handler = {
-      get: (_, name) => (name === "location" ? standIn : name === "postMessage" ? posterTo(view) : Reflect.get(owner, name)),
-      set: (_, __, url) => Reflect.set(standIn, "href", url),
+      get(_, name) {
+        if (name === "postMessage") return posterTo(view);
+        const value = name === "location" ? standIn : Reflect.get(owner, name);
+        // `top[name]()` must call it on the window itself.
+        return typeof value === "function" ? new Proxy(value, { apply: (call, _, args) => Reflect.apply(call, owner, args) }) : value;
+      },
+      set: (_, name, value) => (name === "location" ? Reflect.set(standIn, "href", value) : Reflect.set(owner, name, value)),
+      deleteProperty: (_, name) => Reflect.deleteProperty(owner, name),
     };
     standIns.set(owner, new Proxy({}, handler));
   }
@@ -168,7 +178,7 @@ function openRoute() {
 }
 
 function patchLocation() {
-  addStandIns(window);
+  addStandIns(window, true);
   for (const name of ["pushState", "replaceState"]) {
     patchMethod(History.prototype, name, (_, native, [state, title, url]) => {
       const route = url === undefined || url === null ? null : meantBy(String(url));
@@ -185,23 +195,19 @@ function patchLocation() {
   show(Node.prototype, "baseURI", () => baseUrl().href);
   patchProperty(Document.prototype, "domain", { get: () => pageUrl().hostname, set() {} });
   patchProperty(window, "origin", { get: () => pageUrl().origin });
-  patchMethod(window, "open", (_, native, [text, ...rest]) => {
-    const url = text ? meantBy(String(text)) : null;
-    return native(url ? linkTo(url) : text, ...rest);
-  });
 }
 
-/** Catches what no hook saw, such as an assignment inside `eval`. */
-function guardNavigation() {
+/** Catches what no hook saw, such as an assignment inside `eval`. @param {Window} view */
+function guardNavigation(view) {
   const archive = new URL("..", SIM.root).href;
-  /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  /** @type {any} */ (view).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
     const { url, sameDocument } = event.destination;
     const isOurs = url.startsWith(SIM.root) || (url.startsWith(archive) && event.userInitiated);
     const made = madeLinks.get(url);
     if (sameDocument || !event.cancelable || !/^(https?|file):/.test(url) || (isOurs && !made)) return;
     event.preventDefault();
     const real = new URL(url);
-    const target = made ?? (real.origin === location.origin ? real.pathname + real.search + real.hash : url);
-    setTimeout(navigateTo, 0, target, { replace: event.navigationType === "replace" });
+    const target = made ?? (isWeb(real) && real.origin === location.origin ? real.pathname + real.search + real.hash : url);
+    setTimeout(navigateTo, 0, target, { view, replace: event.navigationType === "replace" });
   });
 }

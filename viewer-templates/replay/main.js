@@ -2,11 +2,14 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const HOOKS = {
+  adopt,
   assign: assignedLocation,
   import: importer,
   module: runParsedModule,
+  owner: ownerOfAssigned,
   pack: receivePack,
   part: receivePart,
+  release,
   resolve: (referrer, specifier) => resolveSpecifier(String(specifier), referrer),
   resume: (number) => continuations[number](),
 };
@@ -35,6 +38,7 @@ function* preload(urls) {
 
 function start() {
   const parameters = new URLSearchParams(location.search);
+  if (Object.getOwnPropertyDescriptor(window, "__sim")?.configurable) window.__sim("release", window);
   Object.defineProperty(window, "__sim", { value: hook });
   patchMessages();
   if (parameters.has("sim-source")) return sendSource();
@@ -47,7 +51,7 @@ function start() {
   patchStorage();
   listenForSources();
   patchLocation();
-  guardNavigation();
+  guardNavigation(window);
   patchForms();
   patchFetch();
   patchXmlHttpRequest();
@@ -56,7 +60,8 @@ function start() {
   patchAttributeProperties();
   patchSelectors();
   patchMarkup();
-  patchBlankFrames();
+  patchInsertion();
+  patchGuests();
   patchStyleSheets();
   watchElements();
   // The banner needs this shard anyway, and with it most of a small site's look-ups need not wait.

@@ -1,6 +1,6 @@
 // HTML that scripts write as text. Its URLs are replaced before the browser parses it, since a frame
 // or a stylesheet starts to load the moment it exists.
-/* exported withOriginalLinks, patchMarkup, patchBlankFrames */
+/* exported withStoredLinks, storedRefresh, lookUpLinks, withOriginalLinks, patchMarkup */
 
 /** A comment, or a start tag with the raw text that belongs to it. */
 const START_TAG =
@@ -32,11 +32,53 @@ function mapAttributes(markup, respell) {
     const replace = (spelled, name, ...values) => {
       const use = useOf(tag.toLowerCase(), name);
       const value = values.slice(0, 3).find((it) => it !== undefined) ?? "";
+      if (!use) return spelled;
       // A template's placeholder is no URL yet.
-      if (!use || /\{\{|\$\{/.test(value)) return spelled;
+      if (use !== "markup" && !/^\s*data:/i.test(value) && /\{\{|\$\{/.test(value)) {
+        return spelled.replace(/^([^=]*=\s*["']?)(?=\/\/)/, `$1${new URL(PAGE.url).protocol}`);
+      }
       return respell(name.toLowerCase(), decodeEntities(value), use) ?? spelled;
     };
     return `<${tag}${attributes.replace(ATTRIBUTE, replace)}>${text}`;
+  });
+}
+
+/** The `content` of a refresh. @type {(content: string) => string} */
+function storedRefresh(content) {
+  const [, delay, text] = /^(\s*[\d.]+)[\s;,]+(?:url\s*=\s*)?["']?([^"']+)/i.exec(content) ?? [];
+  const url = text && !asStoredLink(text) ? meantBy(text) : null;
+  return url ? `${delay};url=${linkTo(url)}` : content;
+}
+
+/**
+ * Mends the URLs that are no attribute's whole value: those of styles, refreshes and code.
+ * @param {string} markup
+ * @param {boolean} needsHooks
+ */
+function withSafeContent(markup, needsHooks) {
+  if (!/\/\/|refresh|speculationrules/i.test(markup) && !(needsHooks && MAY_NAVIGATE.test(markup))) return markup;
+  return markup.replace(START_TAG, (whole, tag, attributes, text = "") => {
+    if (!tag) return whole;
+    /** @type {Record<string, ((value: string) => string) | false>} */
+    const menders = {
+      style: withoutHosts,
+      type: (type) => type.replace(/^\s*speculationrules/i, "sim-speculationrules"),
+      content: /^meta$/i.test(tag) && /equiv\s*=\s*["']?refresh/i.test(attributes) && storedRefresh,
+      href: needsHooks && withHookedUrl,
+      on: needsHooks && withHooks,
+    };
+    /** @type {(spelled: string, name: string, ...values: (string | undefined)[]) => string} */
+    const replace = (spelled, name, ...values) => {
+      const kind = name.toLowerCase().replace(/^on.*/, "on");
+      const mend = Object.hasOwn(menders, kind) && menders[kind];
+      if (!mend) return spelled;
+      const value = decodeEntities(values.slice(0, 3).find((it) => it !== undefined) ?? "");
+      const mended = mend(value);
+      return mended === value ? spelled : spellAttribute(name, mended);
+    };
+    const isCode = needsHooks && /^script$/i.test(tag) && !/\btype\s*=\s*["']?[\w/+-]*(json|template|html)/i.test(attributes);
+    const content = /^style$/i.test(tag) ? withoutHosts(text) : isCode ? withHooks(text) : text;
+    return `<${tag}${attributes.replace(ATTRIBUTE, replace)}>${content}`;
   });
 }
 
@@ -44,13 +86,15 @@ function mapAttributes(markup, respell) {
  * An address that is not known yet waits in a `data-sim-late-` attribute.
  * @param {string} markup
  * @param {boolean} [runsScripts]
+ * @param {boolean} [needsHooks] Whether its code could move a window that cannot stop it.
  */
-function withStoredLinks(markup, runsScripts = false) {
-  return mapAttributes(markup, (name, value, use) => {
+function withStoredLinks(markup, runsScripts = false, needsHooks = movesOtherWindows(document)) {
+  return mapAttributes(withSafeContent(markup, needsHooks), (name, value, use) => {
     if (use === "dropped") return "";
     if (use === "base") return spellAttribute("data-sim-base", value);
     if (name === "type" && !runsScripts) return undefined;
-    const actual = now(storedValue(use, value));
+    // What becomes of a made document depends on its element.
+    const actual = use === "frame" && IS_MADE.test(value) ? undefined : now(storedValue(use, value));
     if (actual === value) return undefined;
     if (actual === undefined) {
       watchDocument();
@@ -66,7 +110,7 @@ function* lookUpLinks(markup) {
   /** @type {Task<string>[]} */
   const tasks = [];
   mapAttributes(markup, (_, value, use) => {
-    if (use !== "dropped" && use !== "base") tasks.push(storedValue(use, value));
+    if (use !== "dropped" && use !== "base" && !IS_MADE.test(value)) tasks.push(storedValue(use, value));
     return undefined;
   });
   for (const task of tasks) yield* task;
@@ -93,7 +137,7 @@ function patchMarkup() {
   const adapted = (node, markup) =>
     markup === null || /^(script|style|textarea|title)$/i.test(node.nodeName)
       ? markup
-      : withStoredLinks(String(markup));
+      : withStoredLinks(String(markup), false, movesOtherWindows(node.ownerDocument ?? document));
   for (const [owner, name] of /** @type {const} */ ([
     [Element.prototype, "innerHTML"],
     [Element.prototype, "outerHTML"],
@@ -107,58 +151,21 @@ function patchMarkup() {
   patchMethod(Element.prototype, "insertAdjacentHTML", (node, native, [where, markup]) =>
     native(where, adapted(node, markup)),
   );
-  // Parsed markup stays as it is until it enters the page, but for a frame that would be too late.
-  patchMethod(DOMParser.prototype, "parseFromString", (_, native, args) => {
-    const parsed = native(...args);
-    for (const frame of parsed.querySelectorAll("iframe[src]")) {
-      const source = frame.getAttribute("src");
-      frame.removeAttribute("src");
-      frame.setAttribute("src", source);
-    }
-    return parsed;
-  });
   patchMethod(Range.prototype, "createContextualFragment", (_, native, [markup]) =>
     native(withStoredLinks(String(markup), true)),
   );
-  patchWriting(Document.prototype);
-}
-
-/** @param {object} owner */
-function patchWriting(owner) {
   for (const [name, ending] of [
     ["write", ""],
     ["writeln", "\n"],
   ]) {
-    patchMethod(owner, name, (target, _, pieces) => {
+    patchMethod(Document.prototype, name, (target, _, pieces) => {
       const markup = pieces.join("") + ending;
-      const write = () => nativeWrite.call(target, withStoredLinks(markup, true));
+      const write = () => {
+        nativeWrite.call(target, withStoredLinks(markup, true, movesOtherWindows(target)));
+        adoptFrames(target);
+      };
       if (target === document && canWrite()) whileParsing(lookUpLinks(markup), write);
       else write();
-    });
-  }
-}
-
-/** Widgets and adverts fill an empty frame, which has the page's policy but none of its patches. */
-function patchBlankFrames() {
-  /** @type {(view: any) => void} */
-  const adopt = (view) => {
-    try {
-      if (view.location.protocol !== "about:" || Object.hasOwn(view.document, "write")) return;
-    } catch {
-      return;
-    }
-    closeOtherWaysOut(view);
-    shiftClock(view, CLOCK_SHIFT);
-    seedRandom(view, nextSeed());
-    patchWriting(view.document);
-    watch(view.document);
-  };
-  for (const name of ["contentWindow", "contentDocument"]) {
-    patchProperty(HTMLIFrameElement.prototype, name, {
-      get(_, native) {
-        adopt(name === "contentWindow" ? native() : native()?.defaultView);
-        return native();
-      },
     });
   }
 }

@@ -1,6 +1,6 @@
 // The browser's own functions, taken before they are patched, and the means of patching them.
 /* exported nativeSetAttributeNS, nativeWrite, nativeFetch, nativeReplaceState, XHTML, rawAttribute,
-   setRawAttribute, patchMethod, patchConstructor, patchProperty, parseUrl, withoutFragment */
+   setRawAttribute, patchedMembers, patchMethod, patchConstructor, patchProperty, parseUrl, withoutFragment */
 
 const nativeGetAttribute = Element.prototype.getAttribute;
 const nativeSetAttribute = Element.prototype.setAttribute;
@@ -9,6 +9,8 @@ const nativeWrite = Document.prototype.write;
 const nativeFetch = window.fetch.bind(window);
 const nativeReplaceState = History.prototype.replaceState;
 const XHTML = "http://www.w3.org/1999/xhtml";
+/** Each patched method and property, with its owner. @type {[any, string][]} */
+const patchedMembers = [];
 
 /** @type {(element: Element, name: string) => string | null} */
 const rawAttribute = (element, name) => nativeGetAttribute.call(element, name);
@@ -24,6 +26,7 @@ const setRawAttribute = (element, name, value) => nativeSetAttribute.call(elemen
  */
 function patchMethod(owner, name, patched) {
   if (typeof owner?.[name] !== "function") return;
+  if (owner instanceof Object) patchedMembers.push([owner, name]);
   // A proxy keeps the name, the length and the "[native code]" that libraries test for.
   owner[name] = new Proxy(owner[name], {
     apply: (native, self, args) => patched(self, (...others) => native.apply(self, others), args),
@@ -53,6 +56,7 @@ function patchConstructor(name, patched) {
 function patchProperty(owner, name, { get, set }) {
   const native = Object.getOwnPropertyDescriptor(owner, name);
   if (!native?.configurable) return;
+  patchedMembers.push([owner, name]);
   const descriptor = { ...native };
   if (get) {
     descriptor.get = function () {

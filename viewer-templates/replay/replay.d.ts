@@ -8,6 +8,10 @@ declare const REPLAY: {
   sheets: string[];
 };
 
+interface Window {
+  __sim(...args: unknown[]): unknown;
+}
+
 /** Yields the address of each script that must load before it can go on. */
 type Task<T> = Generator<string, T, undefined>;
 

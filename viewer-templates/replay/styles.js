@@ -75,8 +75,10 @@ const hasUrls = (css) => css !== null && /url\(|@import|image-set\(/i.test(css);
  * @param {boolean} isStored
  */
 function repairCss(read, write, isStored) {
-  const css = read();
-  if (!hasUrls(css)) return;
+  const given = read();
+  if (!hasUrls(given)) return;
+  const css = withoutHosts(given);
+  if (css !== given) write(css);
   soon(withStoredUrls(css, { isStored }), (repaired) => {
     if (repaired !== css && read() === css) write(repaired);
   });

@@ -5,6 +5,8 @@
 /** Runs in the worker, so it can use nothing outside itself. */
 function workerMain() {
   const scope = /** @type {any} */ (self);
+  // A frame that checks its `eval` passes the demand for Trusted Types on.
+  scope.trustedTypes?.createPolicy("default", { createScript: String, createScriptURL: String });
   scope.addEventListener(
     "message",
     async (/** @type {MessageEvent} */ event) => {

@@ -204,7 +204,10 @@ function pinNavigations() {
     if (!isNew || destination.sameDocument || !event.cancelable || event.defaultPrevented) return;
     const file = storedAt(destination.url);
     if (event.formData || event.downloadRequest !== null || (file && lookedUp(file))) return;
-    const target = event.userInitiated ? pinned(destination.url) : withSender(pinned(destination.url));
+    // Code in a `srcdoc` runs even in a page that has no script runtime.
+    const isLive = /^https?:/.test(destination.url) && new URL(destination.url).origin !== location.origin;
+    const stored = isLive ? resolver(destination.url) : pinned(destination.url);
+    const target = event.userInitiated ? stored : withSender(stored);
     if (target === destination.url) return;
     event.preventDefault();
     setTimeout(() => (navigationType === "push" ? location.assign(target) : location.replace(target)));

@@ -89,8 +89,9 @@ pub(crate) fn hooks_of(code: &str) -> Option<Hooks> {
 }
 
 /// Whether the code may use a part of a window that the runtime cannot replace.
+/// `top[name]` may be a `location` that is spelled to escape notice.
 fn uses_window(code: &str) -> bool {
-    has_word(code, "location") || has_word(code, "postMessage")
+    has_word(code, "location") || has_word(code, "postMessage") || code.contains("top[")
 }
 
 fn has_word(code: &str, word: &str) -> bool {

@@ -195,6 +195,9 @@ impl<'a> Visit<'a> for Finder<'_> {
     fn visit_computed_member_expression(&mut self, it: &ComputedMemberExpression<'a>) {
         if it.expression.is_specific_string_literal("location") {
             self.member(&it.object, it.optional);
+        } else if is_top(&it.object) {
+            self.member(&it.object, it.optional);
+            self.visit_expression(&it.expression);
         } else {
             walk::walk_computed_member_expression(self, it);
         }
@@ -278,6 +281,10 @@ fn may_name_origin(arguments: &[Argument<'_>]) -> bool {
         Some(Argument::StringLiteral(origin)) => origin.value != "*",
         Some(_) => true,
     }
+}
+
+fn is_top(expression: &Expression<'_>) -> bool {
+    expression.is_specific_id("top") || expression.is_specific_member_access("window", "top")
 }
 
 fn is_location_key(key: &PropertyKey<'_>) -> bool {
