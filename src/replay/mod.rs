@@ -28,9 +28,10 @@ macro_rules! sources {
 }
 
 const SOURCES: &str = sources!(
-    "natives" "tasks" "addresses" "captures" "matching" "bodies" "parts" "requests" "modules" "location"
-    "forms" "attributes" "properties" "selectors" "markup" "styles" "elements" "workers" "storage"
-    "clock" "random" "messaging" "code" "insertion" "guests" "browser" "main"
+    "natives" "tasks" "addresses" "captures" "matching" "bodies" "parts" "requests" "modules"
+    "location" "forms" "attributes" "properties" "selectors" "markup" "styles" "elements" "workers"
+    "worker-requests" "storage" "clock" "random" "messaging" "code" "insertion" "guests" "browser"
+    "main"
 );
 
 /// What one update leaves for the next, and `REPLAY` in `replay.d.ts`.

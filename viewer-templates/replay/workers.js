@@ -115,7 +115,7 @@ function composedCode(blob) {
   const request = new XMLHttpRequest();
   request.open("GET", blob, false);
   request.send();
-  return /__sim\(|\bimport|\bfetch\(|Date|Temporal|timeOrigin|[rR]andom/.test(request.responseText) ? request.responseText : undefined;
+  return /__sim\(|\bimport|\bfetch\(|XMLHttpRequest|Date|Temporal|timeOrigin|[rR]andom/.test(request.responseText) ? request.responseText : undefined;
 }
 
 function patchWorkers() {
@@ -125,7 +125,7 @@ function patchWorkers() {
     if (!url || !(isWeb(url) || composed)) return native(source, options);
     const isModule = options?.type === "module";
     if (composed && isModule) modules.set(url.href, moduleOf(withMarkedImports(composed), url.href));
-    const code = `(${shiftClock})(self,${CLOCK_SHIFT});(${seedRandom})(self,${JSON.stringify(nextSeed())});(${workerMain})()`;
+    const code = `(${shiftClock})(self,${CLOCK_SHIFT});(${seedRandom})(self,${JSON.stringify(nextSeed())});(${patchWorkerRequests})();(${workerMain})()`;
     const start = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
     const worker = native(start, { name: options?.name ?? "" });
     const post = worker.postMessage.bind(worker);

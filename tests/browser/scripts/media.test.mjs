@@ -54,6 +54,15 @@ async function ask(address, range) {
   ];
 }
 
+/** @type {typeof ask} */
+const askInWorker = (address, range) =>
+  new Promise((resolve) => {
+    const worker = new Worker("/worker.js");
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => resolve([message]);
+    worker.postMessage([address, range]);
+  });
+
 inEachBrowser("media that scripts read", (test) => {
   for (const [name, works] of Object.entries(WORKS)) {
     test(`${name} works as it did on the live site`, async (page) => {
@@ -69,12 +78,16 @@ inEachBrowser("media that scripts read", (test) => {
     });
   }
 
-  test("a file is read whole or by range, from a drive and from a web server", async (page) => {
+  test("a file is read whole or by range, in a worker too, from a drive and from a web server", async (page) => {
     const data = Buffer.from("[1,2,3,4,5]");
     const answers = {
       "https://site.example/": "<title>Home</title><script>window.read = (it) => fetch(it)</script>",
       "https://site.example/%C3%A5%20b.jpg": { type: "image/jpeg", body: PHOTO },
       "https://site.example/data.json": { type: "application/json", body: data },
+      "https://site.example/worker.js": {
+        type: "text/javascript",
+        body: `onmessage = ({ data }) => (${ask})(...data).catch(String).then((it) => postMessage(it))`,
+      },
     };
     const { archive, copy, url } = archiveOf([{ date: DATE, answers }]);
     for (const root of [url, `${(await liveSite(copy)).origin}/`]) {
@@ -96,6 +109,8 @@ inEachBrowser("media that scripts read", (test) => {
           const sum = body.subarray(start, end).reduce((sum, byte) => (sum * 31 + byte) % 65521, 0);
           const expected = [status, sent, end - start, sum].join();
           assert.deepEqual(await page.evaluate(ask, address, range), [expected, expected], `${address} ${range}`);
+          if (range !== ranges[0][0]) continue;
+          assert.deepEqual(await page.evaluate(askInWorker, address, range), [expected, expected], "in a worker");
         }
       }
     }
