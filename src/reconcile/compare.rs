@@ -60,6 +60,7 @@ pub(crate) fn compare<'a>(
         rows.push(Row {
             key,
             before,
+            exported: None,
             fate,
             adopted: adopted.map(Box::new),
             others,

@@ -13,6 +13,8 @@ use crate::store::{Bytes, Head, Link, LinkGraph};
 pub(crate) struct Row<'a> {
     pub key: Key,
     pub before: Option<&'a Entry>,
+    /// In a bundle, its entry in the archive, which knows how old and how sure its file is.
+    pub exported: Option<&'a Entry>,
     pub fate: Fate,
     /// The crawl's answer, if it replaces that of `before`.
     pub adopted: Option<Box<Received>>,
@@ -107,7 +109,7 @@ impl Row<'_> {
     /// The snapshot in which the file or redirect that it has after snapshot `id` began.
     pub fn since(&self, id: SnapshotId) -> SnapshotId {
         let is_new = matches!(self.fate, Fate::NewVersion | Fate::NewRedirect);
-        (self.before.filter(|_| !is_new)).map_or(id, |entry| entry.since)
+        (self.exported.or(self.before.filter(|_| !is_new))).map_or(id, |entry| entry.since)
     }
 
     pub fn had_file(&self) -> bool {

@@ -59,7 +59,8 @@ impl StandIns {
             Some(State {
                 shown: row.shown(),
                 is_settled: row.stands() || is_refusal(row.answer()?),
-                is_confirmed: !matches!(row.fate, Fate::Doubted(_)),
+                is_confirmed: !matches!(row.fate, Fate::Doubted(_))
+                    && row.exported.is_none_or(|it| it.unconfirmed.is_none()),
                 since: row.since(id),
             })
         })

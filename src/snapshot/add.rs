@@ -175,6 +175,14 @@ fn reconcile(
     }
     let is_new = |answer: &_| head.learns_from(answer);
     let mut rows = reconcile::compare(&head.catalogue, &snapshot.hosts, draft.answers, is_new);
+    if let Some(bundled) = &head.bundled {
+        for row in &mut rows {
+            row.exported = bundled
+                .urls
+                .get(&row.key)
+                .map(|own| -> &Entry { &own.entry });
+        }
+    }
     reconcile::ignore_line_ends(&mut rows, head)?;
     reconcile::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
     let mut oddities = parse_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;

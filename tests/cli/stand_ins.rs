@@ -83,6 +83,11 @@ fn a_version_that_only_an_earlier_crawl_got_stands_in_for_no_later_one() {
     assert_eq!(body(&fixture, "2020-02"), "<img src=a.png>");
     fixture.import(&home("2020-03-15", 2), &[]);
     assert!(body(&fixture, "2020-03").contains("go.html?embed="));
+
+    fixture.ok(&["export", "--to", "bundle"]);
+    let files = tree(&fixture.path("bundle"));
+    let holds = |text: &str| (files.values()).any(|it| String::from_utf8_lossy(it).contains(text));
+    assert!(holds("<img src=../_viewer/go.html?embed=") && !holds("<img src=a.png>"));
 }
 
 #[test]
