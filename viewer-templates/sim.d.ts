@@ -192,6 +192,8 @@ interface Sim {
   /** These fail if a shard cannot be read. */
   life(key: string): Promise<Step[]>;
   trace(url: string, time: number): Promise<Trace>;
+  /** The same, or the trace of a stand-in. */
+  traceLink(url: string, time: number): Promise<Trace>;
   find(url: string): Promise<Found | null>;
   keyOfPath(path: string): Promise<string>;
   otherSites(): Promise<Neighbour[]>;

@@ -58,7 +58,9 @@ async function shownAddress(href, step, typed) {
 async function routeOf(typed, time) {
   const url = typedUrl(typed);
   if (!url) return null;
-  const traces = await Promise.all([url.href, ...nearMisses(url)].map((href) => SIM.trace(href, time)));
+  // Someone who types an address chooses among its near matches.
+  const follow = QUERY.has("date") ? SIM.trace : SIM.traceLink;
+  const traces = await Promise.all([url.href, ...nearMisses(url)].map((href) => follow(href, time)));
   const found = traces.find(({ life, redirected }) => life.length || redirected) ?? traces[0];
   const trace = { ...found, url: found.url.split("#")[0], hash: found.hash || location.hash || url.hash };
   const first = trace.redirects.at(0);
@@ -173,7 +175,7 @@ async function resolve() {
   if (!target) return explain(route, time);
   const onward = element("p", {}, element("a", { class: "button", id: "onward", href: target }, say("go.onward")));
   // With no banner to tell of a redirect, someone who typed the address is told here.
-  if ((route.asked || route.standsFor || SENDER) && !elsewhere && !hasBanner && QUERY.has("date")) {
+  if ((route.asked || SENDER) && !elsewhere && !hasBanner && QUERY.has("date")) {
     return answer(say("heading.redirected"), ...addressAndRedirect(route), onward);
   }
   // A file that the browser saves leaves this page showing.

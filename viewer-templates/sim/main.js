@@ -44,7 +44,8 @@ window.SIM = {
   phraseOf,
   findingOf,
   life: (key) => loaded(() => lifeOf(key)),
-  trace: (url, time) => loaded(() => traceOrAlike(url, time)),
+  trace: (url, time) => loaded(() => traceOf(url, time)),
+  traceLink: (url, time) => loaded(() => traceOrAlike(url, time)),
   find: (url) => loaded(() => foundBy(traceOf(url, SIM.date, undefined, SIM.brought))),
   keyOfPath: (path) => loaded(() => keyOfPath(path)),
   sync: {

@@ -7,7 +7,7 @@ const MOST_STAND_INS = 2000;
 const stoodInFor = new Set();
 const standInList = element("ul", { tabindex: "0", "aria-label": say("banner.stand-in-list") });
 const standInPart = element("div", { id: "stand-ins", hidden: "" }, say("banner.stand-in-intro"), standInList);
-const standInCount = element("span", { class: "count" });
+const standInCount = element("span", { class: "stand-in-count" });
 
 /** @type {Sim["standIn"]} */
 function noteStandIn(asked, given) {
