@@ -129,7 +129,7 @@ export function inEachBrowser(title, define, { scripts = true, only = NAMES } = 
  * Waits until `condition` gives something true in the page, through any hand-overs on the way.
  * @template T, Argument
  * @param {Page | import("puppeteer-core").Frame} page
- * @param {(argument: Argument) => T} condition
+ * @param {((argument: Argument) => T) | string} condition A function, or its source.
  * @param {Argument} [argument]
  * @returns {Promise<NonNullable<Exclude<Awaited<T>, false>>>}
  */

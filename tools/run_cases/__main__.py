@@ -2,6 +2,8 @@
 
     run-cases --simarc PATH FILE.json...   import, then open from file://
     run-cases --live FILE.json...          check the cases themselves
+    run-cases --simarc PATH --build DIR FILE.json...
+                                           only import, for another browser to open
 
 The case format is described in tests/cases/README.md. Needs Chromium and the Python
 package `playwright`. No request ever leaves the browser.
@@ -13,6 +15,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from .archive import build_all
 from .browser import run
 from .cases import load_cases
 
@@ -38,6 +41,7 @@ def main() -> int:
         metavar="TEXT",
         help="run ids that contain TEXT; may be repeated",
     )
+    parser.add_argument("--build", type=Path, metavar="DIR", help="keep archives and cases.json")
     parser.add_argument("--chromium", type=program, default="chromium", metavar="PATH")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.json")
     args = parser.parse_args()
@@ -57,6 +61,9 @@ def main() -> int:
     if not cases:
         sys.exit("no cases to run")
 
+    if args.build:
+        build_all(args.simarc or sys.exit("--build needs --simarc"), cases, args.build.resolve())
+        return 0
     passed = run(cases, args.chromium, args.simarc)
     print(f"passed {passed}/{len(cases)}")
     return 0 if passed == len(cases) else 1

@@ -1,5 +1,6 @@
 """Has simarc make the archive of a case."""
 
+import json
 import os
 import re
 import subprocess
@@ -58,3 +59,13 @@ def build_archive(simarc: str, case: Case, work: Path) -> Path:
     check_portable(archive)
     # Readers get a copy somewhere else, so links must not depend on where it was made.
     return archive.rename(work / "usb drive") / located.relative_to(archive)
+
+
+def build_all(simarc: str, cases: list[Case], folder: Path) -> None:
+    """Make each case's archive, and a `cases.json` that says what to open and expect."""
+    listed = []
+    for case in cases:
+        (folder / case.id).mkdir(parents=True)
+        url = build_archive(simarc, case, folder / case.id).as_uri()
+        listed.append({"id": case.id, "url": url, "clicks": case.clicks, "expect": case.expect})
+    (folder / "cases.json").write_text(json.dumps(listed), encoding="utf-8")
