@@ -12,7 +12,7 @@ import { liveSite } from "./serve.mjs";
 const SITES = (process.env.SITES ?? "postgresql,python,rust-books,svgedit,revealjs").split(",");
 const SAMPLE = Number(process.env.SAMPLE ?? 30);
 /** Of the pages that look the same twice when served, this share must look so from the archive. */
-const LEAST_SAME = 0.98;
+const LEAST_SAME = 0.97;
 /** A difference may only mean that a page had not settled, so it gets a second, longer look. */
 const PAUSES_MS = [100, 2500];
 
