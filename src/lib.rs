@@ -21,6 +21,7 @@ mod import;
 mod language;
 mod monitor;
 mod mutex;
+mod plain_text;
 mod reconcile;
 mod redact;
 mod replay;
@@ -50,6 +51,7 @@ pub use import::{
     ImportReport, Migration, MigrationPlan, PurgeReport, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
+pub use plain_text::{printable_json, spell_controls};
 pub use search::{
     SearchEnding, SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, SearchedSite,
     Snippet,

@@ -10,6 +10,7 @@ mod destination;
 mod http;
 mod known;
 mod selection;
+mod spreadsheet;
 mod table;
 mod warc;
 mod warc_captures;
@@ -23,6 +24,7 @@ use crate::format::{Digest, Snapshot, SnapshotId, When, layout};
 use crate::monitor::Monitor;
 use crate::store::{Archive, Site};
 use destination::{Destination, Form};
+pub(crate) use spreadsheet::write_csv;
 pub use table::Table;
 pub(crate) use warc_record::write_warc_record;
 

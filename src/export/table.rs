@@ -12,8 +12,6 @@ use crate::history::{Caveat, Standing};
 use crate::language::Language;
 use crate::store::{Archive, Site};
 
-/// What a spreadsheet takes for the start of a formula. Excel reads the wide forms too.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const COLUMNS: [&str; 13] = [
     "site",
     "snapshot",
@@ -142,55 +140,7 @@ impl Archive {
 
 impl Table {
     /// Writes CSV for a spreadsheet. Text that could become a formula gets an apostrophe before it.
-    pub fn write_csv(&self, mut out: impl Write) -> io::Result<()> {
-        // Without the byte-order mark, Excel does not take the file for UTF-8.
-        write!(out, "\u{feff}{}\r\n", COLUMNS.join(","))?;
-        let mut builder = csv::WriterBuilder::new();
-        let mut csv = builder.terminator(csv::Terminator::CRLF).from_writer(out);
-        for row in &self.0 {
-            let cells = row.cells();
-            let cells = cells.iter().map(|cell| inert(cell));
-            csv.write_record(cells)
-                .map_err(|error| match error.into_kind() {
-                    csv::ErrorKind::Io(cause) => cause,
-                    other => io::Error::other(format!("{other:?}")),
-                })?;
-        }
-        csv.flush()
-    }
-}
-
-/// In many countries a spreadsheet splits CSV at semicolons, quoted or not. So a cell may also
-/// begin after one of those, or after a tab or a line break.
-fn inert(text: &str) -> String {
-    let pieces = text.split_inclusive([';', '\t', '\r', '\n']);
-    let is_formula = |piece: &str| {
-        piece
-            .trim_start_matches([' ', '"'])
-            .starts_with(FORMULA_STARTS)
-    };
-    pieces
-        .flat_map(|piece| [if is_formula(piece) { "'" } else { "" }, piece])
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_way_of_splitting_a_cell_gives_a_formula() {
-        for (text, cell) in [
-            ("=1+1", "'=1+1"),
-            (" @SUM(A1)", "' @SUM(A1)"),
-            ("\t-2", "\t'-2"),
-            ("Prices;=1+1;ok", "Prices;'=1+1;ok"),
-            (
-                "https://a.example/?a=-1;b=+2",
-                "https://a.example/?a=-1;b=+2",
-            ),
-        ] {
-            assert_eq!(inert(text), cell);
-        }
+    pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
+        super::write_csv(out, &COLUMNS, self.0.iter().map(Row::cells))
     }
 }

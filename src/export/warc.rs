@@ -270,7 +270,8 @@ fn capture<'a>(
             body: None,
         };
     }
-    if can_be_shared {
+    // Replay tools look an original up as a GET, so they would not find the answer to a POST.
+    if can_be_shared && key.parts().post.is_none() {
         let url = Arc::clone(url);
         originals.insert(body.sha256, Original { id, url, time });
     }

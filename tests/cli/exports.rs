@@ -333,3 +333,38 @@ fn a_warc_has_every_site_up_to_the_date_with_revisits_for_what_was_unchanged() {
     };
     assert_eq!(dates("new"), dates("archive")[..3]);
 }
+
+#[test]
+fn no_revisit_points_to_the_answer_to_a_post() {
+    let fixture = Fixture::new();
+    let url = "https://www.example.com/a";
+    let posted = b"POST /a HTTP/1.1\r\nContent-Length: 3\r\n\r\nq=1";
+    let crawl = Warc::new("2021-03-01")
+        .page("/", "<a href=b>Data</a>")
+        .record("request", &[("WARC-Target-URI", url)], posted)
+        .file("/a", "application/json", "[1]")
+        .file("/b", "application/json", "[1]");
+    fixture.import(&crawl, &[]);
+    fixture.ok(&["export", "--to", "all.warc"]);
+    let warc = std::fs::read_to_string(fixture.path("all.warc")).unwrap();
+    assert!(
+        warc.contains("Sim-Post-Digest") && !warc.contains("WARC-Refers-To"),
+        "{warc}"
+    );
+}
+
+#[test]
+fn control_characters_reach_neither_json_nor_csv() {
+    let fixture = Fixture::new();
+    let title = "Pay\u{9b}2J\u{202e}fdp.exe";
+    let page = format!("<meta charset=utf-8><title>{title}</title>");
+    fixture.import(&Warc::new("2021-03-01").page("/", &page), &[]);
+    for form in ["--json", "--csv"] {
+        let printed = fixture.ok(&["list", "--at", "2021-03", form]);
+        assert!(printed.contains("fdp.exe") && !printed.contains(['\u{9b}', '\u{202e}']));
+    }
+    assert_eq!(
+        fixture.json(&["list", "--at", "2021-03"])[0]["title"],
+        title
+    );
+}

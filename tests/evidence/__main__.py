@@ -53,9 +53,12 @@ def check_timestamp(folder: Path) -> None:
     os.environ["no_proxy"] = "127.0.0.1"
     output = succeed("".join(blocks("evidence.md", "sh", "bash")), folder)
     assert "Verification: OK" in output and "Time stamp: " in output, output
+    assert 'Good "simarc" signature for archivist@example.com' in output, output
     (folder / "seal.txt").write_text("0" * 64)
+    (signed,) = (block for block in blocks("evidence.md", "bash") if "-Y verify" in block)
+    assert shell(signed.splitlines()[0], folder).returncode != 0
     assert "Verification: FAILED" in shell(blocks("evidence.md", "bash")[-1], folder).stdout
-    print("A timestamp vouches for the seal, and for no other")
+    print("A signature and a timestamp vouch for the seal, and for no other")
 
 
 def check_readme(archive: Path, powershell: str | None) -> None:

@@ -62,8 +62,7 @@ impl Console {
         if !self.json {
             return self.line(text(row));
         }
-        serde_json::to_writer(&mut *self.out(), row)?;
-        writeln!(self.out())
+        writeln!(self.out(), "{}", simarc::printable_json(row)?)
     }
 
     /// Lists each kind of note with its count and first subjects.
@@ -119,9 +118,5 @@ pub fn tell(kind: &str, message: impl Display) {
 }
 
 fn printable(text: impl Display) -> String {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.to_string().replace(is_unsafe, "\u{fffd}")
+    simarc::spell_controls(&text.to_string(), |_| '\u{fffd}'.into())
 }
