@@ -337,7 +337,7 @@ fn a_warc_has_every_site_up_to_the_date_with_revisits_for_what_was_unchanged() {
 #[test]
 fn no_revisit_points_to_the_answer_to_a_post() {
     let fixture = Fixture::new();
-    let url = "https://www.example.com/a";
+    let url = "http://www.example.com/a";
     let posted = b"POST /a HTTP/1.1\r\nContent-Length: 3\r\n\r\nq=1";
     let crawl = Warc::new("2021-03-01")
         .page("/", "<a href=b>Data</a>")
@@ -359,8 +359,8 @@ fn control_characters_reach_neither_json_nor_csv() {
     let title = "Pay\u{9b}2J\u{202e}fdp.exe";
     let page = format!("<meta charset=utf-8><title>{title}</title>");
     fixture.import(&Warc::new("2021-03-01").page("/", &page), &[]);
-    for form in ["--json", "--csv"] {
-        let printed = fixture.ok(&["list", "--at", "2021-03", form]);
+    for command in [&["search", "exe", "--json"][..], &["list", "--csv"]] {
+        let printed = fixture.ok(command);
         assert!(printed.contains("fdp.exe") && !printed.contains(['\u{9b}', '\u{202e}']));
     }
     assert_eq!(
