@@ -363,8 +363,5 @@ fn control_characters_reach_neither_json_nor_csv() {
         let printed = fixture.ok(command);
         assert!(printed.contains("fdp.exe") && !printed.contains(['\u{9b}', '\u{202e}']));
     }
-    assert_eq!(
-        fixture.json(&["list", "--at", "2021-03"])[0]["title"],
-        title
-    );
+    assert_eq!(fixture.json(&["search", "exe"])[0]["title"], title);
 }
