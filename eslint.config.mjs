@@ -21,7 +21,7 @@ export default [
   },
   {
     // Archived text must stay text.
-    files: ["viewer-templates/{pages,search,sim}/*.js"],
+    files: ["viewer-templates/{check,pages,search,sim}/*.js"],
     rules: {
       "no-restricted-properties": [
         "error",

@@ -15,7 +15,7 @@ pub(crate) use host::Host;
 pub use host::SiteName;
 pub(crate) use key::{Hosts, Key, parse_typed_url, web_url};
 pub(crate) use likeness::{LIKENESS_RULES, Likeness, LikenessRules};
-pub(crate) use name::{Extension, is_litter};
+pub(crate) use name::{Extension, LITTER, Litter, is_litter};
 pub(crate) use names::{MOST_SLOTS, Names, fat_slots};
 pub(crate) use path::ArchivePath;
 pub(crate) use tag::Tag;

@@ -47,9 +47,17 @@ fn is_device(name: &str) -> bool {
     }
 }
 
-/// Whether an operating system leaves files of this name in folders that it shows or mounts.
-pub(crate) fn is_litter(name: &str) -> bool {
-    const LITTER: [&str; 20] = [
+/// The names that [`is_litter`] knows, which the check page is given too.
+#[derive(serde::Serialize)]
+pub(crate) struct Litter {
+    /// In any case of letters.
+    names: &'static [&'static str],
+    prefixes: &'static [&'static str],
+    suffixes: &'static [&'static str],
+}
+
+pub(crate) const LITTER: Litter = Litter {
+    names: &[
         ".AppleDouble",
         ".DS_Store",
         ".DocumentRevisions-V100",
@@ -70,15 +78,18 @@ pub(crate) fn is_litter(name: &str) -> bool {
         "ehthumbs.db",
         "lost+found",
         "__MACOSX",
-    ];
+    ],
     // The last two mark a document that Microsoft Office or LibreOffice has open.
-    const PREFIXES: [&str; 4] = ["._", ".Trash-", "~$", ".~lock."];
-    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        // Windows' mark on a download becomes a file when it is copied into WSL.
-        || name.ends_with(":Zone.Identifier")
-        || LITTER
-            .iter()
-            .any(|litter| name.eq_ignore_ascii_case(litter))
+    prefixes: &["._", ".Trash-", "~$", ".~lock."],
+    // Windows' mark on a download becomes a file when it is copied into WSL.
+    suffixes: &[":Zone.Identifier"],
+};
+
+/// Whether an operating system leaves files of this name in folders that it shows or mounts.
+pub(crate) fn is_litter(name: &str) -> bool {
+    LITTER.prefixes.iter().any(|own| name.starts_with(own))
+        || LITTER.suffixes.iter().any(|own| name.ends_with(own))
+        || (LITTER.names.iter()).any(|own| name.eq_ignore_ascii_case(own))
 }
 
 pub(super) fn is_portable(name: &str) -> bool {

@@ -29,12 +29,11 @@ use crate::spool::Spool;
 use crate::store::{
     Archive, Bundled, Bytes, Catalogue, Head, Site, SiteLock, remove_file, remove_tree,
 };
-use crate::viewer::language_of;
+use crate::viewer::{check_page, language_of};
 
 /// No site's folder can have this name.
 const ORIGINALS: &str = "_originals";
 const TABLE: &str = "files.csv";
-const CHECKSUMS: &str = "sha256.txt";
 const COPY_PIECE: u64 = 1 << 20;
 
 pub(super) fn write(
@@ -97,6 +96,8 @@ pub(super) fn write(
     root::refresh(&bundle)?;
     strip(folder, &exhibits)?;
     cover::write(folder, &exhibits, options, &archive.about()?, language)?;
+    let page = folder.join(layout::CHECK_PAGE);
+    fs::write(&page, check_page(language)?).writing(&page)?;
     let rows = exhibits
         .into_iter()
         .flat_map(|exhibit| exhibit.items)
@@ -267,6 +268,12 @@ fn strip(folder: &Path, exhibits: &[Exhibit]) -> Result<()> {
     remove_file(&folder.join(layout::README)).writing(folder)
 }
 
+/// The one hash that vouches for every file of the bundle in `folder`.
+pub(super) fn hash(folder: &Path) -> Result<Digest> {
+    let path = folder.join(layout::CHECKSUMS);
+    File::open(&path).and_then(Digest::of_stream).reading(&path)
+}
+
 /// The captured bytes are listed with the digests that the archive has for them.
 fn write_checksums(folder: &Path, table: &Table) -> Result<()> {
     let mut files = files_in(folder).reading(folder)?;
@@ -277,7 +284,7 @@ fn write_checksums(folder: &Path, table: &Table) -> Result<()> {
     });
     let mut digests: BTreeMap<String, Digest> = hashed.collect::<Result<_>>()?;
     digests.extend(table.0.iter().map(|row| (row.path.clone(), row.sha256)));
-    let path = folder.join(CHECKSUMS);
+    let path = folder.join(layout::CHECKSUMS);
     let mut file = BufWriter::new(File::create_new(&path).writing(&path)?);
     (digests
         .iter()

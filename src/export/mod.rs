@@ -60,6 +60,8 @@ pub struct ExportReport {
     pub open: PathBuf,
     /// Whether it is a WARC file, and so has every snapshot up to the date.
     pub is_history: bool,
+    /// The SHA-256 of a bundle's `sha256.txt`, which its check page asks for.
+    pub hash: Option<Digest>,
 }
 
 /// One site of an export.
@@ -122,12 +124,16 @@ impl Archive {
                 bundle::write(self, &dated, options, &destination.draft(), monitor)?
             }
         };
-        let open = destination.finish()?;
         let is_history = matches!(form, Form::Warc { .. });
+        let hash = (!is_history)
+            .then(|| bundle::hash(&destination.draft()))
+            .transpose()?;
+        let open = destination.finish()?;
         Ok(ExportReport {
             sites,
             open,
             is_history,
+            hash,
         })
     }
 }

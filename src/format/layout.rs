@@ -28,6 +28,10 @@ pub const VIEWER: &str = "_viewer";
 pub const START_PAGE: &str = "index.html";
 /// The derived guide in the archive's root.
 pub const README: &str = "README.txt";
+/// In the root of a drive or a bundle: the checksums of every other file.
+pub const CHECKSUMS: &str = "sha256.txt";
+/// In the root of a drive or a bundle: the page that checks it in a browser.
+pub const CHECK_PAGE: &str = "check.html";
 /// The derived script in the archive's root that names its sites.
 pub const SITE_LIST: &str = "_sites.js";
 /// The derived script that every stored page loads.

@@ -17,6 +17,7 @@
 
 mod assets;
 mod chart;
+mod check;
 mod life;
 mod listing;
 mod names;
@@ -28,6 +29,7 @@ mod templates;
 mod texts;
 mod timeline;
 
+pub(crate) use check::check_page;
 pub(crate) use root::root_files;
 pub(crate) use state::{is_current, language_of};
 pub(crate) use templates::{embedded, json, render, render_page};

@@ -72,6 +72,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "README.txt",
         "base.html",
         "bundled-report.html",
+        "check/page.html",
         "compare.html",
         "contents.html",
         "cover.html",

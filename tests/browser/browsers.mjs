@@ -15,6 +15,7 @@ import puppeteer from "puppeteer-core";
 /**
  * @typedef {object} Options
  * @property {boolean} [scripts] False turns scripts off in pages.
+ * @property {boolean} [dialogs] True gives Firefox a window, and so its real dialogs. It needs an X display.
  * @property {BrowserName[]} [only]
  */
 
@@ -26,8 +27,9 @@ const NAMES = /** @type {BrowserName[]} */ ((process.env.SIMARC_BROWSERS ?? "chr
  * @param {BrowserName} name
  * @param {number} proxy A port on this machine.
  * @param {boolean} scripts
+ * @param {boolean} dialogs
  */
-function launch(name, proxy, scripts) {
+function launch(name, proxy, scripts, dialogs) {
   const shared = { defaultViewport: { width: 1100, height: 800 }, timeout: 2 * PATIENCE_MS };
   if (name === "chromium") {
     const sandbox = process.getuid?.() === 0 || process.env.CI ? ["--no-sandbox"] : [];
@@ -40,6 +42,7 @@ function launch(name, proxy, scripts) {
   return puppeteer.launch({
     ...shared,
     browser: "firefox",
+    headless: !dialogs,
     executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr",
     extraPrefsFirefox: {
       // Puppeteer would let files read each other, which no reader's Firefox does.
@@ -91,7 +94,7 @@ function watch(page) {
  * @param {(test: (title: string, body: (page: Page) => Promise<unknown>) => void, name: BrowserName) => void} define
  * @param {Options} [options]
  */
-export function inEachBrowser(title, define, { scripts = true, only = NAMES } = {}) {
+export function inEachBrowser(title, define, { scripts = true, dialogs = false, only = NAMES } = {}) {
   for (const name of NAMES.filter((name) => only.includes(name))) {
     describe(`${title}, in ${name}`, () => {
       /** @type {import("puppeteer-core").Browser} */
@@ -100,7 +103,7 @@ export function inEachBrowser(title, define, { scripts = true, only = NAMES } = 
       let proxy;
       before(async () => {
         proxy = await deadEnd();
-        browser = await launch(name, /** @type {import("node:net").AddressInfo} */ (proxy.address()).port, scripts);
+        browser = await launch(name, /** @type {import("node:net").AddressInfo} */ (proxy.address()).port, scripts, dialogs);
       });
       after(async () => {
         await browser?.close();

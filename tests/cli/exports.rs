@@ -44,7 +44,7 @@ fn rows(csv: &[u8]) -> Vec<BTreeMap<String, String>> {
 #[test]
 fn a_bundle_is_one_date_and_nothing_later() {
     let fixture = three_months();
-    fixture.ok(&["export", "--at", "2020-02", "--to", "out"]);
+    let printed = fixture.ok(&["export", "--at", "2020-02", "--to", "out"]);
     let bundle = tree(&fixture.path("out"));
     let text = |name: &str| String::from_utf8_lossy(&bundle[name]).into_owned();
     for name in bundle.keys() {
@@ -62,6 +62,9 @@ fn a_bundle_is_one_date_and_nothing_later() {
         .map(|(name, bytes)| format!("{}  {name}\n", hex(bytes)))
         .collect();
     assert_eq!(text("sha256.txt"), lines);
+    let hash = format!("Hash for the cover letter: {}\n", hex(lines.as_bytes()));
+    assert!(printed.ends_with(&hash), "{printed}");
+    assert!(lines.contains("  check.html\n") && text("index.html").contains(r#""check.html""#));
 
     let (cover, table) = (text("index.html"), rows(&bundle["files.csv"]));
     assert_eq!(table.len(), 5);

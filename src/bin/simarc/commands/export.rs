@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use simarc::{ExportOptions, When};
+use simarc::{Digest, ExportOptions, ExportedSite, When};
 
 use crate::console::Console;
 
@@ -31,6 +31,14 @@ pub struct Args {
     site: Option<String>,
 }
 
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    site: &'a ExportedSite,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hash: Option<Digest>,
+}
+
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let mut options = ExportOptions::default();
     (options.at, options.only, options.site) = (args.at, args.only, args.site);
@@ -41,7 +49,8 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         return Ok(());
     }
     for site in &report.sites {
-        console.row(site, |site| {
+        let hash = report.hash;
+        console.row(&Row { site, hash }, |_| {
             let (name, date, count) = (&site.site, site.id.time(), site.count);
             let noun = if report.is_history {
                 "captures up to"
@@ -53,6 +62,9 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     }
     if !console.json {
         console.line(format!("Wrote {}", report.open.display()))?;
+        if let Some(hash) = report.hash {
+            console.line(format!("Hash for the cover letter: {hash}"))?;
+        }
     }
     Ok(())
 }
