@@ -44,7 +44,7 @@ def measure(bench: Bench) -> None:
         again = shutil.copytree(archive, bench.empty("again"), dirs_exist_ok=True)
         time("again", again, "import", first, "--date", "2025-10")
         time("second", archive, "import", second)
-        runs["verify"].append(bench.time_simarc(archive, "verify"))
+        runs["verify"].append(bench.time_simarc(archive, "verify", "--record-only"))
         site = archive / URL.partition("/")[0]
         lists = sorted(site.glob(".sim/*-sha256.txt"))
         runs["sha256sum"].append(bench.time("sha256sum", "--check", "--quiet", *lists, cwd=site))
@@ -61,5 +61,5 @@ def measure(bench: Bench) -> None:
     gain = took["one core"].seconds / took["first"].seconds
     report("All cores against `--jobs 1`", f"{gain:.2f} times as fast", "1.7")
     share = took["verify"].seconds / took["sha256sum"].seconds
-    report("`verify` against `sha256sum`", f"{share:.2f} of the time ({took['verify']})", "1")
+    report("`verify --record-only` against `sha256sum`", f"{share:.2f} of the time ({took['verify']})", "1")
     bench.report_lookups("`rust-docs`", archive, URL)

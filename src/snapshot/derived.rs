@@ -9,6 +9,7 @@ use crate::document;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Entry, Notes, SnapshotId, layout};
 use crate::history::EditCounts;
+use crate::language::Language;
 use crate::monitor::{Monitor, Stage};
 use crate::reconcile::parsable_kind;
 use crate::replay;
@@ -49,10 +50,11 @@ pub(super) fn follow(
     files: &Transaction<'_>,
     monitor: &dyn Monitor,
 ) -> Result<Findings> {
+    let language = viewer::language_of(&head.site)?;
     monitor.begin(Stage::Indexing, 1);
     let (saved, findings) = rayon::join(
         || head.save(files, seal),
-        || update(head, seal, changes, texts, files),
+        || update(head, seal, language, changes, texts, files),
     );
     monitor.advance(1);
     saved.and(findings)
@@ -62,6 +64,7 @@ pub(super) fn follow(
 fn update(
     head: &Head,
     seal: Digest,
+    language: Language,
     changes: &[Change],
     texts: &HashMap<Key, Spooled>,
     files: &Transaction<'_>,
@@ -90,7 +93,7 @@ fn update(
         snapshot,
         snapshots: &head.snapshots,
         seal,
-        language: viewer::language_of(&head.site)?,
+        language,
         catalogue: &head.catalogue,
         changes,
         bundled: head.bundled.as_ref(),
@@ -148,9 +151,27 @@ pub(crate) fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
             "{name} {loss}. From now on only `verify --seal` with that seal shows this"
         ));
     }
-    let mut notes = Notes::default();
     let files = Transaction::begin(lock)?;
     files.remove_all_derived()?;
+    let language = viewer::language_of(&site)?;
+    let (mut head, notes) = replay_record(&site, language, &files, monitor, || Ok(()))?;
+    if let Some(seal) = head.seal {
+        complete_graph(&mut head, monitor)?;
+        head.save(&files, seal)?;
+        files.commit()?;
+    }
+    Ok(notes)
+}
+
+/// Stages each snapshot's update in turn, in `files` that have no derived file to begin with.
+pub(super) fn replay_record(
+    site: &Site,
+    language: Language,
+    files: &Transaction<'_>,
+    monitor: &dyn Monitor,
+    mut after_each: impl FnMut() -> Result<()>,
+) -> Result<(Head, Notes)> {
+    let mut notes = Notes::default();
     let mut head = Head::empty(site.clone());
     monitor.begin(Stage::Indexing, site.ids().len() as u64);
     for snapshot in site.snapshots()? {
@@ -158,19 +179,15 @@ pub(crate) fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
         let mut changes: Vec<Change> = entries
             .map(|entry| Ok(head.change(entry?)))
             .collect::<Result<_>>()?;
-        Change::recall_departed(&mut changes, &site, snapshot.id)?;
+        Change::recall_departed(&mut changes, site, snapshot.id)?;
         let seal = site.seal(snapshot.id)?;
         (head.site, head.seal) = (site.up_to(&snapshot), Some(seal));
         head.snapshots.push(snapshot);
-        notes.merge(update(&head, seal, &changes, &HashMap::default(), &files)?.notes);
+        notes.merge(update(&head, seal, language, &changes, &HashMap::default(), files)?.notes);
+        after_each()?;
         monitor.advance(1);
     }
-    if let Some(seal) = head.seal {
-        complete_graph(&mut head, monitor)?;
-        head.save(&files, seal)?;
-        files.commit()?;
-    }
-    Ok(notes)
+    Ok((head, notes))
 }
 
 impl Archive {

@@ -18,8 +18,14 @@ use crate::format::{Digest, SnapshotId};
 /// The inventory's path from the site's folder. It does not list itself.
 pub(crate) const INVENTORY: &str = ".sim/cache/derived.txt";
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// The maker's mark, from `build.rs`. Builds with the same mark derive the same files from a record.
+pub(crate) const MAKER: &str = env!("SIMARC_MAKER");
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Inventory {
+    /// The mark of the release that made the files.
+    #[serde(default)]
+    pub maker: String,
     /// The site's newest snapshot when the files were made, and its seal.
     pub made_at: Option<(SnapshotId, Digest)>,
     /// The CRC-32 of each file, by path from the site's folder.

@@ -38,7 +38,7 @@ pub(crate) use changes::{Catalogue, FullCatalogue, Logs};
 pub(crate) use checksums::{Checksums, has_digest};
 pub(crate) use flush::{flush_folder, flush_tree, place_file, replace_file};
 pub(crate) use head::Head;
-pub(crate) use inventory::{INVENTORY, Inventory, has_crc};
+pub(crate) use inventory::{INVENTORY, Inventory, MAKER, has_crc};
 pub(crate) use link_graph::{Link, LinkGraph, Urls};
 pub(crate) use lock::{SiteLock, is_held, lock_root, missing_above, try_lock};
 pub(crate) use originals::{Originals, PreparedOriginal};

@@ -1,5 +1,6 @@
 //! Files that enter a site together or not at all.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::drive::{Drive, check_slots};
 use super::intent::{Intent, discard_staging};
-use super::inventory::{INVENTORY, Inventory, crc_of, encode_checked};
+use super::inventory::{INVENTORY, Inventory, MAKER, crc_of, encode_checked};
 use super::{SiteLock, if_found, names_in};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Error, Result};
@@ -135,6 +136,11 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// The CRC of each derived file that is staged, by its location.
+    pub fn staged_derived(&self) -> BTreeMap<String, u32> {
+        locked(&self.intent).derived.clone()
+    }
+
     pub fn remove_derived(&self, location: &str) {
         locked(&self.inventory).files.remove(location);
         let mut intent = locked(&self.intent);
@@ -190,6 +196,7 @@ impl<'a> Transaction<'a> {
 
     fn write_inventory(&self) -> Result<()> {
         let mut inventory = std::mem::take(&mut *locked(&self.inventory));
+        inventory.maker = MAKER.into();
         inventory.made_at = locked(&self.intent).sealed;
         if inventory.made_at.is_none() {
             let site = self.lock.site()?;

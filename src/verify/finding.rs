@@ -12,7 +12,7 @@ pub struct Finding {
     pub path: String,
     /// What kind of thing it is.
     pub problem: Problem,
-    /// Whether the record is damaged, or cannot be shown to be whole.
+    /// Whether the record is damaged or cannot be shown to be whole, or the viewer is altered.
     pub damage: bool,
     /// The rule of the format that applies.
     pub rule: &'static str,
@@ -71,7 +71,9 @@ pub enum Problem {
     IncompleteCopy,
     /// A snapshot is in a later version of the format.
     NewerFormat,
-    /// A derived file is missing, altered or out of date. This is not damage.
+    /// A file that a reader is shown is not what the record gives.
+    Altered,
+    /// A derived file is missing, out of date or from another release. This is not damage.
     Stale,
     /// An import is running or was interrupted. This is not damage.
     UnfinishedImport,
@@ -101,6 +103,7 @@ impl Problem {
             Self::EndedSeal => ("ended-seal", "A4", true),
             Self::IncompleteCopy => ("incomplete-copy", "L11", true),
             Self::NewerFormat => ("newer-format", "L7", true),
+            Self::Altered => ("altered", "L14", true),
             Self::Stale => ("stale", "L9", false),
             Self::UnfinishedImport => ("unfinished-import", "W5", false),
             Self::Litter => ("litter", "L10", false),

@@ -1,8 +1,8 @@
 //! Checks an archive against its seals, and repairs it from a copy.
 //!
 //! Nothing here trusts the archive to be readable: each fault becomes a [`Finding`], and the check
-//! goes on. Only a repair, or finishing an interrupted amendment, writes or takes a lock. So an
-//! archive on read-only media can be checked, and so can one that an import is adding to.
+//! goes on. Only a repair, or finishing an interrupted amendment, writes to the archive or
+//! locks it. So one on read-only media can be checked, and so can one that an import is adding to.
 
 mod amendments;
 mod chain;
@@ -14,6 +14,7 @@ mod logs;
 mod repair;
 mod repair_amendments;
 mod root;
+mod shown;
 mod survey;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +38,8 @@ pub struct VerifyOptions {
     pub seals: Vec<Digest>,
     /// Another copy of the archive, or of the site, to restore damaged files from first.
     pub repair_from: Option<PathBuf>,
+    /// Leave the viewer unchecked. To check it takes about as long as to make it.
+    pub record_only: bool,
 }
 
 /// What [`verify`] found.
@@ -59,12 +62,14 @@ pub struct CheckedSite {
     pub seals: Vec<(SnapshotId, Digest)>,
     /// How many files the checksum lists name.
     pub files: u64,
-    /// Whether the site's record is free of damage.
+    /// Whether the site is free of damage.
     pub is_intact: bool,
+    /// Whether all that a reader is shown of it was found to be what the record gives.
+    pub is_viewer_vouched_for: bool,
 }
 
 impl VerifyReport {
-    /// Whether the record is whole and unaltered. Litter and stale derived files do not count.
+    /// Whether nothing is damaged or altered. Litter and stale derived files do not count.
     pub fn is_intact(&self) -> bool {
         !self.findings.iter().any(|finding| finding.damage)
     }
@@ -95,12 +100,16 @@ pub fn verify(
             }
             None => Vec::new(),
         };
-        let chain = check_settled(site, &mut findings, monitor);
+        let chain = check_settled(site, options, &mut findings, monitor);
+        let casts_doubt = |own: &Finding| {
+            own.damage || survey::is_shown(&own.path) && own.problem == Problem::Stale
+        };
         report.sites.push(CheckedSite {
             name: site.name.clone(),
             seals: chain.seals().collect(),
             files: chain.listed().count() as u64,
             is_intact: !findings.iter().any(|finding| finding.damage),
+            is_viewer_vouched_for: !options.record_only && !findings.iter().any(casts_doubt),
         });
         quoted.extend(chain.carried_seals());
         for mut finding in findings {
@@ -109,9 +118,16 @@ pub fn verify(
         }
     }
     report.findings.extend(root.findings.clone());
-    // What the root's files should say of a damaged site is not known.
-    if options.site.is_none() && report.is_intact() {
-        report.findings.extend(derived::check_root(path));
+    let is_lone_site = root.sites.iter().any(|site| site.prefix.is_empty());
+    if !options.record_only && !is_lone_site {
+        // What the root's files should say of a damaged site is not known.
+        let is_known =
+            (report.findings.iter()).all(|own| !own.damage || own.problem == Problem::Altered);
+        let of_root = is_known.then(|| shown::check_root(path, options.site.is_some()));
+        for site in &mut report.sites {
+            site.is_viewer_vouched_for &= of_root.as_ref().is_some_and(Vec::is_empty);
+        }
+        report.findings.extend(of_root.into_iter().flatten());
     }
     for seal in &options.seals {
         let mut seals = report.sites.iter().flat_map(|site| &site.seals);
@@ -129,7 +145,12 @@ pub fn verify(
 }
 
 /// Checks a site while no amendment moves its files, and again if one came between.
-fn check_settled(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
+fn check_settled(
+    site: &SiteFolder,
+    options: &VerifyOptions,
+    findings: &mut Vec<Finding>,
+    monitor: &dyn Monitor,
+) -> Chain {
     let (earlier, amended) = (findings.len(), || count_amendments(&site.path).ok());
     loop {
         let before = amended();
@@ -140,7 +161,7 @@ fn check_settled(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn M
             findings.push(Finding::new(layout::STAGING, Problem::Unreadable, cause).citing("A7"));
             return Chain::default();
         }
-        let chain = check_site(site, findings, monitor);
+        let chain = check_site(site, options, findings, monitor);
         if amended() == before {
             return chain;
         }
@@ -149,7 +170,12 @@ fn check_settled(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn M
 }
 
 /// Adds findings whose paths are from the site's folder.
-fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Monitor) -> Chain {
+fn check_site(
+    site: &SiteFolder,
+    options: &VerifyOptions,
+    findings: &mut Vec<Finding>,
+    monitor: &dyn Monitor,
+) -> Chain {
     let survey = Survey::take(&site.path, findings);
     if !site.path.join(layout::METADATA).is_dir() {
         let detail = "this copy lacks its hidden folder, so nothing in it can be checked. \
@@ -167,19 +193,15 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
     let Some(chain) = Chain::read(&survey, findings) else {
         return Chain::default();
     };
-    let ((of_files, of_derived), of_logs) = rayon::join(
-        || {
-            (
-                files::check(&survey, &chain, monitor),
-                derived::check(&survey, &chain),
-            )
-        },
+    let (of_files, of_logs) = rayon::join(
+        || files::check(&survey, &chain, monitor),
         || logs::check(&survey, &chain),
     );
     // What an edited log says is no further news.
     let is_news = |finding: &Finding| of_files.iter().all(|known| known.path != finding.path);
     findings.extend(of_logs.into_iter().filter(is_news));
-    findings.extend(of_files.into_iter().chain(of_derived));
+    findings.extend(of_files);
+    findings.extend(derived::check_newest_seal(&survey, &chain));
     findings.extend(amendments::check(&site.path, &chain));
     // Other damage would be found again here, under another name.
     if site.path.join(layout::AMENDMENTS).exists() && !findings.iter().any(|own| own.damage) {
@@ -195,6 +217,13 @@ fn check_site(site: &SiteFolder, findings: &mut Vec<Finding>, monitor: &dyn Moni
     {
         let detail = format!("this is the record of {name}, in a folder of another name");
         findings.push(Finding::new(location, Problem::Swapped, detail).citing("M1"));
+    }
+    if !options.record_only {
+        findings.extend(derived::check_caches(&survey));
+        // A damaged record gives nothing to compare with, but a stray file does not spoil it.
+        if (findings.iter()).all(|own| !own.damage || own.problem == Problem::Added) {
+            findings.extend(shown::check(site, &survey, monitor));
+        }
     }
     chain
 }

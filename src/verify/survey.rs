@@ -119,10 +119,14 @@ pub(super) fn snapshot_of(location: &str) -> Option<SnapshotId> {
 }
 
 pub(super) fn is_derived(location: &str) -> bool {
-    let is_under = |top: &&str| {
-        (location.strip_prefix(top)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    [layout::VIEWER, layout::CACHE, layout::START_PAGE]
-        .iter()
-        .any(is_under)
+    is_shown(location) || is_under(location, layout::CACHE)
+}
+
+/// Whether it is a derived file that a reader's browser may load.
+pub(super) fn is_shown(location: &str) -> bool {
+    is_under(location, layout::VIEWER) || is_under(location, layout::START_PAGE)
+}
+
+fn is_under(location: &str, top: &str) -> bool {
+    (location.strip_prefix(top)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

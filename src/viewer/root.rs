@@ -8,10 +8,10 @@ use super::assets::STYLESHEET;
 use super::templates::{json, render};
 use crate::address::{Hosts, SiteName};
 use crate::error::Result;
-use crate::format::{SnapshotId, layout};
+use crate::format::{Digest, SnapshotId, layout};
 use crate::history::worded_suspicion;
 use crate::language::Language;
-use crate::store::{Archive, Site};
+use crate::store::{Archive, MAKER, Site};
 
 #[derive(Serialize)]
 struct Neighbour<'a> {
@@ -58,7 +58,17 @@ const FIXED_FILES: &[(&str, &str)] = &[
     (".sim/viewer.md", include_str!("../../spec/viewer.md")),
 ];
 
-/// The name and content of each derived file in the archive's root.
+/// Says, in a line for each of the root's files, a digest of what it was made from and by. A file
+/// that differs from what the record gives is altered if its line is up to date, and else only old.
+pub(crate) const ROOT_ORIGINS: &str = ".sim/origins.txt";
+
+/// The files in an archive's root that a reader may open.
+pub(crate) fn root_names() -> impl Iterator<Item = &'static str> {
+    let made = [layout::README, layout::SITE_LIST, layout::START_PAGE];
+    FIXED_FILES.iter().map(|(name, _)| *name).chain(made)
+}
+
+/// The name and content of each derived file in the archive's root, in the order of writing.
 pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>)>> {
     let (sites, language) = (archive.sites()?, archive.language()?);
     let rows: Vec<Row<'_>> = sites
@@ -73,7 +83,17 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
         .iter()
         .find(has_search)
         .map(|site| site.name().as_str());
-    let about = Serde(archive.about()?);
+    let about = archive.about()?;
+    let origin = |name: &str| {
+        let sources = match name {
+            layout::START_PAGE => json(&(&about, searchable, &rows)),
+            layout::SITE_LIST => json(&neighbours),
+            _ => language.code().to_owned(),
+        };
+        format!("{} {name}\n", Digest::of(format!("{MAKER} {sources}")))
+    };
+    let origins: String = root_names().map(origin).collect();
+    let about = Serde(about);
     let page = render(
         language,
         "root.html",
@@ -84,6 +104,7 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
         (layout::README, &*readme),
         (layout::SITE_LIST, &*list),
         (layout::START_PAGE, &*page),
+        (ROOT_ORIGINS, &*origins),
     ];
     let files = FIXED_FILES.iter().copied().chain(made);
     Ok(files.map(|(name, text)| (name, text.into())).collect())

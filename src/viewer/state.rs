@@ -1,6 +1,7 @@
 //! What one update leaves for the next, so that none has to read the record or the older pages.
 
 use std::fs;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,17 +10,16 @@ use super::shards::{Range, Shards};
 use super::templates::json;
 use super::timeline::Summary;
 use crate::error::{Error, Result};
-use crate::format::SnapshotId;
+use crate::format::{SnapshotId, layout};
 use crate::language::Language;
-use crate::store::{Site, Update};
+use crate::store::{MAKER, Site, Update};
 
 const LOCATION: &str = "_viewer/state.json";
-/// Raise this when an update can no longer build on the files that an older one left.
-const VERSION: u32 = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ViewerState {
-    version: u32,
+    /// An update builds only on what its own release made, so that no viewer mixes two.
+    maker: String,
     language: String,
     pub shards: Shards,
     /// One for each snapshot, oldest first.
@@ -41,7 +41,7 @@ impl ViewerState {
     }
 
     pub fn write(mut self, update: &Update<'_>) -> Result<()> {
-        self.version = VERSION;
+        self.maker = MAKER.into();
         self.language = update.language.code().into();
         (update.files).write_derived(LOCATION, json(&self).as_bytes())
     }
@@ -49,25 +49,36 @@ impl ViewerState {
     fn parse(content: &[u8], ids: &[SnapshotId], language: Language) -> Option<Self> {
         let state: Self = serde_json::from_slice(content).ok()?;
         let covered = state.summaries.iter().map(|summary| &summary.id);
-        (state.version == VERSION && state.language == language.code() && covered.eq(ids))
+        (state.maker == MAKER && state.language == language.code() && covered.eq(ids))
             .then_some(state)
     }
 }
 
 /// The archive's language. A site that was copied out of its archive keeps the one that it has.
 pub(crate) fn language_of(site: &Site) -> Result<Language> {
-    let present = || {
-        let content = fs::read(site.folder().join(LOCATION)).ok()?;
-        Language::named(
-            &serde_json::from_slice::<ViewerState>(&content)
-                .ok()?
-                .language,
-        )
+    let language = (site.archive_language()?).or_else(|| language_in(site.folder()));
+    Ok(language.unwrap_or(Language::ENGLISH))
+}
+
+/// The language that the viewer in a site's folder was made in.
+pub(crate) fn language_in(site: &Path) -> Option<Language> {
+    let of_start_page = || {
+        let page = fs::read_to_string(site.join(layout::START_PAGE)).ok()?;
+        Language::named(page.split_once("<html lang=\"")?.1.split_once('"')?.0)
     };
-    Ok(site
-        .archive_language()?
-        .or_else(present)
-        .unwrap_or(Language::ENGLISH))
+    (stated(site, "language").and_then(|code| Language::named(&code))).or_else(of_start_page)
+}
+
+/// Whether the viewer in a site's folder says that this release made it.
+pub(crate) fn is_ours(site: &Path) -> bool {
+    stated(site, "maker").is_some_and(|maker| maker == MAKER)
+}
+
+/// One member of the state, whichever release wrote it.
+fn stated(site: &Path, member: &str) -> Option<String> {
+    let content = fs::read(site.join(LOCATION)).ok()?;
+    let state: serde_json::Value = serde_json::from_slice(&content).ok()?;
+    Some(state[member].as_str()?.to_owned())
 }
 
 /// Whether the viewer covers all of the site's snapshots, so that an update can build on it.

@@ -190,17 +190,14 @@ fn litter_and_stale_derived_files_are_not_damage() {
         ".DS_Store",
         &format!("{FIRST}/._logo.png"),
         ".sim/Thumbs.db",
-        "_viewer/old.html",
     ] {
         fixture.write(&format!("archive/{SITE}/{name}"), "x");
     }
     fixture.write("archive/System Volume Information/x", "x");
     fixture.write("archive/seal.tsr", "x");
     fs::write(fixture.in_site(".sim/cache/links.bin"), "x").unwrap();
-    fixture.write("archive/README.txt", "There is no need to check anything");
     fs::remove_file(fixture.path("archive/index.html")).unwrap();
     let expected = [
-        "stale README.txt",
         "litter System Volume Information",
         "stale index.html",
         "foreign seal.tsr",
@@ -208,7 +205,6 @@ fn litter_and_stale_derived_files_are_not_damage() {
         "litter .sim/Thumbs.db",
         "stale .sim/cache/links.bin",
         &format!("litter {FIRST}/._logo.png"),
-        "stale _viewer/old.html",
     ];
     assert_eq!(
         verify(&fixture, &[]),

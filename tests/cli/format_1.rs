@@ -76,8 +76,11 @@ fn assert_answers(archive: &Path) {
 fn assert_sound(fixture: &Fixture) {
     let seals = SEALS.lines().flat_map(|line| ["--seal", line]);
     let mut findings = fixture.json(&Vec::from_iter(["verify"].into_iter().chain(seals)));
-    // Each release has its own guide and start page.
-    findings.retain(|it| it["problem"] != "stale" || it["path"].to_string().contains("example"));
+    // Each release has its own viewer, guide and start page.
+    findings.retain(|it| {
+        let is_of_site = it["path"].to_string().contains("example");
+        it["problem"] != "stale" || is_of_site && !it["detail"].to_string().contains("release")
+    });
     assert!(findings.is_empty(), "{findings:?}");
     assert_same_tree(
         &record(frozen("v1")),

@@ -3,6 +3,7 @@
 mod fixture;
 mod warc;
 
+mod altered_viewer;
 mod amended_damage;
 mod amending;
 mod bad_input;

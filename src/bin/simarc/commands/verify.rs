@@ -4,17 +4,18 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use simarc::{Digest, Finding, Problem, VerifyOptions, VerifyReport};
+use simarc::{Digest, Finding, Monitor, Problem, VerifyOptions, VerifyReport};
 
 use crate::console::Console;
 
 /// Of findings that are not damage, this many of a kind are named.
 const HARMLESS_SHOWN: usize = 5;
 
-/// Check that no file was edited, lost, added or swapped
+/// Check that no file was edited, lost, added or swapped, and that the viewer shows the record
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-The exit status is 1 if anything is damaged. Litter and stale viewer files are not damage.
+The exit status is 1 if anything is damaged, or if the viewer is not what the record gives.
+A viewer that is old or from another release is not damage, but is not vouched for.
 
 Examples:
   simarc verify --archive /media/usb/archive
@@ -28,6 +29,10 @@ pub struct Args {
     /// First restore damaged files from another copy, where its hashes match
     #[arg(long, value_name = "COPY")]
     repair_from: Option<PathBuf>,
+
+    /// Check the record alone and not the viewer, which is much quicker
+    #[arg(long)]
+    record_only: bool,
 
     /// Only this site
     #[arg(long, value_name = "HOST")]
@@ -44,18 +49,24 @@ fn typed_seal(text: &str) -> simarc::Result<Digest> {
 pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     let mut options = VerifyOptions::default();
     (options.site, options.seals, options.repair_from) = (args.site, args.seals, args.repair_from);
+    options.record_only = args.record_only;
     let report = simarc::verify(&console.archive, &options, &console.progress())?;
     let printed = print(&report, &options, console).and_then(|()| console.flush());
     if report.is_intact() {
+        let is_vouched_for = report.sites.iter().all(|site| site.is_viewer_vouched_for);
+        if console.quiet && !options.record_only && !is_vouched_for {
+            let warning = "could not vouch for the viewer. `simarc reindex` remakes it";
+            console.progress().warn(warning);
+        }
         return Ok(printed.map(|()| ExitCode::SUCCESS)?);
     }
     // Not even a closed pipe may turn damage into success.
-    let count = report
-        .findings
-        .iter()
-        .filter(|finding| finding.damage)
-        .count();
+    let damage = || report.findings.iter().filter(|finding| finding.damage);
+    let count = damage().count();
     let cure = match options.repair_from {
+        _ if damage().all(|finding| finding.problem == Problem::Altered) => {
+            "The record is intact, and `simarc reindex` remakes the viewer from it"
+        }
         None => "If you have another copy, --repair-from restores files from it",
         Some(_) => "The other copy could not mend these. Added files must be moved out by hand",
     };
@@ -96,13 +107,22 @@ fn print(report: &VerifyReport, options: &VerifyOptions, console: &Console) -> i
             ))?;
         }
     }
-    print_sites(report, &options.seals, console)
+    print_sites(report, options, console)
 }
 
-fn print_sites(report: &VerifyReport, asked: &[Digest], console: &Console) -> io::Result<()> {
+fn print_sites(
+    report: &VerifyReport,
+    options: &VerifyOptions,
+    console: &Console,
+) -> io::Result<()> {
     for site in &report.sites {
         let (name, count, files) = (&site.name, site.seals.len(), site.files);
-        let verdict = if site.is_intact { "intact" } else { "DAMAGED" };
+        let verdict = match (site.is_intact, site.is_viewer_vouched_for) {
+            (false, _) => "DAMAGED",
+            (true, true) => "intact",
+            (true, false) if options.record_only => "record intact (viewer not checked)",
+            (true, false) => "record intact (could not vouch for the viewer)",
+        };
         let snapshots = if count == 1 { "snapshot" } else { "snapshots" };
         console.line(format!(
             "{name}: {verdict}, {count} {snapshots}, {files} files"
@@ -111,7 +131,7 @@ fn print_sites(report: &VerifyReport, asked: &[Digest], console: &Console) -> io
             console.line(format!("  seal of {}: {seal}", id.time()))?;
         }
         for (index, (id, seal)) in site.seals.iter().enumerate() {
-            if asked.contains(seal) {
+            if options.seals.contains(seal) {
                 let reach = match count - index - 1 {
                     0 => "It covers every snapshot".to_owned(),
                     later => format!("It does not cover the {later} after that"),

@@ -1,0 +1,53 @@
+//! Makes a site's viewer again in a scratch folder, to learn what the record gives.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+
+use rayon::prelude::*;
+
+use super::derived::replay_record;
+use crate::error::{AtPath, Result};
+use crate::format::Digest;
+use crate::language::Language;
+use crate::monitor::Monitor;
+use crate::store::{Site, SiteLock, Transaction};
+
+/// The digests of a viewer's files, by path from the site's folder.
+#[derive(Default)]
+pub(crate) struct Rederived {
+    /// After the newest snapshot.
+    pub current: BTreeMap<String, Digest>,
+    /// After any snapshot.
+    pub ever: BTreeSet<(String, Digest)>,
+}
+
+/// Writes nothing to the site, and reads none of its viewer.
+pub(crate) fn rederive(
+    site: &Site,
+    language: Language,
+    monitor: &dyn Monitor,
+) -> Result<Rederived> {
+    let scratch = tempfile::Builder::new().prefix("simarc-").tempdir();
+    let scratch = scratch.writing(&std::env::temp_dir())?;
+    let lock = SiteLock::take_folder(scratch.path().join("site"), site.name())?;
+    let files = Transaction::begin(&lock)?;
+    let (mut made, mut before) = (Rederived::default(), BTreeMap::new());
+    replay_record(site, language, &files, monitor, || {
+        let now = files.staged_derived();
+        let changed =
+            (now.par_iter()).filter(|(location, crc)| before.get(*location) != Some(*crc));
+        let digests = changed.map(|(location, _)| {
+            let path = files.staging().join(location);
+            let digest = File::open(&path).and_then(Digest::of_stream);
+            Ok((location.clone(), digest.reading(&path)?))
+        });
+        let digests: Vec<_> = digests.collect::<Result<_>>()?;
+        made.ever.extend(digests.iter().cloned());
+        made.current.extend(digests);
+        made.current
+            .retain(|location, _| now.contains_key(location));
+        before = now;
+        Ok(())
+    })?;
+    Ok(made)
+}
