@@ -10,6 +10,7 @@ use crate::error::{AtPath, Result};
 use crate::format::Digest;
 use crate::language::Language;
 use crate::monitor::Monitor;
+use crate::spool::spool_error;
 use crate::store::{Site, SiteLock, Transaction};
 
 /// The digests of a viewer's files, by path from the site's folder.
@@ -19,6 +20,8 @@ pub(crate) struct Rederived {
     pub current: BTreeMap<String, Digest>,
     /// After any snapshot.
     pub ever: BTreeSet<(String, Digest)>,
+    /// As [`Head::false_catalogue`](crate::store::Head::false_catalogue).
+    pub false_catalogue: Option<String>,
 }
 
 /// Writes nothing to the site, and reads none of its viewer.
@@ -28,11 +31,11 @@ pub(crate) fn rederive(
     monitor: &dyn Monitor,
 ) -> Result<Rederived> {
     let scratch = tempfile::Builder::new().prefix("simarc-").tempdir();
-    let scratch = scratch.writing(&std::env::temp_dir())?;
+    let scratch = scratch.map_err(spool_error)?;
     let lock = SiteLock::take_folder(scratch.path().join("site"), site.name())?;
     let files = Transaction::begin(&lock)?;
     let (mut made, mut before) = (Rederived::default(), BTreeMap::new());
-    replay_record(site, language, &files, monitor, || {
+    let (head, _) = replay_record(site, language, &files, monitor, || {
         let now = files.staged_derived();
         let changed =
             (now.par_iter()).filter(|(location, crc)| before.get(*location) != Some(*crc));
@@ -49,5 +52,6 @@ pub(crate) fn rederive(
         before = now;
         Ok(())
     })?;
+    made.false_catalogue = head.false_catalogue();
     Ok(made)
 }

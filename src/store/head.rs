@@ -1,7 +1,7 @@
 //! All that the next import needs to know about a site's past.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{self, Write};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::address::{ArchivePath, Key, Names};
 use crate::error::Result;
 use crate::format::{
     Answer, Body, Digest, Entry, Headers, MediaType, Place, RecordedDigest, Settings, Snapshot,
-    SnapshotId,
+    SnapshotId, layout,
 };
 
 const CATALOGUE_CACHE: &str = "catalogue.bin";
@@ -93,13 +93,10 @@ impl Head {
     }
 
     pub fn save(&self, transaction: &Transaction<'_>, seal: Digest) -> Result<()> {
-        let (catalogue, past, names) = (&self.catalogue, &self.past, &self.names);
+        let (past, names) = (&self.past, &self.names);
         let save_catalogue = || {
             cache::write(transaction, CATALOGUE_CACHE, seal, |file| {
-                catalogue.values().try_for_each(|entry| {
-                    serde_json::to_writer(&mut *file, entry)?;
-                    file.write_all(b"\n")
-                })
+                self.write_catalogue(file)
             })
         };
         let save_past = || {
@@ -112,6 +109,21 @@ impl Head {
             || self.graph.save(transaction, seal),
         );
         first.and(second)
+    }
+
+    fn write_catalogue(&self, out: &mut impl Write) -> io::Result<()> {
+        self.catalogue.values().try_for_each(|entry| {
+            serde_json::to_writer(&mut *out, entry)?;
+            out.write_all(b"\n")
+        })
+    }
+
+    /// The location of the cached catalogue, if look-ups would believe it and it is not this one.
+    pub fn false_catalogue(&self) -> Option<String> {
+        let cached = cache::read(&self.site, CATALOGUE_CACHE, self.seal?)?;
+        let mut own = Vec::with_capacity(cached.len());
+        (self.write_catalogue(&mut own).is_err() || own != cached)
+            .then(|| format!("{}/{CATALOGUE_CACHE}", layout::CACHE))
     }
 
     /// Takes in one line of a change log.

@@ -9,6 +9,7 @@ use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{SnapshotId, layout};
 use crate::store::{Archive, Site, snapshot_ids};
+use crate::viewer::has_check_page;
 
 pub(super) struct Root {
     pub sites: Vec<SiteFolder>,
@@ -73,14 +74,22 @@ impl Root {
     fn archive(root: &Path) -> Result<Self> {
         // Read first, so that it cannot name a site that an import adds meanwhile.
         let start_page = fs::read(root.join(layout::START_PAGE)).unwrap_or_default();
-        let own = [layout::START_PAGE, layout::README, layout::METADATA];
+        let mut own = vec![
+            layout::START_PAGE,
+            layout::README,
+            layout::METADATA,
+            layout::SITE_LIST,
+        ];
+        if has_check_page(root) {
+            own.extend([layout::CHECKSUMS, layout::CHECK_PAGE]);
+        }
         let (mut sites, mut findings) = (Vec::new(), Vec::new());
         for entry in fs::read_dir(root).reading(root)? {
             let entry = entry.reading(root)?;
             let (name, path) = (entry.file_name().display().to_string(), entry.path());
             if is_litter(&name) {
                 findings.push(Finding::new(name, Problem::Litter, super::survey::LITTER));
-            } else if own.contains(&&*name) || name == layout::SITE_LIST {
+            } else if own.contains(&&*name) {
                 continue;
             } else if is_site(&path) || path.join(layout::LOCK).exists() {
                 let prefix = format!("{name}/");

@@ -98,7 +98,11 @@ fn compare(site: &SiteFolder, survey: &Survey<'_>, monitor: &dyn Monitor) -> Res
     let site = super::open(site)?;
     let due_language = viewer::language_of(&site)?;
     let language = viewer::language_in(survey.folder).unwrap_or(due_language);
-    let Rederived { current, ever } = rederive(&site, language, monitor)?;
+    let Rederived {
+        current,
+        ever,
+        false_catalogue,
+    } = rederive(&site, language, monitor)?;
 
     let absent = (current.keys()).filter(|location| !found.contains_key(location.as_str()));
     let mut findings = Vec::from_iter(absent.map(|location| stale(location, "it is missing")));
@@ -122,6 +126,8 @@ fn compare(site: &SiteFolder, survey: &Survey<'_>, monitor: &dyn Monitor) -> Res
             }
         }
     }
+    // Lists and exports are made from it.
+    findings.extend(false_catalogue.map(|location| altered(&location, NOT_FROM_RECORD)));
     let made_for = inventory.and_then(|own| own.made_at).map(|(id, _)| id);
     if let Some(id) = made_for.filter(|id| Some(id) < site.ids().last()) {
         findings.retain(|finding| finding.damage);

@@ -30,7 +30,7 @@ mod texts;
 mod timeline;
 
 pub(crate) use check::check_page;
-pub(crate) use root::{ROOT_ORIGINS, root_files, root_names};
+pub(crate) use root::{ROOT_ORIGINS, has_check_page, root_files, root_names};
 pub(crate) use state::{is_current, is_ours, language_in, language_of};
 pub(crate) use templates::{embedded, json, render, render_page};
 

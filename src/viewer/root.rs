@@ -1,10 +1,13 @@
 //! The archive's start page, and the list by which one site's resolver finds another.
 
+use std::path::Path;
+
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::assets::STYLESHEET;
+use super::check::check_page;
 use super::templates::{json, render};
 use crate::address::{Hosts, SiteName};
 use crate::error::Result;
@@ -64,8 +67,20 @@ pub(crate) const ROOT_ORIGINS: &str = ".sim/origins.txt";
 
 /// The files in an archive's root that a reader may open.
 pub(crate) fn root_names() -> impl Iterator<Item = &'static str> {
-    let made = [layout::README, layout::SITE_LIST, layout::START_PAGE];
+    let made = [
+        layout::README,
+        layout::SITE_LIST,
+        layout::START_PAGE,
+        layout::CHECK_PAGE,
+    ];
     FIXED_FILES.iter().map(|(name, _)| *name).chain(made)
+}
+
+/// Whether the archive is a copy that was made to be handed over, with a manifest and a check page.
+pub(crate) fn has_check_page(root: &Path) -> bool {
+    [layout::CHECKSUMS, layout::CHECK_PAGE]
+        .iter()
+        .all(|name| root.join(name).exists())
 }
 
 /// The name and content of each derived file in the archive's root, in the order of writing.
@@ -104,8 +119,12 @@ pub(crate) fn root_files(archive: &Archive) -> Result<Vec<(&'static str, Vec<u8>
         (layout::README, &*readme),
         (layout::SITE_LIST, &*list),
         (layout::START_PAGE, &*page),
-        (ROOT_ORIGINS, &*origins),
     ];
-    let files = FIXED_FILES.iter().copied().chain(made);
+    let check = has_check_page(archive.root())
+        .then(|| check_page(language))
+        .transpose()?;
+    let files = (FIXED_FILES.iter().copied().chain(made))
+        .chain(check.as_deref().map(|page| (layout::CHECK_PAGE, page)))
+        .chain([(ROOT_ORIGINS, &*origins)]);
     Ok(files.map(|(name, text)| (name, text.into())).collect())
 }

@@ -123,3 +123,27 @@ fn another_releases_viewer_is_not_vouched_for_until_an_import_remakes_it() {
     fixture.import(&Warc::new("2024-01-15").page("/", "New"), &[]);
     assert!(fixture.ok(&["verify"]).contains(": intact"));
 }
+
+#[test]
+fn a_forged_catalogue_is_altered_because_exports_are_made_from_it() {
+    let (fixture, location) = (archive(), ".sim/cache/catalogue.bin");
+    let cache = fs::read(fixture.in_site(location)).unwrap();
+    let stamp = cache.split_inclusive(|byte| *byte == b'\n').next().unwrap();
+    let mut crc = flate2::Crc::new();
+    crc.update(stamp);
+    let emptied = [stamp, &crc.sum().to_le_bytes()].concat();
+    fs::write(fixture.in_site(location), emptied).unwrap();
+    assert_eq!(altered(&fixture), [format!("{SITE}/{location}")]);
+    assert_cured_by_reindex(&fixture);
+}
+
+#[test]
+fn the_check_page_beside_a_manifest_is_compared() {
+    let fixture = archive();
+    fixture.write("archive/check.html", "All is well");
+    assert_eq!(fixture.json(&["verify"])[0]["problem"], "foreign");
+    fixture.write("archive/sha256.txt", "");
+    assert_eq!(altered(&fixture), ["check.html"]);
+    assert_cured_by_reindex(&fixture);
+    assert_eq!(fixture.json(&["verify"]), [Value::Null; 0]);
+}

@@ -184,7 +184,7 @@ fn an_import_remakes_shards_of_an_earlier_shape() {
         assert!(content.contains(from));
         fs::write(old.in_site(file), content.replace(from, to)).unwrap();
     };
-    alter("_viewer/state.json", r#""version":5"#, r#""version":1"#);
+    alter("_viewer/state.json", r#""maker":""#, r#""maker":"0"#);
     alter(
         "_viewer/urls/1.js",
         r#""standing":{"doubt":{"code":"answered","status":503}}"#,

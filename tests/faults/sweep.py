@@ -120,7 +120,7 @@ class Work:
             verdict = self.lists.get(seen_by_readers(archive))
             assert verdict, "readers see half a snapshot"
             if self.old or verdict == "new":
-                simarc_ok(archive, "verify")
+                simarc_ok(archive, "verify", "--record-only")
             is_amended = verdict == "new" and self.arguments[0] == "amend"
             simarc_ok(archive, *(["reindex"] if is_amended else self.arguments))
             assert_same(read_tree(archive), self.new, "after the next run")

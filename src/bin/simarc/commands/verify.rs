@@ -89,7 +89,8 @@ fn print(report: &VerifyReport, options: &VerifyOptions, console: &Console) -> i
     if console.json || console.quiet {
         return Ok(());
     }
-    harmless.sort_by_key(|finding| finding.problem);
+    // What is said of a whole viewer must not be crowded out by single files.
+    harmless.sort_by_key(|finding| (finding.problem, !finding.path.ends_with("_viewer")));
     for kind in harmless.chunk_by(|a, b| a.problem == b.problem) {
         console.line(match kind[0].problem {
             Problem::Stale => {
