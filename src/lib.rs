@@ -11,6 +11,7 @@
 //! ```
 
 mod address;
+mod copy;
 mod crawl;
 mod document;
 mod error;
@@ -37,6 +38,7 @@ mod verify;
 mod viewer;
 
 pub use address::SiteName;
+pub use copy::{CopyOptions, CopyReport};
 pub use error::{Error, Result};
 pub use export::{ExportOptions, ExportReport, ExportedSite, Table};
 pub use format::{

@@ -16,6 +16,8 @@ pub enum Stage {
     Verifying,
     /// Copying out of the archive, counted in files for a bundle and in snapshots for a history.
     Exporting,
+    /// Writing a copy of the archive, counted in bytes.
+    Copying,
 }
 
 /// Receives progress and warnings, from any thread.

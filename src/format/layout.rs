@@ -14,6 +14,10 @@ pub const SETTINGS: &str = ".sim/settings.json";
 pub const RECORDING: &str = ".sim/recording";
 /// In the archive's root: where a file is written before it gets its name.
 pub const NEW_FILE: &str = ".sim/new";
+/// At the top of a copy: where its new files wait until all are written.
+pub const COPY_STAGING: &str = ".sim/copy";
+/// In a copy's root: exists while the copy is part old and part new.
+pub const COPY_UNFINISHED: &str = ".sim/unfinished-copy";
 /// Where an import assembles its files, laid out like the site's folder.
 pub const STAGING: &str = ".sim/tmp";
 /// Exists from an import's commit point until its files are all in place.
@@ -40,6 +44,7 @@ pub const RUNTIME: &str = "_viewer/sim.js";
 pub const RESOLVER: &str = "_viewer/go.html";
 
 pub const SNAPSHOT_SUFFIX: &str = "-snapshot.json";
+pub const CHECKSUMS_SUFFIX: &str = "-sha256.txt";
 
 pub fn snapshot(id: SnapshotId) -> String {
     format!("{METADATA}/{id}{SNAPSHOT_SUFFIX}")
@@ -71,7 +76,7 @@ pub fn originals(id: SnapshotId, volume: u32) -> String {
 }
 
 pub fn checksums(id: SnapshotId) -> String {
-    format!("{METADATA}/{id}-sha256.txt")
+    format!("{METADATA}/{id}{CHECKSUMS_SUFFIX}")
 }
 
 /// The metadata files that every snapshot has.

@@ -21,6 +21,8 @@ pub struct Archive {
     lone_site: bool,
     /// The amendment that stands in for one of the sites.
     pub(super) draft: Option<Arc<SiteDraft>>,
+    /// The sites that count, if not all do.
+    only: Option<Arc<[SiteName]>>,
 }
 
 impl Archive {
@@ -42,6 +44,7 @@ impl Archive {
             root,
             lone_site,
             draft: None,
+            only: None,
         })
     }
 
@@ -51,6 +54,7 @@ impl Archive {
             root: site.to_owned(),
             lone_site: true,
             draft: None,
+            only: None,
         }
     }
 
@@ -84,6 +88,7 @@ impl Archive {
             root: root.to_owned(),
             lone_site: false,
             draft: None,
+            only: None,
         })
     }
 
@@ -127,7 +132,8 @@ impl Archive {
         let names = names_in(&self.root)?.into_iter();
         let mut sites = Vec::new();
         for site in names.filter_map(|name| name.parse::<SiteName>().ok()) {
-            if exists(&self.folder_of(&site).join(layout::METADATA))? {
+            let counts = self.only.as_ref().is_none_or(|only| only.contains(&site));
+            if counts && exists(&self.folder_of(&site).join(layout::METADATA))? {
                 sites.push(site);
             }
         }
@@ -159,6 +165,14 @@ impl Archive {
     pub(crate) fn with_draft(&self, draft: Arc<SiteDraft>) -> Self {
         Self {
             draft: Some(draft),
+            ..self.clone()
+        }
+    }
+
+    /// This archive as if it had only these sites.
+    pub(crate) fn narrowed(&self, sites: Vec<SiteName>) -> Self {
+        Self {
+            only: Some(sites.into()),
             ..self.clone()
         }
     }
@@ -243,7 +257,9 @@ fn holds_sites(root: &Path) -> Result<bool> {
             return Err(Error::unusable_archive(&folder, why));
         }
         let is_child = folder != root;
-        found = found || (is_child && (has(layout::LOCK)? || has_snapshots(&folder)?));
+        let is_site =
+            || Ok(has(layout::LOCK)? || has(layout::AMENDMENTS)? || has_snapshots(&folder)?);
+        found = found || (is_child && is_site()?);
     }
     Ok(found)
 }

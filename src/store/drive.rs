@@ -3,6 +3,7 @@
 //! A file system's name says little: FUSE drivers and network shares hide it, and Linux accepts
 //! what the drive's next reader will not.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -14,12 +15,14 @@ use crate::monitor::Monitor;
 
 /// The largest file that FAT32 can hold.
 const FAT32_LIMIT: u64 = (4 << 30) - 1;
+/// The slots of a FAT32 folder, less those of `.` and `..`.
+const FAT32_SLOTS: u32 = 65_534;
 /// Less waste than this is not worth a warning.
 const NOTABLE_WASTE: u64 = 16 << 20;
 const ADVISED_CLUSTER: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Drive {
+pub(crate) struct Drive {
     /// The room that a file of one byte takes, or 0 where the system does not say.
     cluster: u64,
     free: Option<u64>,
@@ -43,7 +46,7 @@ impl Drive {
         match remove_file(&empty.join("file")) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => {
                 let why = "is on a drive that loses files when their folder is renamed. \
-                           Import on another disk and copy the archive over";
+                           Write the archive on another disk, and copy its folder over by hand";
                 Err(Error::unusable_archive(site, why))
             }
             removed => removed.map(|()| Self { cluster, free }).writing(empty),
@@ -60,6 +63,41 @@ impl Drive {
         files: impl Iterator<Item = (&'a str, u64)>,
         monitor: &dyn Monitor,
     ) -> Result<()> {
+        let words = ("this crawl", "leave the file out with --exclude");
+        self.check_files(site, scratch, files, words, monitor)
+    }
+
+    /// As [`Self::check_room`], for the `new` files of a copy that is to have the paths `all`.
+    pub fn check_copy<'a>(
+        self,
+        top: &Path,
+        scratch: &Path,
+        new: impl Iterator<Item = (&'a str, u64)>,
+        all: impl Iterator<Item = &'a String>,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
+        let words = ("this copy", "copy other sites with --site");
+        self.check_files(top, scratch, new, words, monitor)?;
+        for (folder, _) in slots_by_folder(all).iter().filter(|it| *it.1 > FAT32_SLOTS) {
+            let crowded = format!("{folder} has more files than a FAT32 folder takes");
+            if !holds_file_beyond_fat32(scratch)? {
+                let why = format!("is on FAT32, and {crowded}. Use a drive formatted as exFAT");
+                return Err(Error::unusable_archive(top, why));
+            }
+            monitor.warn(&format!("{crowded}. Keep this copy on other drives"));
+        }
+        Ok(())
+    }
+
+    /// The words say what the files are, and what else to do about one that is too large.
+    fn check_files<'a>(
+        self,
+        site: &Path,
+        scratch: &Path,
+        files: impl Iterator<Item = (&'a str, u64)>,
+        (what, cure): (&str, &str),
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         let (mut bytes, mut taken, mut largest) = (0, 0, (0, ""));
         for (url, size) in files {
             bytes += size;
@@ -69,7 +107,7 @@ impl Drive {
         if let Some(free) = self.free.filter(|&free| free < taken) {
             let (taken, free) = (in_units(taken), in_units(free));
             let why = format!(
-                "is on a drive with no space left for this crawl: its files need at least \
+                "is on a drive with no space left for {what}: its files need at least \
                  {taken}, and {free} is free. Free some space and run this again"
             );
             return Err(Error::unusable_archive(site, why));
@@ -80,7 +118,7 @@ impl Drive {
             if !holds_file_beyond_fat32(scratch)? {
                 let why = format!(
                     "is on a drive that cannot hold {file}. FAT32 takes no file of 4 GiB or more. \
-                     Use a drive formatted as exFAT, or leave the file out with --exclude"
+                     Use a drive formatted as exFAT, or {cure}"
                 );
                 return Err(Error::unusable_archive(site, why));
             }
@@ -109,6 +147,20 @@ pub(super) fn check_slots(folder: &Path, names: &[String], monitor: &dyn Monitor
             names.len()
         ));
     }
+}
+
+fn slots_by_folder<'a>(files: impl Iterator<Item = &'a String>) -> BTreeMap<&'a str, u32> {
+    let (mut slots, mut counted) = (BTreeMap::new(), BTreeSet::new());
+    for file in files {
+        let mut path = file.as_str();
+        while let Some((folder, name)) = path.rsplit_once('/')
+            && counted.insert(path)
+        {
+            *slots.entry(folder).or_default() += fat_slots(name);
+            path = folder;
+        }
+    }
+    slots
 }
 
 /// FAT32 refuses the length at once, before it allocates anything.
@@ -176,6 +228,13 @@ mod tests {
                 is_warned
             );
         }
+    }
+
+    #[test]
+    fn a_folder_takes_slots_for_its_files_and_once_for_each_subfolder() {
+        let files = ["a/b/1", "a/b/fourteen-chars", "a/c", "top"].map(String::from);
+        let slots = slots_by_folder(files.iter());
+        assert_eq!(Vec::from_iter(slots), [("a", 4), ("a/b", 5)]);
     }
 
     #[test]

@@ -91,7 +91,7 @@ impl Root {
                 findings.push(Finding::new(name, Problem::Litter, super::survey::LITTER));
             } else if own.contains(&&*name) {
                 continue;
-            } else if is_site(&path) || path.join(layout::LOCK).exists() {
+            } else if is_site(&path) || is_emptied_site(&path) {
                 let prefix = format!("{name}/");
                 sites.push(SiteFolder { name, path, prefix });
             } else {
@@ -105,6 +105,11 @@ impl Root {
         sites.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         if root.join(layout::README).exists() || !sites.is_empty() {
             findings.extend(lost_sites(&start_page, &sites));
+        }
+        if root.join(layout::COPY_UNFINISHED).exists() {
+            let detail = "`simarc copy` was interrupted here. Run it again";
+            let finding = Finding::new(layout::COPY_UNFINISHED, Problem::IncompleteCopy, detail);
+            findings.push(finding.citing("O4"));
         }
         Ok(Self { sites, findings })
     }
@@ -121,7 +126,7 @@ impl Root {
                 .to_string(),
         };
         self.sites.retain(|site| site.name == name);
-        self.findings.clear();
+        (self.findings).retain(|finding| finding.path == layout::COPY_UNFINISHED);
         Ok(())
     }
 }
@@ -132,6 +137,11 @@ fn is_site(folder: &Path) -> bool {
     let mut metadata = ids.iter().flat_map(|&id| layout::required(id));
     metadata.any(|file| folder.join(file).exists())
         || (!ids.is_empty() && folder.join(layout::VIEWER).is_dir())
+}
+
+/// Whether the folder is that of a site whose snapshots are all dropped, or yet to come.
+fn is_emptied_site(folder: &Path) -> bool {
+    folder.join(layout::LOCK).exists() || folder.join(layout::AMENDMENTS).exists()
 }
 
 /// The sites that the start page lists and the folder lacks.

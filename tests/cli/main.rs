@@ -13,6 +13,7 @@ mod bundles;
 mod capture_time;
 mod clocks;
 mod concurrency;
+mod copies;
 mod crawler_records;
 mod cutting;
 mod damage;

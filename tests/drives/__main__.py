@@ -17,6 +17,7 @@ from tests.support import strace
 from tests.support.manual import PROJECT, SIMARC
 from tests.support.trees import assert_same, read_tree, scratch, simarc, simarc_ok, write_tree
 
+from .copies import check_bag, check_copies, check_half_an_import, check_rivals
 from .images import exfat, mounted, run, through_fat32
 
 EXAMPLE = PROJECT / "testdata/example"
@@ -179,7 +180,14 @@ def check_large_files(folder: Path) -> None:
     assert done.returncode == 1 and "cannot hold https://www.example.com/large" in done.stderr
     assert_same(read_tree(archive), old, "after the refusal")
     assert "too large for FAT32" in simarc_ok(folder / "elsewhere", *arguments).stderr
-    shutil.rmtree(folder / "elsewhere")
+    # strace runs simarc on the `archive` of the folder that it is given.
+    (place := folder / "copying").mkdir()
+    (folder / "elsewhere").rename(place / "archive")
+    command = strace.command(place, refusal, ["copy", "--to", str(place / "usb")])
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and "FAT32 takes no file" in done.stderr, done.stderr
+    assert not (place / "usb").exists()
+    shutil.rmtree(place)
     (folder / "video.warc").unlink()
     print("A file of 4 GiB is refused by a drive that cannot hold it, and warned of on others")
 
@@ -198,12 +206,19 @@ def check_large_files(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true", help="also files of more than 4 GiB")
-    is_large = parser.parse_args().large
+    parser.add_argument("--full", action="store_true", help="every fault at every call of a copy")
+    asked = parser.parse_args()
+    copying = (
+        partial(check_copies, is_full=asked.full),
+        check_half_an_import,
+        check_rivals,
+        check_bag,
+    )
     on_exfat = (check_exfat, check_full_drive, check_amendment, check_clusters)
-    for check in (*on_exfat, check_fat32, check_slots):
+    for check in (*on_exfat, *copying, check_fat32, check_slots):
         with scratch() as folder:
             check(folder)
-    if is_large:
+    if asked.large:
         with tempfile.TemporaryDirectory() as name:
             check_large_files(Path(name))
 

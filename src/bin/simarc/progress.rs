@@ -30,6 +30,7 @@ impl Monitor for Progress {
             Stage::Indexing => ("Indexing", ITEMS),
             Stage::Verifying => ("Verifying", BYTES),
             Stage::Exporting => ("Exporting", ITEMS),
+            Stage::Copying => ("Copying", BYTES),
             _ => ("Working", ITEMS),
         };
         if let Ok(style) =

@@ -47,6 +47,14 @@ pub fn send_folder(folder: &Path) -> io::Result<()> {
     unless_unsupported(send_file(folder))
 }
 
+/// Has the next reading of a flushed file come from the drive, where the system allows.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn forget_cached(file: &File) {
+    // It is only advice, and a drive that refuses it can still be read.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+}
+
 fn is_unsupported(cause: &io::Error) -> bool {
     let refusals = [Errno::INVAL, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY];
     Errno::from_io_error(cause).is_some_and(|errno| refusals.contains(&errno))

@@ -81,3 +81,6 @@ pub fn remove_lock<T>(lock: File, remove: impl FnOnce() -> T) -> T {
 pub fn is_still_at(_: &File, _: &Path) -> io::Result<bool> {
     Ok(true)
 }
+
+/// Windows has no such advice for a file that is already open.
+pub fn forget_cached(_: &File) {}

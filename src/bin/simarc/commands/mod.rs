@@ -4,6 +4,7 @@ pub mod amend;
 mod attention;
 pub mod cat;
 pub mod completions;
+pub mod copy;
 pub mod diff;
 pub mod export;
 pub mod history;
