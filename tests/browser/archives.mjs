@@ -14,10 +14,14 @@ import { pathToFileURL } from "node:url";
 
 const SIMARC = process.env.SIMARC ?? "target/debug/simarc";
 
+/** @type {string[]} */
+const scratches = [];
+process.on("exit", () => scratches.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
 /** A folder that is removed when the tests end. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "simarc-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratches.push(folder);
   return folder;
 }
 

@@ -48,6 +48,7 @@ function launch(name, proxy, scripts, dialogs) {
       // Puppeteer would let files read each other, which no reader's Firefox does.
       "security.fileuri.strict_origin_policy": true,
       "javascript.enabled": scripts,
+      "remote.bidi.dismiss_file_pickers.enabled": !dialogs,
       "network.proxy.type": 1,
       "network.proxy.http": "127.0.0.1",
       "network.proxy.http_port": proxy,

@@ -1,9 +1,10 @@
 // A bundle to check, and using the check page as a reader does.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { scratch, simarc } from "../archives.mjs";
@@ -11,6 +12,8 @@ import { scratch, simarc } from "../archives.mjs";
 /** @typedef {import("puppeteer-core").Page} Page */
 
 const PATIENCE_MS = 600_000;
+/** Where Firefox's question has the button, which no driver reaches and no key is bound to. */
+const UPLOAD_BUTTON = ["686", "195"];
 
 const made = scratch();
 export const [archive, bundle] = [join(made, "archive"), join(made, "bundle")];
@@ -67,24 +70,20 @@ function xdotool(...args) {
  * @param {string} folder
  */
 async function chooseInDialog(page, folder) {
-  const browser = xdotool("search", "--sync", "--onlyvisible", "--name", "Mozilla Firefox").split("\n")[0];
+  const browser = xdotool("search", "--sync", "--onlyvisible", "--name", "Mozilla Firefox");
   xdotool("windowfocus", "--sync", browser);
+  // With the pointer off the browser, a key that comes too late does not cancel the question.
+  xdotool("mousemove", "1270", "1010");
   await page.click("#choose");
   const dialog = xdotool("search", "--sync", "--onlyvisible", "--name", "Select Folder");
-  xdotool("windowfocus", "--sync", dialog);
-  xdotool("key", "ctrl+l");
-  xdotool("type", "--delay", "2", `${folder}/`);
-  const isOpen = () => xdotool("search", "--onlyvisible", "--name", "Select Folder|Mozilla Firefox").split("\n").includes(dialog);
-  // Either dialog ignores the key until it is ready.
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline && !(await isChosen(page)); await sleep(250)) {
-    if (!isOpen()) xdotool("windowfocus", browser);
-    xdotool("key", "Return");
+  xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l", "type", "--delay", "2", folder);
+  const isOpen = () => xdotool("search", "--onlyvisible", "--name", "Mozilla Firefox").split("\n").includes(dialog);
+  const isChosen = () => page.$eval("#chosen", (it) => it.textContent !== "");
+  // Each dialog ignores us until it is ready. Delete takes back a subfolder that the first has suggested.
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline && !(await isChosen()); await sleep(300)) {
+    if (isOpen()) xdotool("key", "--delay", "0", "Delete", "Return");
+    else xdotool("windowfocus", browser, "mousemove", "--window", browser, ...UPLOAD_BUTTON, "click", "1");
   }
-}
-
-/** @param {Page} page */
-function isChosen(page) {
-  return page.$eval("#chosen", (it) => it.textContent !== "");
 }
 
 /**
@@ -98,7 +97,8 @@ export async function fillIn(page, folder, pasted, url = pageUrl) {
   await paste(page, pasted);
   if (/firefox/i.test(await page.browser().version())) await chooseInDialog(page, folder);
   else await (await page.$("input#folder"))?.uploadFile(folder);
-  await page.waitForSelector("#chosen:not(:empty)");
+  const chosen = await page.waitForSelector("#chosen:not(:empty)");
+  assert.equal(await chosen?.evaluate((it) => it.textContent.split(/\s?:/)[0]), basename(folder));
 }
 
 /**

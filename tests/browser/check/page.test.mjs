@@ -44,6 +44,16 @@ inEachBrowser(
       assert.ok(await page.$eval("html", (it) => it.scrollWidth <= it.clientWidth));
     });
 
+    test("confirms a drive that copy made and simarc has since used, and a bag", async (page) => {
+      const [drive, bag] = [join(scratch(), "drive"), join(scratch(), "bag")];
+      const letter = simarc("copy", "--to", drive, "--archive", archive);
+      simarc("verify", "--archive", drive);
+      simarc("list", "--archive", drive);
+      await fillIn(page, drive, letter, pathToFileURL(join(drive, "check.html")).href);
+      assert.equal((await check(page)).outcome, "intact");
+      assert.equal((await checkFolder(page, bag, simarc("copy", "--bag", "--to", bag, "--archive", archive))).outcome, "intact");
+    });
+
     test("believes no forged list, and no true copy kept beside it", async (page) => {
       const copy = copyOf();
       const forged = readFileSync(join(copy, "sha256.txt"), "utf8").replace(sha256(readFileSync(join(copy, RUNTIME))), sha256("forged"));
