@@ -28,12 +28,16 @@ class Simarc:
     archive: Path
     plan: Path
     options: Sequence[str]
+    audits: bool = False
 
     def command(self, name: str, *arguments: str) -> list[str]:
         return [str(self.program), name, f"--archive={self.archive}", *arguments]
 
     def planning(self, *arguments: str) -> list[str]:
         return self.command("plan", f"--plan={self.plan}", *self.options, *arguments)
+
+    def auditing(self, unit: str) -> list[str]:
+        return self.command("audit", f"--to={self.plan / 'audits' / Path(unit).stem}", unit)
 
     def report_on(self, subject: str) -> Path:
         return self.plan / "reports" / f"{subject}.txt"
@@ -121,6 +125,9 @@ def migrate(spark: SparkContext, simarc: Simarc, sources: Sequence[str]) -> bool
         # Even if Spark gives up, the sites that are done can be read.
         if simarc.archive.exists():
             status |= subprocess.call(simarc.command("reindex", "--root"))
+    if simarc.audits:
+        audits = [Task(f"the audit of {Path(unit).stem}", simarc.auditing(unit)) for unit in units]
+        failures += run_on_executors(spark, "units audited", audits)
     return status == 0 and failures == 0
 
 
@@ -136,6 +143,7 @@ def parse(arguments: Sequence[str]) -> tuple[Simarc, list[str]]:
     parser.add_argument("--archive", required=True, type=Path, metavar="DIR")
     parser.add_argument("--plan", type=Path, metavar="DIR", help="default: ARCHIVE.plan")
     parser.add_argument("--simarc", default="simarc", metavar="FILE", help="default: from PATH")
+    parser.add_argument("--audit", action="store_true", help="audit each unit after the import")
     given = parser.parse_args(arguments[:end])
 
     program = shutil.which(given.simarc)
@@ -146,7 +154,7 @@ def parse(arguments: Sequence[str]) -> tuple[Simarc, list[str]]:
     archive = given.archive.absolute()
     plan = given.plan.absolute() if given.plan else Path(f"{archive}.plan")
     sources = [str(source.absolute()) for source in given.sources]
-    return Simarc(Path(program).absolute(), archive, plan, options), sources
+    return Simarc(Path(program).absolute(), archive, plan, options, given.audit), sources
 
 
 def main() -> int:

@@ -49,8 +49,9 @@ pub use history::{
     Version,
 };
 pub use import::{
-    Alert, Altered, AmendOptions, AmendReport, Correction, HiddenEdit, HiddenEdits, ImportOptions,
-    ImportReport, Migration, MigrationPlan, PurgeReport, Unit,
+    Alert, Altered, AmendOptions, AmendReport, AuditReport, AuditRow, AuditedSource, Correction,
+    HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, PurgeReport,
+    Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
 pub use plain_text::{printable_json, spell_controls};
@@ -60,7 +61,7 @@ pub use search::{
 };
 #[cfg(feature = "serve")]
 pub use serve::{ConnectTo, RecordOptions, ServeOptions, Server};
-pub use snapshot::SnapshotReport;
+pub use snapshot::{Outcome, Outcomes, SnapshotReport};
 pub use store::Archive;
 pub use upkeep::{Setting, SettingChange, SiteStatus};
 pub use verify::{CheckedSite, Finding, Problem, VerifyOptions, VerifyReport, verify};

@@ -2,22 +2,48 @@
 
 Every URL that the crawl answered with a whole, non-empty 200 must come back
 with one of the bodies recorded for it. Any other sample need only not crash.
+`simarc audit` must account for every expected record, and for no other.
 Exit status 1 when anything is wrong.
 """
 
 import argparse
 import csv
 import hashlib
+import json
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 SUFFIX = ".expected.tsv"
 UNUSABLE = ("block-cut-short", "gzip-incomplete", "original-missing", "truncated-")
 NOT_A_REFERENCE = {"bad.arc", "example-trunc.warc", "example-bad-length.warc"}
 ORDINARY_EXITS = (0, 1)
+# Damaged, or misread by warcio, so that the expected rows are not the file's records.
+MISCOUNTED = {"bad.arc", "IAH-20080430204825-00000-blackbook-truncated.arc", "hello-world2.arc"}
+
+
+def check_audit(
+    audit: subprocess.CompletedProcess[bytes], name: str, expected: list[dict[str, str]]
+) -> list[str]:
+    """Hold an audit's rows against the expected records."""
+    rows = [json.loads(line) for line in audit.stdout.splitlines()]
+    faults = [f"not accounted for: {row['url']}" for row in rows if row["outcome"] == "missing"]
+    if audit.returncode != (0 if rows else 1):
+        faults.append(f"audit exits {audit.returncode}: {audit.stderr[-200:]!r}")
+    if name in MISCOUNTED:
+        return faults
+    web = [row for row in rows if row["url"].startswith(("http://", "https://"))]
+    web = [row for row in web if row["reason"] != "a converted copy"]
+    if len(web) != len(expected):
+        faults.append(f"the audit has {len(web)} captures of {len(expected)}")
+    held = Counter(row["size"] for row in web if row["outcome"] != "left_out")
+    whole = [row for row in expected if row["status"] == "200" and row["note"] == "-"]
+    lacking = Counter(int(row["length"]) for row in whole if row["length"] != "0") - held
+    if lacking and name not in NOT_A_REFERENCE:
+        faults.append(f"the audit holds no bodies of these lengths: {list(lacking)}")
+    return faults
 
 
 def check(simarc: str, expected: Path, archive: str) -> tuple[int, list[str]]:
@@ -38,8 +64,9 @@ def check(simarc: str, expected: Path, archive: str) -> tuple[int, list[str]]:
         imported = run("import", source, "--salvage")
         if imported.returncode not in ORDINARY_EXITS:
             return 0, [f"import exits {imported.returncode}: {imported.stderr[-200:]!r}"]
+    faults = check_audit(run("audit", sample, "--json"), sample.name, rows)
     if sample.name in NOT_A_REFERENCE:
-        return 0, []
+        return 0, faults
 
     captures: dict[str, list[dict[str, str]]] = defaultdict(list)
     for row in rows:
@@ -54,7 +81,7 @@ def check(simarc: str, expected: Path, archive: str) -> tuple[int, list[str]]:
     wrong = [
         u for u, seen in captures.items() if not (holds(u) or holds(u, "--at", seen[0]["date"]))
     ]
-    return len(captures), [f"wrong or missing: {url}" for url in wrong]
+    return len(captures), faults + [f"wrong or missing: {url}" for url in wrong]
 
 
 def main() -> int:

@@ -50,6 +50,9 @@ impl Crawl {
         for capture in &mut other.captures {
             capture.source += self.sources.len() as u32;
         }
+        if let Some(source) = other.sources.first() {
+            other.notes.attribute_to(source.record.sha256);
+        }
         self.start = self.start.min(other.start);
         self.end = self.end.max(other.end);
         self.sources.append(&mut other.sources);

@@ -4,10 +4,11 @@
 //! captures, `sites` finds its sites and `dividing` shares the captures out. `rebuild` makes shares of other archives' snapshots.
 //! `batch` puts all of these in a `queue` and hands their `pieces`, in order of time, to a
 //! `destination`: the archive, a dry run, or
-//! the units of a `cluster`.
+//! the units of a `cluster`. An `audit` reads the same sources again, and writes nothing.
 
 mod alerts;
 mod amend;
+mod audit;
 mod batch;
 mod cluster;
 mod destination;
@@ -30,6 +31,7 @@ use std::path::PathBuf;
 
 pub use alerts::Alert;
 pub use amend::{Altered, AmendOptions, AmendReport, Correction, PurgeReport};
+pub use audit::{AuditReport, AuditRow, AuditedSource};
 pub use cluster::{Migration, MigrationPlan, Unit};
 pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;

@@ -17,8 +17,6 @@ use crate::reconcile::Grade;
 use crate::snapshot::{Available, Fetched};
 use crate::store::{Archive, Head, Unwritten};
 
-const ORIGINAL_MISSING: &str =
-    "left out, a revisit whose original is not in the crawl or the archive";
 /// A larger body is not read back just to hold it against a digest that the record lacks.
 const LARGEST_COMPARED: u64 = 64 << 20;
 
@@ -52,7 +50,7 @@ pub(super) fn complete(
         pending.retain(|index| !originals.contains_key(index));
     }
     for &index in &pending {
-        notes.add(ORIGINAL_MISSING, &captures[index].url);
+        notes.add(Notes::ORIGINAL_MISSING, &captures[index].url);
     }
     let fetched = captures
         .into_par_iter()

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::draft::Draft;
+use super::outcome::{Intake, Outcome, Outcomes};
 use super::parse::{complete_graph, parse_rows};
 use super::report::SnapshotReport;
 use super::share::{Belief, Share, compile};
@@ -24,6 +25,7 @@ const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite
 struct Reconciled {
     snapshot: Snapshot,
     log: Log,
+    captures: Outcomes,
     /// The visible text of the documents that were parsed.
     texts: HashMap<Key, Spooled>,
 }
@@ -38,6 +40,7 @@ pub(crate) fn add(
     spool: &Spool,
     monitor: &dyn Monitor,
 ) -> Result<Option<SnapshotReport>> {
+    let offered = share.count_captures();
     purge::apply(&mut share, head, spool)?;
     let Some(mut draft) = Draft::of(share, head)? else {
         return Ok(None);
@@ -55,7 +58,7 @@ pub(crate) fn add(
     let evidence = std::mem::take(&mut draft.evidence);
 
     let made = reconcile(
-        draft,
+        (draft, offered),
         head,
         spool,
         monitor,
@@ -110,7 +113,7 @@ pub(crate) fn add(
         lock.remember(&remembered)?;
     }
 
-    let mut report = SnapshotReport::of(&snapshot, sources);
+    let mut report = SnapshotReport::of(&snapshot, sources, made.captures);
     report.notes.merge(findings.notes);
     let is_compared = head.snapshots.len() > 1 && snapshot.suspect.is_none();
     report.edits = is_compared.then_some(findings.edits);
@@ -129,6 +132,7 @@ pub(crate) fn preview(
     monitor: &dyn Monitor,
     mut ignored: impl FnMut(IgnoredPair<'_>) -> Result<()>,
 ) -> Result<Option<SnapshotReport>> {
+    let offered = share.count_captures();
     purge::apply(&mut share, head, spool)?;
     let Some(draft) = Draft::of(share, head)? else {
         return Ok(None);
@@ -138,18 +142,24 @@ pub(crate) fn preview(
         head.hold_body(received.answer.body.sha256, &received.bytes);
     }
     let remembered = draft.remembered.clone();
-    let made = reconcile(draft, head, spool, monitor, |rows, _, head, _| {
-        for row in rows.iter().filter(|row| row.fate == Fate::Ignored) {
-            if let (Some(Entry { answer, .. }), Some(new)) = (row.before, &row.adopted) {
-                ignored([
-                    (answer, head.bytes(&answer.body)),
-                    (&new.answer, new.bytes.clone()),
-                ])?;
+    let made = reconcile(
+        (draft, offered),
+        head,
+        spool,
+        monitor,
+        |rows, _, head, _| {
+            for row in rows.iter().filter(|row| row.fate == Fate::Ignored) {
+                if let (Some(Entry { answer, .. }), Some(new)) = (row.before, &row.adopted) {
+                    ignored([
+                        (answer, head.bytes(&answer.body)),
+                        (&new.answer, new.bytes.clone()),
+                    ])?;
+                }
             }
-        }
-        Ok(0)
-    })?;
-    let report = SnapshotReport::of(&made.snapshot, sources);
+            Ok(0)
+        },
+    )?;
+    let report = SnapshotReport::of(&made.snapshot, sources, made.captures);
     head.add_unwritten(
         made.snapshot,
         made.log.entries.into_iter().map(|line| *line),
@@ -159,9 +169,9 @@ pub(crate) fn preview(
 }
 
 /// Holds a draft against the site's past. `store` gets the rows once each has its file, and
-/// returns the size of what it stored.
+/// returns the size of what it stored. `offered` counts the captures before any was left out.
 fn reconcile(
-    mut draft: Draft,
+    (mut draft, offered): (Draft, usize),
     head: &mut Head,
     spool: &Spool,
     monitor: &dyn Monitor,
@@ -169,6 +179,7 @@ fn reconcile(
 ) -> Result<Reconciled> {
     let mut snapshot = draft.snapshot;
     let id = snapshot.id;
+    let (intake, left_out) = (Intake::of(&draft.answers), offered - draft.answers.len());
     complete_graph(head, monitor)?;
     if matches!(draft.belief, Belief::Open | Belief::Sound) {
         reconcile::mark_challenges(&mut draft.answers, &head.catalogue)?;
@@ -247,11 +258,14 @@ fn reconcile(
         }
     }
     let log = reconcile::log(rows, moves, id);
+    let mut captures = intake.outcomes(&log.entries, &head.catalogue, id);
+    captures.add(Outcome::LeftOut, left_out);
     snapshot.counts = log.counts;
     snapshot.counts.stored_bytes = stored_bytes;
     Ok(Reconciled {
         snapshot,
         log,
+        captures,
         texts,
     })
 }

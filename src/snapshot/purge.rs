@@ -46,7 +46,9 @@ pub(super) fn apply(share: &mut Share, head: &Head, spool: &Spool) -> Result<()>
         redact_answers(share, &redactor, head, spool)?;
         for own in &mut share.evidence {
             let (record, bytes) = (&mut own.record, &mut own.bytes);
-            if let Some(new) = redacted(&record.body, bytes, &record.media_type, None, &redactor)? {
+            if let Some(new) =
+                redacted_body(&record.body, bytes, &record.media_type, None, &redactor)?
+            {
                 replace(&mut record.body, bytes, &new, spool)?;
             }
         }
@@ -76,7 +78,9 @@ fn redact_answers(
             return Ok(());
         }
         let (bytes, charset) = (&mut received.bytes, answer.charset.as_deref());
-        if let Some(new) = redacted(&answer.body, bytes, &answer.media_type, charset, redactor)? {
+        if let Some(new) =
+            redacted_body(&answer.body, bytes, &answer.media_type, charset, redactor)?
+        {
             replace(&mut answer.body, bytes, &new, spool)?;
             answer.redacted = true;
         }
@@ -84,7 +88,8 @@ fn redact_answers(
     })
 }
 
-fn redacted(
+/// The body without the redacted texts, if it has any.
+pub(crate) fn redacted_body(
     body: &Body,
     bytes: &Bytes,
     media_type: &MediaType,
@@ -125,7 +130,7 @@ pub(crate) fn redact_head<S>(answer: &mut Answer<S>, redactor: &Redactor) -> boo
     true
 }
 
-fn redact_url(url: &mut Url, redactor: &Redactor) -> bool {
+pub(crate) fn redact_url(url: &mut Url, redactor: &Redactor) -> bool {
     let redacted = redactor.text(url.as_str()).and_then(|own| own.parse().ok());
     redacted.map(|redacted| *url = redacted).is_some()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::outcome::Outcomes;
 use crate::address::SiteName;
 use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
 use crate::history::{EditCounts, worded_suspicion};
@@ -22,6 +23,8 @@ pub struct SnapshotReport {
     /// How it compares with the snapshot before.
     #[serde(flatten)]
     pub counts: Counts,
+    /// What became of each of its captures.
+    pub captures: Outcomes,
     /// The classes of its changes. A first snapshot, a suspect one and a dry run have none.
     pub edits: Option<EditCounts>,
     /// What it means that the crawl lacks a URL.
@@ -41,12 +44,13 @@ pub struct SnapshotReport {
 }
 
 impl SnapshotReport {
-    pub(crate) fn of(snapshot: &Snapshot, sources: Vec<PathBuf>) -> Self {
+    pub(crate) fn of(snapshot: &Snapshot, sources: Vec<PathBuf>, captures: Outcomes) -> Self {
         Self {
             site: snapshot.site.clone(),
             id: snapshot.id,
             date: snapshot.id.time(),
             counts: snapshot.counts,
+            captures,
             edits: None,
             coverage: snapshot.coverage,
             suspect: snapshot

@@ -175,6 +175,17 @@ impl Share {
         })
     }
 
+    /// Its answers, and what reading its sources left out. Our own archive left nothing out.
+    pub fn count_captures(&self) -> usize {
+        let is_read = self.carried_seals.is_empty();
+        self.answers.len()
+            + if is_read {
+                self.notes.omissions().len()
+            } else {
+                0
+            }
+    }
+
     /// Every body that it brings, with its bytes.
     pub fn bodies(&self) -> impl Iterator<Item = (&Body, &Bytes)> {
         let answers =

@@ -6,6 +6,7 @@ mod warc;
 mod altered_viewer;
 mod amended_damage;
 mod amending;
+mod auditing;
 mod bad_input;
 mod batches;
 mod browsers;

@@ -117,6 +117,6 @@ pub fn tell(kind: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "simarc: {kind}: {}", lines.join("\n"));
 }
 
-fn printable(text: impl Display) -> String {
+pub fn printable(text: impl Display) -> String {
     simarc::spell_controls(&text.to_string(), |_| '\u{fffd}'.into())
 }

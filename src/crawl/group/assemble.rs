@@ -138,6 +138,7 @@ fn join(parts: Vec<Part>, spool: &Spool) -> Result<Crawl> {
         continuations.append(&mut contents.continuations);
         contents.seeds.retain(|seed| seeds.insert(seed.clone()));
         crawl.seeds.append(&mut contents.seeds);
+        contents.notes.attribute_to(origin.source.record.sha256);
         crawl.notes.merge(contents.notes);
         crawl.own_records.append(&mut contents.own_records);
         if let Some(exported) = contents.exported {
@@ -207,7 +208,7 @@ fn join_segments(
     for record in waiting.values() {
         let target = record.fields.get("WARC-Target-URI").unwrap_or_default();
         let why = "left out, a segment whose earlier segments are missing";
-        notes.add(why, subject(target));
+        notes.add_at(why, subject(target), Some(record.offset));
     }
     Ok(())
 }

@@ -43,6 +43,7 @@ pub(super) struct Request {
 
 pub(super) struct Item {
     pub time: Option<Time>,
+    pub offset: u64,
     pub meaning: Meaning,
     /// How many bytes decoding its body gave.
     pub unpacked: u64,
@@ -127,6 +128,7 @@ impl Item {
         };
         Ok(Self {
             time,
+            offset: record.offset,
             meaning,
             unpacked,
         })

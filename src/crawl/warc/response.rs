@@ -8,7 +8,7 @@ use crate::crawl::fields::{Fields, LONGEST_HEAD};
 use crate::crawl::http::{Body, ContentRange, Ending, HttpHead};
 use crate::crawl::{Content, Payload, Revisit};
 use crate::error::Result;
-use crate::format::RecordedDigest;
+use crate::format::{Notes, RecordedDigest};
 use crate::spool::Spool;
 
 pub(in crate::crawl) struct Response {
@@ -46,8 +46,7 @@ impl Response {
         };
         let head = match head {
             Some(head) if head.length > LONGEST_HEAD => {
-                let oddity = "left out, HTTP headers over the limit of 1 MiB";
-                return Self::failed(spool, 0, Some(oddity));
+                return Self::failed(spool, 0, Some(Notes::HEADERS_TOO_LONG));
             }
             Some(head) if head.status == 304 => {
                 return Ok(Self::revisit(&record.fields, Some(head), true));

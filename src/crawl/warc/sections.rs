@@ -32,8 +32,8 @@ struct Section {
     undated: Vec<usize>,
     continuations: Vec<Segment>,
     own_records: Vec<OwnRecord>,
-    /// When, what and which.
-    notes: Vec<(Option<Time>, String, String)>,
+    /// When, where, what and which.
+    notes: Vec<(Option<Time>, u64, String, String)>,
 }
 
 pub(super) struct Sections {
@@ -81,7 +81,15 @@ impl Sections {
         }
     }
 
-    pub fn add(&mut self, Item { time, meaning, .. }: Item) {
+    pub fn add(
+        &mut self,
+        Item {
+            time,
+            offset,
+            meaning,
+            ..
+        }: Item,
+    ) {
         let section = &mut self.current;
         let mut pair = None;
         match meaning {
@@ -91,7 +99,7 @@ impl Sections {
                 let index = section.entries.len();
                 if let Some(oddity) = oddity {
                     let url = entry.capture.url.to_string();
-                    section.notes.push((time, oddity.to_owned(), url));
+                    section.notes.push((time, offset, oddity.to_owned(), url));
                 }
                 section.undated.extend(time.is_none().then_some(index));
                 section.entries.push(Some(*entry));
@@ -99,7 +107,7 @@ impl Sections {
             }
             Meaning::Continuation(segment) => section.continuations.push(*segment),
             Meaning::Seed(url) => section.info.seeds.push(url),
-            Meaning::LeftOut(why, which) => section.notes.push((time, why, which)),
+            Meaning::LeftOut(why, which) => section.notes.push((time, offset, why, which)),
             Meaning::Own(record) => section.own_records.push(*record),
             Meaning::Nothing => {}
         }
@@ -130,7 +138,12 @@ impl Section {
     fn apply(&mut self, request: Request, index: usize) {
         if let Some(WarcCapture { capture, .. }) = self.entries[index].take_if(|_| request.is_probe)
         {
-            (self.notes).push((Some(capture.time), PROBE.to_owned(), capture.url.into()));
+            (self.notes).push((
+                Some(capture.time),
+                capture.offset,
+                PROBE.to_owned(),
+                capture.url.into(),
+            ));
         }
         if let Some(WarcCapture { capture, .. }) = &mut self.entries[index] {
             capture.post = capture.post.or(request.post);
@@ -155,7 +168,8 @@ impl Section {
                 Some(WarcCapture { capture, .. }) if undated.contains(&index) => {
                     capture.time = time;
                     let why = "no date of its own, so given that of its crawl".to_owned();
-                    self.notes.push((Some(time), why, capture.url.to_string()));
+                    self.notes
+                        .push((Some(time), capture.offset, why, capture.url.to_string()));
                 }
                 Some(WarcCapture { capture, .. }) => time = capture.time,
                 None => {}
@@ -173,7 +187,12 @@ impl Section {
         let mut captures = Vec::from_iter(entries.map(|entry| &mut entry.capture));
         for index in misdated::mend(&mut captures, !self.info.is_sorted_by_url) {
             let (time, url) = (captures[index].time, captures[index].url.to_string());
-            (self.notes).push((Some(time), misdated::REDATED.to_owned(), url));
+            (self.notes).push((
+                Some(time),
+                captures[index].offset,
+                misdated::REDATED.to_owned(),
+                url,
+            ));
         }
     }
 
@@ -217,11 +236,13 @@ impl Section {
             }
             part.own_records.push(record);
         }
-        for (time, what, which) in self.notes {
+        for (time, offset, what, which) in self.notes {
             // A look-up of the host's name comes just before a crawl's first capture.
             let soon = time.map(|time| time.plus(PAUSE / 2));
             let begun = parts.partition_point(|part| part.start <= soon);
-            parts[begun.saturating_sub(1)].notes.add(&what, which);
+            parts[begun.saturating_sub(1)]
+                .notes
+                .add_at(&what, which, Some(offset));
         }
         let first = &mut parts[0];
         first.continuations = self.continuations;

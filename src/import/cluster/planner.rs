@@ -129,7 +129,7 @@ impl<'a> Planner<'a> {
             ledger::keep_wanted(&mut draft.answers, wanted, &Vec::from_iter(hosts.cloned()));
         }
         draft.snapshot.notes = Notes::default();
-        let report = SnapshotReport::of(&draft.snapshot, draft.sources.clone());
+        let report = SnapshotReport::of(&draft.snapshot, draft.sources.clone(), Default::default());
         ledger::follow(draft, head);
         Ok(Some(report))
     }

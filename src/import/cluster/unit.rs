@@ -24,7 +24,7 @@ use crate::import::report::ImportReport;
 use crate::import::run::Run;
 use crate::monitor::Stage;
 use crate::snapshot::Share;
-use crate::store::{Bytes, Head};
+use crate::store::Bytes;
 
 pub(super) const UNIT: &str = "unit";
 pub(super) const SHARES: &str = "shares";
@@ -137,6 +137,20 @@ pub(in crate::import) fn units_among(
 }
 
 impl UnitFile {
+    /// Hands over each share, with its bodies read from the sources again and checked.
+    pub fn reread(&self, run: &Run<'_>, mut take: impl FnMut(Share) -> Result<()>) -> Result<()> {
+        let path = &self.path.with_extension(SHARES);
+        let mut input = BufReader::new(File::open(path).reading(path)?);
+        for _ in 0..self.manifest.snapshots {
+            let mut share: Share = read_line(&mut input, path)?;
+            // A body with no place is a revisit's, and only the site has it.
+            let known = |_, is_placed: bool| (!is_placed).then(Bytes::default);
+            fetch_bodies(&mut share, &read_line(&mut input, path)?, known, run, path)?;
+            take(share)?;
+        }
+        Ok(())
+    }
+
     fn open(path: &Path, asked: &ImportOptions) -> Result<Self> {
         let text = fs::read(path).reading(path)?;
         let manifest: Manifest =
@@ -185,7 +199,8 @@ pub(in crate::import) fn import_units(
             for _ in 0..manifest.snapshots {
                 let mut share: Share = read_line(&mut input, path)?;
                 let head = heads.take(run.archive.site(&manifest.site)?)?;
-                fetch_bodies(&mut share, &read_line(&mut input, path)?, &head, run, path)?;
+                let known = |sha256, _| head.body(sha256).map(|(body, _)| head.bytes(&body));
+                fetch_bodies(&mut share, &read_line(&mut input, path)?, known, run, path)?;
                 heads.keep(head, true);
                 run.options.apply_to(&mut share);
                 let sources = share.paths();
@@ -202,11 +217,12 @@ pub(in crate::import) fn import_units(
     report.finish()
 }
 
-/// Gives each answer its bytes. Only those that the site lacks are read, and each of them once.
+/// Gives each answer its bytes. Only those that are not `known` are read, and each of them once.
+/// `known` is told whether the plan has a place for the body.
 fn fetch_bodies(
     share: &mut Share,
     at: &BodyPlaces,
-    head: &Head,
+    known: impl Fn(Digest, bool) -> Option<Bytes>,
     run: &Run<'_>,
     shares: &Path,
 ) -> Result<()> {
@@ -216,9 +232,9 @@ fn fetch_bodies(
         let Vacant(vacancy) = bodies.entry(sha256) else {
             continue;
         };
-        let known = head.body(sha256).map(|(body, _)| head.bytes(&body));
+        let place = at.places.get(index).copied().flatten();
+        let known = known(sha256, place.is_some());
         if size > 0 && known.is_none() {
-            let place = at.places.get(index).copied().flatten();
             let place = place.and_then(|(file, offset)| Some((wanted.get_mut(file)?, offset)));
             let (file, offset) = place.ok_or_else(|| {
                 let why = "it was planned for another archive. Give --archive the same folder";

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use indicatif::HumanBytes;
 use simarc::{
-    Archive, Coverage, EditCounts, ImportOptions, ImportReport, LinkMode, SnapshotReport, When,
+    Archive, Coverage, EditCounts, ImportOptions, ImportReport, LinkMode, Outcome, Outcomes,
+    SnapshotReport, When,
 };
 
 use super::attention::{hidden_edits, raise_alarms};
@@ -269,6 +270,7 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
         "  {}",
         summary(counts, snapshot.coverage, snapshot.suspect.as_deref())
     ))?;
+    console.line(format!("  {}", describe_captures(&snapshot.captures)))?;
     console.notes(&snapshot.notes)?;
     if let Some(pattern) = &snapshot.suggested_ignore {
         let quoted = pattern.replace('\'', r"\x27");
@@ -286,6 +288,18 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
             console.line(format!("  seal {seal}"))
         }
         None => console.line(format!("  files to store: {}", counts.stored)),
+    }
+}
+
+fn describe_captures(captures: &Outcomes) -> String {
+    let found = Outcome::ALL
+        .into_iter()
+        .filter(|own| captures.count(*own) > 0);
+    let each = Vec::from_iter(found.map(|own| format!("{} {own}", captures.count(own))));
+    match captures.total() {
+        0 => "no captures".to_owned(),
+        1 => format!("1 capture: {}", each.join(", ")),
+        total => format!("{total} captures: {}", each.join(", ")),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod amend;
 mod attention;
+pub mod audit;
 pub mod cat;
 pub mod completions;
 pub mod copy;

@@ -1,0 +1,94 @@
+//! `simarc audit`
+
+use std::fs;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{anyhow, ensure};
+use simarc::{AuditReport, ImportOptions, When};
+
+use super::import::start_date;
+use crate::console::{Console, printable};
+
+/// Read sources again, and account for each capture against the bytes in the archive
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+The exit status is 1 if a capture is not accounted for, or a source cannot be read.
+
+Examples:
+  simarc audit crawls/ --to audit/
+  simarc audit archive.plan/units/www.example.com.unit")]
+pub struct Args {
+    /// What was imported: anything that `import` takes
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+
+    /// Also write report.txt, captures.csv and sources.csv into this folder
+    #[arg(long, value_name = "DIR")]
+    to: Option<PathBuf>,
+
+    /// The host of a source that tells none, as for `import`
+    #[arg(long, value_name = "HOST")]
+    site: Option<String>,
+
+    /// The date of a source that tells none, as for `import`
+    #[arg(long, value_name = "WHEN", value_parser = start_date)]
+    date: Option<When>,
+
+    /// Take all the sources as one crawl, if they were imported so
+    #[arg(long)]
+    one_crawl: bool,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+    let archive = console.open()?;
+    if let Some(folder) = &args.to {
+        ensure!(
+            !is_inside(folder, archive.root())?,
+            "{} is inside the archive, which an audit never changes. Give --to another folder",
+            folder.display()
+        );
+    }
+    let mut options = ImportOptions::default();
+    options.sites.extend(args.site);
+    (options.date, options.one_crawl, options.jobs) = (args.date, args.one_crawl, args.jobs);
+    let report = archive.audit(&args.sources, &options, &console.progress())?;
+    if let Some(folder) = &args.to {
+        report.write_tables(folder)?;
+        let path = folder.join("report.txt");
+        let text = String::from_iter(report.page().iter().map(|line| printable(line) + "\n"));
+        fs::write(&path, text)
+            .map_err(|cause| anyhow!("cannot write {}: {cause}", path.display()))?;
+    }
+    let printed = print(&report, console);
+    report.unread.iter().for_each(|error| console.error(error));
+    if !report.is_complete() {
+        console.error(report.verdict());
+        return Ok(ExitCode::FAILURE);
+    }
+    printed?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(report: &AuditReport, console: &Console) -> io::Result<()> {
+    if console.json {
+        (report.rows.iter()).try_for_each(|row| console.row(row, |_| String::new()))
+    } else if console.quiet && report.is_complete() {
+        Ok(())
+    } else {
+        report.page().iter().try_for_each(|line| console.line(line))
+    }
+}
+
+/// `folder` need not exist yet.
+fn is_inside(folder: &Path, archive: &Path) -> io::Result<bool> {
+    let (folder, archive) = (path::absolute(folder)?, archive.canonicalize()?);
+    let nearest = folder.ancestors().find_map(|own| own.canonicalize().ok());
+    Ok(nearest.is_some_and(|own| own.starts_with(archive)))
+}
