@@ -21,7 +21,12 @@ UNUSABLE = ("block-cut-short", "gzip-incomplete", "original-missing", "truncated
 NOT_A_REFERENCE = {"bad.arc", "example-trunc.warc", "example-bad-length.warc"}
 ORDINARY_EXITS = (0, 1)
 # Damaged, or misread by warcio, so that the expected rows are not the file's records.
-MISCOUNTED = {"bad.arc", "IAH-20080430204825-00000-blackbook-truncated.arc", "hello-world2.arc"}
+MISCOUNTED = {
+    "bad.arc",
+    "example-trunc.warc",
+    "hello-world2.arc",
+    "IAH-20080430204825-00000-blackbook-truncated.arc",
+}
 
 
 def check_audit(

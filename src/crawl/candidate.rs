@@ -12,6 +12,7 @@ use crate::monitor::Monitor;
 use crate::spool::Spool;
 
 pub(crate) const NO_CAPTURES: &str = "it holds no capture of a web address";
+pub(crate) const A_COPY: &str = "a copy of another source";
 
 pub(crate) struct ReadOptions<'a> {
     /// The time of captures whose source tells none.
@@ -144,8 +145,7 @@ pub(super) fn sift(
         if fingerprints.iter().all(options.is_imported) {
             settled.push(Found::AlreadyImported(path));
         } else if !seen.insert(fingerprints) {
-            let why = "a copy of another source";
-            settled.push(Found::Skipped { path, why });
+            settled.push(Found::Skipped { path, why: A_COPY });
         } else {
             return true;
         }

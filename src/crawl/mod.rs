@@ -32,7 +32,7 @@ mod unpack;
 mod warc;
 
 pub(crate) use aliases::served;
-pub(crate) use candidate::{Candidate, Context, Found, NO_CAPTURES, ReadOptions};
+pub(crate) use candidate::{A_COPY, Candidate, Context, Found, NO_CAPTURES, ReadOptions};
 pub(crate) use capture::{Capture, Content, Crawl, Exported, Payload, Revisit};
 pub(crate) use discover::discover;
 #[cfg(feature = "serve")]

@@ -95,6 +95,8 @@ fn an_unpacked_copy_passes_unless_it_differs() {
         outcomes(&fixture.json(&["audit", "copy.warc"])),
         ["shown"; 3]
     );
+    fixture.write("again.warc", site("2020-01-15", "first").plain());
+    assert_eq!(fixture.json(&["audit", "copy.warc", "again.warc"]).len(), 6);
     fixture.write("copy.warc", site("2020-01-15", "forged").plain());
     assert_eq!(
         outcomes(&failed(&fixture, "copy.warc")),

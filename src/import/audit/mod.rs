@@ -64,6 +64,7 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
         read_before: &|_| Ok(None),
     };
     let (mut heads, mut archives) = (Heads::new(false), Rebuild::default());
+    let mut copies = Vec::new();
     crawl::read(sources, &options, &run.spool, run.monitor, &mut |found| {
         let outcome = match found {
             Found::Crawl(crawl) => {
@@ -71,6 +72,13 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
             }
             Found::Archive(path) => archives.add(&path, &mut Nowhere, run),
             Found::Refused { error, .. } => Err(error),
+            Found::Skipped {
+                path,
+                why: crawl::A_COPY,
+            } if sources != [path.as_path()] => {
+                copies.push(path);
+                Ok(())
+            }
             Found::Skipped { path, why } => {
                 auditor.report.skipped.push((path, why.to_owned()));
                 Ok(())
@@ -84,7 +92,8 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
         let outcome = share.and_then(|share| auditor.account_for(Portion::of_snapshot(share)));
         auditor.report.unread.extend(outcome.err());
     }
-    Ok(())
+    // Only samples of their bytes made them look like copies, which is no proof.
+    (copies.into_iter()).try_for_each(|copy| audit_sources(&[copy], run, auditor))
 }
 
 fn portion_of(crawl: Crawl, run: &Run<'_>, heads: &mut Heads) -> Result<Portion> {

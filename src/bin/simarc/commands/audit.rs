@@ -78,6 +78,9 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
 
 fn print(report: &AuditReport, console: &Console) -> io::Result<()> {
     if console.json {
+        for (path, why) in &report.skipped {
+            console.warn(format!("{} was not audited: {why}", path.display()));
+        }
         (report.rows.iter()).try_for_each(|row| console.row(row, |_| String::new()))
     } else if console.quiet && report.is_complete() {
         Ok(())
