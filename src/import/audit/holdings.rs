@@ -55,6 +55,10 @@ impl Sought<'_> {
         sources.iter().find(|own| own.sha256 == sha256)
     }
 
+    fn coincides_with(&self, snapshot: &Snapshot) -> bool {
+        [snapshot.start, snapshot.end] == self.span || Some(snapshot.id.time()) == self.date
+    }
+
     fn is_between(&self, start: Time, end: Time) -> bool {
         (start..=end).contains(&self.capture.time())
     }
@@ -132,6 +136,8 @@ impl Holdings {
         let Some((first, _)) = takers.first() else {
             return Ok(None);
         };
+        let is_taken_in =
+            sought.is_imported || takers.iter().any(|(own, _)| sought.coincides_with(own));
         let mut url = Cow::Borrowed(&sought.capture.url);
         let is_moved = !self.redactor.is_empty() && redact_url(url.to_mut(), &self.redactor);
         let is_removed = |url: &Url| self.removals.iter().any(|own| own.has(url, &first.hosts));
@@ -166,6 +172,8 @@ impl Holdings {
         let (outcome, why) = match outcome {
             Outcome::Shown | Outcome::Same if is_stray => (Outcome::Same, ""),
             _ if is_stray => return Ok(None),
+            // That another crawl ran at the same time does not excuse this one's absence.
+            Outcome::Kept | Outcome::LeftOut if !is_taken_in => return Ok(None),
             // Its original has been imported since.
             Outcome::Kept if sought.is_revisit && lacked_original(entry) => NO_ORIGINAL,
             Outcome::LeftOut => (outcome, why),
@@ -203,8 +211,7 @@ impl Holdings {
     fn takers_of_a_copy(&self, sought: &Sought<'_>) -> Vec<&(Snapshot, Vec<Regex>)> {
         let host = Host::of(&sought.capture.url);
         Vec::from_iter(self.snapshots.iter().filter(|(own, _)| {
-            [own.start, own.end] == sought.span
-                || Some(own.id.time()) == sought.date
+            sought.coincides_with(own)
                 || (own.hosts.contains(&host) && sought.is_between(own.start, own.end))
         }))
     }
