@@ -79,6 +79,6 @@ fn parse_limit(typed: &str) -> Result<usize> {
 }
 
 fn json(rows: &[impl Serialize]) -> Outcome {
-    let text = crate::printable_json(&rows).map_err(Refusal::failure)?;
+    let text = crate::plain_text::printable_json(&rows).map_err(Refusal::failure)?;
     Ok(typed(StatusCode::OK, JSON, text + "\n"))
 }
