@@ -61,5 +61,9 @@ def measure(bench: Bench) -> None:
     gain = took["one core"].seconds / took["first"].seconds
     report("All cores against `--jobs 1`", f"{gain:.2f} times as fast", "1.7")
     share = took["verify"].seconds / took["sha256sum"].seconds
-    report("`verify --record-only` against `sha256sum`", f"{share:.2f} of the time ({took['verify']})", "1")
+    report(
+        "`verify --record-only` against `sha256sum`",
+        f"{share:.2f} of the time ({took['verify']})",
+        "1",
+    )
     bench.report_lookups("`rust-docs`", archive, URL)
