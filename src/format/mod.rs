@@ -28,6 +28,9 @@ pub(crate) use media_type::MediaType;
 pub use notes::Notes;
 pub(crate) use purged::{Redaction, Removal};
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};
+pub(crate) use snapshot::HOME_FACT;
+#[cfg(feature = "serve")]
+pub(crate) use snapshot::RECORDING_FACT;
 pub(crate) use snapshot::{
     CarriedSeal, FORMAT_VERSION, SOFTWARE, Settings, Snapshot, Source, Timing,
 };

@@ -59,7 +59,17 @@ pub(crate) struct Snapshot {
     pub previous_seal: Option<Digest>,
 }
 
+/// The fact that tells a recording from a crawl.
+pub(crate) const RECORDING_FACT: (&str, &str) = ("source", "recording");
+/// The fact by which a recording names the page to open first.
+pub(crate) const HOME_FACT: &str = "home";
+
 impl Snapshot {
+    pub(crate) fn is_recording(&self) -> bool {
+        let (name, value) = RECORDING_FACT;
+        self.meta.get(name).is_some_and(|own| own == value)
+    }
+
     /// As `dated`, which format 1 lacks. There, only a date before the crawl shows it.
     pub fn is_dated(&self) -> bool {
         self.dated || self.id.time() < self.start

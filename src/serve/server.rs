@@ -42,7 +42,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Starts to answer requests, and takes over the process's Ctrl-C and `SIGTERM`.
+    /// Starts to answer requests, and takes over the process's Ctrl-C, `SIGTERM` and `SIGHUP`.
     pub fn start(archive: &Archive, options: &ServeOptions) -> Result<Self> {
         let is_local = options.listen.ip().to_canonical().is_loopback();
         let has_proxy = is_local || options.allow_remote_proxy;
@@ -97,7 +97,8 @@ impl Server {
         self.certificate.as_deref()
     }
 
-    /// Serves until Ctrl-C or `SIGTERM`. Each import of a recording is passed to `imported`.
+    /// Serves until Ctrl-C, `SIGTERM` or the closing of its terminal. Each import of a recording is
+    /// passed to `imported`.
     ///
     /// An import that fails is a warning, and is tried again after the next period. It is an error
     /// if the last one fails. The recording is then kept for the next run.
@@ -126,22 +127,40 @@ impl Server {
 
 /// The handlers are in place when this returns, so no signal after the start is missed.
 fn stop_on_signal(events: &Sender<Event>) -> io::Result<()> {
+    // On Windows each signal has a type of its own, and they share no trait.
+    macro_rules! stop_on {
+        ($signal:expr) => {
+            let (mut signal, events) = ($signal, events.clone());
+            tokio::spawn(async move {
+                signal.recv().await;
+                events.send(Event::Stop)
+            });
+        };
+    }
     #[cfg(unix)]
-    let signals = {
+    {
         use tokio::signal::unix::{SignalKind, signal};
-        [
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ]
-    };
+        stop_on!(signal(SignalKind::interrupt())?);
+        stop_on!(signal(SignalKind::terminate())?);
+        if !is_hangup_ignored() {
+            stop_on!(signal(SignalKind::hangup())?);
+        }
+    }
     #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()?];
-    for mut signal in signals {
-        let events = events.clone();
-        tokio::spawn(async move {
-            signal.recv().await;
-            events.send(Event::Stop)
-        });
+    {
+        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+        stop_on!(ctrl_c()?);
+        stop_on!(ctrl_break()?);
+        stop_on!(ctrl_close()?);
     }
     Ok(())
+}
+
+/// Whether `nohup` started us, to outlive the terminal. Only Linux tells without unsafe code.
+#[cfg(unix)]
+fn is_hangup_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // The lowest bit is that of signal 1.
+    mask.is_some_and(|mask| u128::from_str_radix(mask.trim(), 16).is_ok_and(|bits| bits & 1 == 1))
 }

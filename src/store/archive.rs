@@ -35,6 +35,7 @@ impl Archive {
         }
         let lone_site = has_snapshots(root)?;
         if !lone_site && !holds_sites(root)? {
+            Self::refuse_bare_journal(root)?;
             let why = "holds no SIM archive. Name the archive with --archive, \
                        or import a crawl first";
             return Err(Error::unusable_archive(root, why));
@@ -108,6 +109,20 @@ impl Archive {
         let names = names_in(&folder)?.into_iter();
         let recordings = names.filter(|name| name.ends_with(".warc"));
         Ok(recordings.map(|name| folder.join(name)).collect())
+    }
+
+    /// For a folder with no site: an error that says what to do, if a recording waits there.
+    pub(crate) fn refuse_bare_journal(root: &Path) -> Result<()> {
+        let Some(journal) = Self::waiting_recordings(root)?.into_iter().next() else {
+            return Ok(());
+        };
+        let why = format!(
+            "holds no SIM archive yet, but a recording waits in the journal {}. \
+             Stop the recorder if it is running. If not, run `simarc serve --record` \
+             with this --archive, which imports the journal as it starts",
+            journal.display()
+        );
+        Err(Error::unusable_archive(root, why))
     }
 
     pub(crate) fn is_lone_site(&self) -> bool {

@@ -37,6 +37,7 @@ impl Root {
         };
         if found.sites.is_empty() && !found.findings.iter().any(|finding| finding.damage) {
             if !is_site(root) {
+                crate::store::Archive::refuse_bare_journal(root)?;
                 return unusable("holds no SIM archive. Check the path");
             }
             found = Self::lone_site(root)?;

@@ -15,7 +15,8 @@ use super::report::{Findings, Tally};
 use super::templates::{Pages, snapshot_name};
 use crate::error::Result;
 use crate::format::{
-    Amendment, Coverage, Digest, Entry, LinkMode, Snapshot, SnapshotId, layout, redirect_chain,
+    Amendment, Coverage, Digest, Entry, HOME_FACT, LinkMode, Snapshot, SnapshotId, layout,
+    redirect_chain,
 };
 use crate::history::{worded_amendment, worded_suspicion};
 use crate::store::Update;
@@ -64,7 +65,20 @@ impl Summary {
     }
 }
 
-/// The page at `/`, or else where a crawl began, or else the site's first page.
+/// The page that the latest recordings name, since `/` may lead to a sign-in form.
+fn recorded_home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
+    let newest_first = update.snapshots.iter().rev();
+    let recordings = newest_first.take_while(|own| own.is_recording());
+    let keys = recordings.filter_map(|own| {
+        update
+            .snapshot
+            .hosts
+            .key_of_recorded(own.meta.get(HOME_FACT)?)
+    });
+    (keys.filter_map(|key| update.catalogue.get(&key))).find(|entry| entry.file().is_some())
+}
+
+/// The page that a recording names, or else that at `/`, where a crawl began, or else the site's first page.
 fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
     let (catalogue, hosts) = (update.catalogue, &update.snapshot.hosts);
     let is_page = |entry: &&Arc<Entry>| entry.file().is_some() && entry.answer.media_type.is_page();
@@ -83,14 +97,22 @@ fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
     let seeds = (whole.into_iter().chain(partial)).flat_map(|snapshot| &snapshot.seeds);
     let starts = top.map(|(_, entry)| entry).into_iter();
     let mut starts = starts.chain(seeds.filter_map(|seed| catalogue.get(seed)));
-    (starts.find_map(landing)).or_else(|| catalogue.values().find(is_page))
+    recorded_home(update)
+        .or_else(|| starts.find_map(landing))
+        .or_else(|| catalogue.values().find(is_page))
 }
 
 /// What the start page's form opens if it is given no address. None stands for `/`.
 fn home_url<'a>(update: &Update<'a>) -> Option<&'a str> {
     let root = update.catalogue.first_key_value();
     let has_root = root.is_some_and(|(key, entry)| key.as_str() == "/" && entry.stands());
-    Some(&*home(update).filter(|_| !has_root)?.answer.url)
+    let is_elsewhere = recorded_home(update).is_some_and(|entry| entry.key.as_str() != "/");
+    Some(
+        &*home(update)
+            .filter(|_| is_elsewhere || !has_root)?
+            .answer
+            .url,
+    )
 }
 
 pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Tells which site a request is for: a page's files go with the page, whatever host has them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hyper::HeaderMap;
 use hyper::header::{ORIGIN, REFERER};
@@ -17,12 +17,14 @@ pub(super) struct Embedders {
     sites: HashMap<Host, Host>,
     /// Stands in for the referrer of a page that sends none to other hosts.
     last_visited: Option<Host>,
+    visited: HashSet<Host>,
 }
 
 impl Embedders {
     pub fn site_for(&mut self, url: &Url, request: &HeaderMap) -> Host {
         let host = Host::of(url);
         let site = if is_navigation(request) {
+            self.visited.insert(host.clone());
             self.last_visited.insert(host.clone()).clone()
         } else {
             self.embedder(request).unwrap_or_else(|| host.clone())
@@ -37,6 +39,11 @@ impl Embedders {
         site
     }
 
+    /// Whether a request for `site` is for a page that the reader opened, or for what one loads.
+    pub fn is_opened(&self, site: &Host, request: &HeaderMap) -> bool {
+        self.visited.contains(site) || self.embedder(request).is_some()
+    }
+
     fn embedder(&self, request: &HeaderMap) -> Option<Host> {
         let from = |name| header(request, name)?.parse::<Url>().ok();
         if let Some(referrer) = from(REFERER).or_else(|| from(ORIGIN)).filter(Url::has_host) {
@@ -47,6 +54,12 @@ impl Embedders {
         let is_for_another_host = matches!(relation, Some("cross-site" | "same-site"));
         self.last_visited.clone().filter(|_| is_for_another_host)
     }
+}
+
+/// Whether a page made the request, and not the reader.
+pub(super) fn is_background(request: &HeaderMap) -> bool {
+    let signs = ["origin", "referer", "sec-fetch-dest"];
+    !is_navigation(request) && signs.iter().any(|name| request.contains_key(*name))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 use url::Url;
 
+use super::session::Visit;
 use crate::address::Host;
 use crate::export::write_warc_record;
 use crate::format::{Digest, Hasher, Headers, Time};
@@ -33,6 +34,9 @@ pub(super) struct Note {
     pub version: Digest,
     /// A later answer in the period replaces this one.
     pub replaceable: bool,
+    /// When it was journaled. An earlier release's journal lacks this and `visit`.
+    pub time: Option<Time>,
+    pub visit: Option<Visit>,
 }
 
 /// What is known before the answer comes.
@@ -46,6 +50,8 @@ pub(super) struct Question {
 pub(super) struct Exchange {
     pub question: Question,
     pub status: StatusCode,
+    /// `None` unless a browser asked.
+    pub visit: Option<Visit>,
     headers: HeaderMap,
     body: SpooledTempFile,
     hasher: Hasher,
@@ -58,6 +64,7 @@ impl Exchange {
         Self {
             question,
             status,
+            visit: None,
             headers: headers.clone(),
             body: SpooledTempFile::new(LARGEST_HELD),
             hasher: Hasher::default(),
@@ -85,7 +92,7 @@ impl Exchange {
 
     /// Writes a WARC `response` record. `serial` differs for each record of a run.
     pub fn write_record(mut self, out: &mut impl Write, time: Time, serial: u64) -> io::Result<()> {
-        let note = serde_json::to_string(&self.note())?;
+        let note = serde_json::to_string(&self.note(time))?;
         let (date, post) = (
             time.to_string(),
             self.question.post.map(|post| post.to_string()),
@@ -132,7 +139,7 @@ impl Exchange {
         head + "\r\n"
     }
 
-    fn note(&self) -> Note {
+    fn note(&self, time: Time) -> Note {
         let field = |name| header(&self.headers, name).unwrap_or_default();
         let Question { url, post, .. } = &self.question;
         let post = post.map(|post| post.to_string()).unwrap_or_default();
@@ -146,6 +153,8 @@ impl Exchange {
                 field(CONTENT_TYPE)
             )),
             replaceable: self.question.replaceable,
+            time: Some(time),
+            visit: self.visit.clone(),
         }
     }
 }

@@ -12,8 +12,10 @@ use hyper::{Method, Request, StatusCode};
 use regex::bytes::Regex;
 use url::Url;
 
+use super::embedders::is_background;
 use super::exchange::{Exchange, LARGEST_HELD, LARGEST_RECORDED, Question};
 use super::policy::{Keep, Omission};
+use super::session::Visit;
 use super::{LARGEST_POST, Recorder};
 use crate::address::Host;
 use crate::format::Digest;
@@ -36,6 +38,11 @@ impl Recorder {
             ));
         }
         let site = locked(&self.embedders).site_for(url, &head.headers);
+        let is_opened = locked(&self.embedders).is_opened(&site, &head.headers);
+        let visit = Visit {
+            is_background: is_background(&head.headers),
+            ..Visit::default()
+        };
         let keep = self.policy.keep_for(url);
         let (body, posted) = outgoing(&head.method, body).await?;
         let is_recordable = head.method == Method::GET
@@ -48,7 +55,7 @@ impl Recorder {
         let response = self.upstream.fetch(head.method, url, head.headers, body);
         let (mut head, body) = response.await?.into_parts();
         let omission = match is_recordable && head.status != StatusCode::NOT_MODIFIED {
-            true => keep.omits(head.status, &head.headers),
+            true => keep.omits(head.status, &head.headers, is_opened),
             false => Some(Omission::Request),
         };
         let body = match omission {
@@ -66,7 +73,8 @@ impl Recorder {
                     site,
                     replaceable: keep == Keep::One,
                 };
-                let exchange = Exchange::new(question, head.status, &head.headers);
+                let mut exchange = Exchange::new(question, head.status, &head.headers);
+                exchange.visit = Some(visit);
                 self.record(exchange, body).await?
             }
         };

@@ -17,7 +17,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time, layout};
 use crate::monitor::Monitor;
 use crate::mutex::locked;
-use crate::store::{Archive, lock_root};
+use crate::store::{Archive, lock_root, open_lock};
 
 pub(super) struct Journal {
     folder: PathBuf,
@@ -47,11 +47,7 @@ impl Journal {
         let folder = archive.root().join(layout::RECORDING);
         fs::create_dir_all(&folder).writing(&folder)?;
         let path = folder.join("lock");
-        let lock = File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .writing(&path)?;
+        let lock = open_lock(&path).writing(&path)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(cause)) => return Err(cause).writing(&path),

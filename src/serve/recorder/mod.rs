@@ -10,9 +10,11 @@ mod forward;
 mod journal;
 mod pattern;
 mod policy;
+mod session;
 mod upstream;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::sync::mpsc::Sender;
@@ -24,9 +26,10 @@ use tokio::time::{sleep, timeout};
 
 use self::embedders::Embedders;
 use self::exchange::Exchange;
-use self::journal::{Journal, Sealed};
+use self::journal::{Journal, Record, Sealed};
 pub(super) use self::policy::Omission;
 use self::policy::Policy;
+use self::session::{Session, Sight};
 use self::upstream::Upstream;
 use super::RecordOptions;
 use super::archived::{Index, Recent};
@@ -34,9 +37,10 @@ use super::http::{Outcome, Refusal, blocking};
 use super::server::Event;
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
-use crate::format::Coverage;
+use crate::format::{Coverage, HOME_FACT, RECORDING_FACT, Snapshot, Time};
 use crate::import::{ImportOptions, ImportReport};
 use crate::monitor::Monitor;
+use crate::mutex::locked;
 use crate::store::Archive;
 
 /// A POST with a larger body is passed on, but neither recorded nor replayed.
@@ -45,8 +49,6 @@ const DEFAULT_PERIOD: Duration = Duration::from_secs(300);
 const TIME_BETWEEN_SYNCS: Duration = Duration::from_secs(1);
 const LONGEST_WAIT_FOR_WATCHES: Duration = Duration::from_secs(60);
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(50);
-/// The fact in `<id>-snapshot.json` that tells a recording from a crawl.
-const MARK: (&str, &str) = ("source", "recording");
 
 pub(super) struct Recorder {
     index: Arc<Index>,
@@ -56,6 +58,7 @@ pub(super) struct Recorder {
     /// Each watch holds this for reading while it fetches a page and what that embeds.
     rounds: RwLock<()>,
     embedders: Mutex<Embedders>,
+    session: Mutex<Session>,
     warned_hosts: Recent<Host, ()>,
     events: Sender<Event>,
 }
@@ -80,6 +83,7 @@ impl Recorder {
             journal: Journal::open(&archive)?,
             rounds: RwLock::default(),
             embedders: Mutex::default(),
+            session: Mutex::default(),
             warned_hosts: Recent::new(1000),
             events: events.clone(),
         });
@@ -131,8 +135,22 @@ impl Recorder {
 
     async fn write(self: &Arc<Self>, exchange: Exchange) -> Outcome<()> {
         let recorder = Arc::clone(self);
-        let written = blocking(move || Ok(recorder.journal.append(exchange)?)).await;
+        let written = blocking(move || recorder.admit(exchange)).await;
         written.map_err(|refusal| self.not_recorded(refusal))
+    }
+
+    /// Journals an answer, unless it would undo what the session has seen.
+    fn admit(&self, mut exchange: Exchange) -> Outcome<()> {
+        let sight = Sight::of(&mut exchange).map_err(Refusal::failure)?;
+        // Held while writing, so that the journal has answers in the order of their judging.
+        let mut session = locked(&self.session);
+        if let Some(sight) = sight {
+            exchange.visit = session.admit(&exchange.question, sight);
+            if exchange.visit.is_none() {
+                return Ok(());
+            }
+        }
+        Ok(self.journal.append(exchange)?)
     }
 
     /// An answer that cannot be recorded is withheld, so that no one takes it for kept.
@@ -196,7 +214,7 @@ impl Recorder {
                     .iter()
                     .map(|record| record.note.site.to_string())
                     .collect(),
-                meta: [(MARK.0.to_owned(), MARK.1.to_owned())].into(),
+                meta: facts_of(&batch),
                 coverage: Some(Coverage::Partial),
                 one_crawl: true,
                 sites_are_certain: true,
@@ -205,6 +223,7 @@ impl Recorder {
             options.sites.sort_unstable();
             options.sites.dedup();
             let archive = self.index.archive();
+            wait_for_free_date(archive, &options.sites)?;
             let report = archive.import(std::slice::from_ref(&source), &options, monitor)?;
             imported(&report);
             match report.refused.into_iter().next() {
@@ -226,12 +245,34 @@ impl Recorder {
     }
 }
 
+fn facts_of(batch: &[&Record]) -> BTreeMap<String, String> {
+    let mut visits = batch.iter().filter_map(|own| own.note.visit.as_ref());
+    let home = visits.rfind(|visit| visit.home.is_some());
+    let home = home.and_then(|visit| Some((HOME_FACT, visit.home.as_ref()?.as_str())));
+    let facts = [RECORDING_FACT].into_iter().chain(home);
+    (facts.map(|(name, value)| (name.to_owned(), value.to_owned()))).collect()
+}
+
+/// A snapshot is dated at least a second after the one before it, which must not be in the future.
+fn wait_for_free_date(archive: &Archive, sites: &[String]) -> Result<()> {
+    for host in sites {
+        let site = archive.site_of(&Host::parse_typed(host)?)?;
+        let Some(taken) = site.and_then(|site| Some(site.newest()?.id.time())) else {
+            continue;
+        };
+        // A date far ahead is a wrong clock's, and the import refuses to go before it.
+        while (Time::now()..=Time::now().plus(divide::LONGEST_LEAD)).contains(&taken) {
+            std::thread::sleep(TIME_BETWEEN_LOOKS);
+        }
+    }
+    Ok(())
+}
+
 /// Snapshots are only appended, so a recording made today shuts out a crawl that began yesterday.
 fn refuse_crawls(archive: &Archive) -> Result<()> {
     for site in archive.sites()? {
         let snapshots = site.snapshots()?;
-        if (snapshots.iter()).any(|own| own.meta.get(MARK.0).is_none_or(|source| source != MARK.1))
-        {
+        if !snapshots.iter().all(Snapshot::is_recording) {
             return Err(Error::CannotServe(format!(
                 "{} holds crawls of {}, and a recording there would shut out any crawl that began \
                  before it. Give --archive a folder of its own and merge the two later, \

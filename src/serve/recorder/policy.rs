@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use hyper::header::CACHE_CONTROL;
+use hyper::header::{CACHE_CONTROL, CONTENT_TYPE};
 use hyper::{HeaderMap, StatusCode};
 use serde::{Deserialize, Deserializer};
 use url::Url;
@@ -11,7 +11,8 @@ use url::Url;
 use super::pattern::Pattern;
 use crate::address::parse_typed_url;
 use crate::error::{AtPath, Error, Result};
-use crate::format::Interval;
+use crate::format::{Interval, MediaType};
+use crate::serve::http::header;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -49,8 +50,10 @@ pub(super) enum Keep {
     /// Every version.
     All,
     /// Every version, except errors and answers marked `no-store`.
-    #[default]
     Most,
+    /// As `Most`, but the pages that the reader opens, and what they load, may be marked `no-store`.
+    #[default]
+    Opened,
 }
 
 impl Policy {
@@ -98,16 +101,25 @@ impl Omission {
 }
 
 impl Keep {
-    pub fn omits(self, status: StatusCode, headers: &HeaderMap) -> Option<Omission> {
+    /// `is_opened` says that the request was for a page that the reader opened, or came from one.
+    pub fn omits(
+        self,
+        status: StatusCode,
+        headers: &HeaderMap,
+        is_opened: bool,
+    ) -> Option<Omission> {
+        let media_type = header(headers, CONTENT_TYPE).and_then(MediaType::parse);
+        let is_page = media_type.is_some_and(|own| own.is_page());
         let values = headers.get_all(CACHE_CONTROL).iter();
         let mut directives = values.flat_map(|value| value.as_bytes().split(|&byte| byte == b','));
         let is_no_store =
             |directive: &[u8]| directive.trim_ascii().eq_ignore_ascii_case(b"no-store");
         match self {
             Self::None => Some(Omission::Policy),
-            Self::Most if status.as_u16() >= 400 => Some(Omission::Error),
-            Self::Most if directives.any(is_no_store) => Some(Omission::NoStore),
-            Self::One | Self::All | Self::Most => None,
+            Self::Most | Self::Opened if status.as_u16() >= 400 => Some(Omission::Error),
+            Self::Opened if is_opened || is_page => None,
+            Self::Most | Self::Opened if directives.any(is_no_store) => Some(Omission::NoStore),
+            Self::One | Self::All | Self::Most | Self::Opened => None,
         }
     }
 }
@@ -121,7 +133,8 @@ impl TryFrom<String> for Keep {
             "one" => Ok(Self::One),
             "all" => Ok(Self::All),
             "most" => Ok(Self::Most),
-            _ => Err(Error::invalid(&typed, "none, one, all or most")),
+            "opened" => Ok(Self::Opened),
+            _ => Err(Error::invalid(&typed, "opened, none, one, all or most")),
         }
     }
 }

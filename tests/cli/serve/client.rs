@@ -69,8 +69,13 @@ impl Server {
 
     /// Stops it as a service manager would, and returns its exit status.
     #[cfg(unix)]
-    pub fn stop(mut self) -> Option<i32> {
-        let kill = format!("kill -TERM {}", self.process.id());
+    pub fn stop(self) -> Option<i32> {
+        self.stop_by("TERM")
+    }
+
+    #[cfg(unix)]
+    pub fn stop_by(mut self, signal: &str) -> Option<i32> {
+        let kill = format!("kill -{signal} {}", self.process.id());
         std::process::Command::new("sh")
             .args(["-c", &kill])
             .status()

@@ -10,6 +10,7 @@ mod negotiated;
 mod proxy;
 mod recording;
 mod replay;
+mod session;
 mod watching;
 
 use crate::fixture::Fixture;

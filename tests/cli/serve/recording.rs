@@ -30,7 +30,7 @@ pub fn with_policy(policy: &str) -> (Fixture, Origin) {
 #[test]
 fn each_policy_keeps_what_it_says() {
     let rule = |keep| format!("[[rule]]\nurl = 'example.com/{keep}'\nkeep = '{keep}'\n");
-    let (fixture, origin) = with_policy(&["none", "one", "all"].map(rule).concat());
+    let (fixture, origin) = with_policy(&["none", "one", "all", "most"].map(rule).concat());
     let server = origin.recorder(&fixture, &["--policy", "policy.toml"]);
     let no_store = "Cache-Control: private, No-Store\r\n";
     for (status, headers, body) in [
@@ -214,12 +214,12 @@ fn warnings(fixture: &Fixture) -> String {
 
 #[test]
 fn the_banner_and_the_terminal_say_when_a_page_was_not_kept() {
-    let (fixture, origin) = (Fixture::new(), Origin::start());
+    let (fixture, origin) = with_policy("keep = 'most'");
     origin.page("/", "<p>Home");
     let private = "Content-Type: text/html\r\nCache-Control: no-store\r\n";
     origin.answer("/account", 200, private, "<p>Yours");
     origin.answer("/orders", 200, private, "<p>None");
-    let server = origin.recorder(&fixture, &[]);
+    let server = origin.recorder(&fixture, &["--policy", "policy.toml"]);
     let banner = |path| {
         let page = server.get_with(&absolute(path), &NAVIGATION).body;
         let script = page.split('"').nth(1).unwrap().replace("&amp;", "&");
