@@ -9,7 +9,7 @@ use serde_json::json;
 use url::Url;
 
 use super::archived::{Index, Line, Resource};
-use super::http::{Outcome, WithHeader, typed};
+use super::http::{Outcome, Refusal, WithHeader, typed};
 use crate::format::{SnapshotId, Time, When};
 use crate::history::Standing;
 use crate::language::Language;
@@ -52,37 +52,74 @@ impl Listed {
     }
 }
 
-/// The 404 page for a URL that led to nothing at `when`. `link` gives the address of a memento,
-/// and `home` is that of the start page.
-pub(super) fn missing(
-    index: &Index,
-    url: &Url,
-    resource: Option<&Resource>,
-    when: When,
-    home: &str,
-    link: impl Fn(&Line) -> String,
-) -> Outcome {
-    let language = index.archive().language()?;
-    let mementos = resource.into_iter().flat_map(Resource::mementos).rev();
-    let versions: Vec<_> = mementos
-        .map(|line| (Listed::of(language, line), link(line)))
-        .collect();
-    let taken_out = resource.map_or_else(|| index.taken_out(url), |_| Ok(None))?;
-    let why = match taken_out {
-        Some(reason) => language.say(
-            "missing.taken-out",
-            &json!({ "finding": reason.finding_in(language) }),
-        ),
-        None => why_missing(language, resource, when),
-    };
-    let values = context! {
-        home,
-        url => url.as_str(),
-        date => (when.end() != Time::MAX).then(|| in_words(language, when.end())),
-        why,
-        versions => Serde(versions),
-    };
-    render(language, StatusCode::NOT_FOUND, "missing.html", values)
+/// A page in the place of `url`, which offers the dates that have it.
+pub(super) struct StandIn<'a> {
+    pub index: &'a Index,
+    pub url: &'a Url,
+    pub resource: Option<&'a Resource>,
+    /// The address of the start page.
+    pub home: String,
+    /// Gives the address of a memento.
+    pub link: fn(&Url, &Line) -> String,
+    /// The address of a frame that lists the dates, where a link cannot change the date.
+    pub frame: Option<String>,
+}
+
+impl StandIn<'_> {
+    /// For a URL that led to nothing at `when`.
+    pub fn missing(&self, when: When) -> Outcome {
+        let (index, resource) = (self.index, self.resource);
+        let language = index.archive().language()?;
+        let taken_out = resource.map_or_else(|| index.taken_out(self.url), |_| Ok(None))?;
+        let why = match taken_out {
+            Some(reason) => language.say(
+                "missing.taken-out",
+                &json!({ "finding": reason.finding_in(language) }),
+            ),
+            None => why_missing(language, resource, when),
+        };
+        let heading = match resource.and_then(|own| own.mementos().next()) {
+            Some(_) => "served.not-at-date",
+            None => "served.missing",
+        };
+        let date = (when.end() != Time::MAX).then(|| in_words(language, when.end()));
+        self.render(StatusCode::NOT_FOUND, context! { heading, date, why })
+    }
+
+    /// For a URL that the live site did not give.
+    pub fn failed(&self, Refusal { status, why }: Refusal) -> Outcome {
+        let values = context! { heading => "served.failed", why, failed => true };
+        self.render(status, values)
+    }
+
+    pub fn list(&self) -> Outcome {
+        let values = context! { heading => "served.page-versions" };
+        self.render(StatusCode::OK, values)
+    }
+
+    fn render(&self, status: StatusCode, own: Value) -> Outcome {
+        let language = self.index.archive().language()?;
+        let mementos = self.resource.into_iter().flat_map(Resource::mementos).rev();
+        let versions: Vec<_> = mementos
+            .map(|line| (Listed::of(language, line), (self.link)(self.url, line)))
+            .collect();
+        let values = context! {
+            home => self.home.as_str(),
+            url => self.url.as_str(),
+            frame => self.frame.as_deref(),
+            versions => Serde(versions),
+            ..own
+        };
+        let page = render(language, status, "missing.html", values)?;
+        let frame = self.frame.as_ref().and_then(|own| Url::parse(own).ok());
+        Ok(match frame.map(|own| own.origin().ascii_serialization()) {
+            Some(origin) => page.with(
+                CONTENT_SECURITY_POLICY,
+                format!("{POLICY}; frame-src {origin}"),
+            ),
+            None => page,
+        })
+    }
 }
 
 fn why_missing(language: Language, resource: Option<&Resource>, when: When) -> String {

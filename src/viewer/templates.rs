@@ -88,6 +88,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "serve/banner.html",
         "serve/base.html",
         "serve/choose.html",
+        "serve/dates.html",
         "serve/forms.html",
         "serve/missing.html",
         "serve/serve.css",

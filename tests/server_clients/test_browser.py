@@ -33,6 +33,15 @@ MEDDLE = """async () => {
   return [frame.contentDocument, read];
 }"""
 
+# Points the banner at a page of the caller's choice, as any script in the page could.
+STEER = """([field, target]) => new Promise((loaded) => {
+  const frame = document.querySelector("simarc-banner").shadowRoot.querySelector("iframe");
+  const address = new URL(frame.src);
+  address.searchParams.set(field, target);
+  frame.onload = () => loaded();
+  frame.src = address.href;
+})"""
+
 
 def shop(origin: str, heading: str, price: str) -> Pages:
     return {
@@ -49,6 +58,14 @@ def banner(page: Page) -> FrameLocator:
 def expect_shop(page: Page, heading: str, price: str) -> None:
     expect(page.locator("h1")).to_have_text(heading)
     expect(page.locator("output")).to_have_text(price)
+
+
+def push(page: Page, address: str) -> None:
+    """Has the page push an address, and waits for the banner to know it."""
+    page.evaluate("(address) => history.pushState(null, '', address)", address)
+    expect(banner(page).locator("[name=address]").last).to_have_value(
+        page.evaluate("location.href")
+    )
 
 
 def screenshot(page: Page, name: str) -> None:
@@ -91,14 +108,74 @@ class Browser(Stage):
             expect(page.locator("h1")).to_have_text("Not in the archive at this date")
             expect(banner(page).locator("strong")).to_have_text("Not in the archive")
             screenshot(page, "missing")
-            page.get_by_role("link", name="15 June 2020").click()
-            page.get_by_role("button", name="15 June 2020").click()
+            page.frame_locator(".versions").get_by_role("button", name="15 June 2020").click()
             expect_shop(page, "Summer", "20")
 
         # The browser goes to the server itself directly. There the runtime replays the script.
         for date, heading, price in [("202003", "Winter", "10"), ("2021", "Summer", "20")]:
             page.goto(f"{address}/web/{date}/{SITE}/")
             expect_shop(page, heading, price)
+
+    def test_the_banner_keeps_the_address_and_the_origin(self) -> None:
+        home, other = f"http://{SITE}", "http://other.test"
+        for day, heading in [("2020-01-15", "Winter"), ("2020-06-15", "Summer")]:
+            pages = shop(home, heading, "10")
+            pages[f"{home}/cart"] = typed("text/html", PAGE.format(f"{heading} cart"))
+            pages[f"{other}/"] = typed("text/html", PAGE.format(f"{heading} elsewhere"))
+            self.import_crawl(day, pages)
+        page = self.browse(self.serve("--ca", "ca"))
+
+        def step(button: str, heading: str, path: str) -> None:
+            banner(page).get_by_role("button", name=button).click()
+            expect_shop(page, heading, "10")
+            expect(page).to_have_url(f"{home}{path}")
+            expect(banner(page).locator("[name=address]").last).to_have_value(f"{home}{path}")
+
+        page.goto(f"{home}/#prices")
+        step("Previous", "Winter", "/#prices")
+        before = page.evaluate("history.length")
+        push(page, "/never/fetched?tab=2#top")
+        self.assertEqual(page.evaluate("history.length"), before + 1)
+        step("Next", "Summer", "/never/fetched?tab=2#top")
+        push(page, "/cart#sum")
+        step("Previous", "Winter cart", "/cart#sum")
+
+        page.evaluate(STEER, ["address", f"{other}/"])
+        step("Next", "Summer cart", "/cart")
+        page.evaluate(STEER, ["url", f"{other}/"])
+        self.assertEqual(banner(page).locator("[name=token]").count(), 0)
+
+    def test_a_narrow_german_banner_and_a_script_from_another_host(self) -> None:
+        script = "http://cdn.test/a.js"
+        for day in ("2020-01-15", "2020-06-15"):
+            html = f"<meta name=viewport content='width=device-width'><h1>{day}</h1>"
+            html += f"<script crossorigin src={script}></script>"
+            pages = {f"http://{SITE}/": typed("text/html", html)}
+            pages[script] = typed("text/javascript", "document.title = 'ran'")
+            self.import_crawl(day, pages)
+        self.command(SIMARC, "settings", "language=de")
+        origin = self.start_origin({}, site="wrong.test")
+        flags = ("--ca", "ca", "--record", "--beside-crawls", "--at", "2021")
+        page = self.browse(self.serve(*flags, *origin))
+        page.goto(f"http://{SITE}/")
+        expect(page).to_have_title("ran")
+        for width in (375, 561, 860, 861):
+            page.set_viewport_size({"width": width, "height": 600})
+            controls = banner(page).locator("strong, a, button:visible")
+            expect(controls).to_have_count(4 if width == 375 else 5)
+            for control in controls.all():
+                expect(control).to_be_in_viewport(ratio=0.99)
+            screenshot(page, f"german-{width}")
+
+        page.set_viewport_size({"width": 375, "height": 700})
+        page.goto("http://simarc.invalid/")
+        screenshot(page, "sites")
+        page.get_by_role("button", name="Live gehen").click()
+        page.goto(f"https://{SITE}/")
+        expect(page.locator("h1")).to_have_text("Die Live-Website hat nicht geantwortet")
+        screenshot(page, "failed")
+        page.frame_locator(".versions").get_by_role("button").last.click()
+        expect(page.locator("h1")).to_have_text("2020-01-15")
 
     def test_the_viewer_works_and_a_date_holds_across_links(self) -> None:
         self.command(SIMARC, "import", str(PROJECT / "testdata/example"))

@@ -9,13 +9,53 @@
     return;
   }
   const address = new URL(script.src);
+  const pushed = address.searchParams.get("address");
   address.pathname = "/banner";
   script.remove();
 
-  const frame = document.createElement("iframe");
-  frame.src = address.href;
-  frame.title = LABELS.banner;
-  frame.style.cssText = "all: initial; position: fixed; z-index: 2147483647; inset: auto 0 0; width: 100%; height: 48px";
+  // The window is at most 860px wide, as in serve.css, when the banner has two rows.
+  const height = "clamp(48px, (861px - 100vw) * 100, 88px)";
+  let told = location.href;
+  const newFrame = () => {
+    const made = document.createElement("iframe");
+    address.searchParams.set("address", told);
+    made.src = address.href;
+    made.title = LABELS.banner;
+    made.referrerPolicy = "origin";
+    made.style.cssText =
+      "all: initial; position: fixed; z-index: 2147483647; inset: auto 0 0; width: 100%; " +
+      `height: ${height}; background: #1b2636`;
+    return made;
+  };
+  let frame = newFrame();
+
+  // The buttons lead to the address that the window has. Loading that into the same frame would
+  // add a step to the browser's Back button.
+  const follow = () => {
+    if (told !== location.href) {
+      told = location.href;
+      const old = frame;
+      frame = newFrame();
+      old.replaceWith(frame);
+    }
+  };
+  addEventListener("popstate", follow);
+  // Only some browsers have an event for history.pushState.
+  Reflect.get(window, "navigation")?.addEventListener?.("currententrychange", follow);
+  setInterval(follow, 200);
+
+  // The reader changed the date at an address that this page had pushed, and the archive lacks.
+  if (pushed) {
+    const restore = () => {
+      history.replaceState(history.state, "", pushed);
+      dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+    };
+    if (document.readyState === "complete") {
+      setTimeout(restore);
+    } else {
+      addEventListener("load", restore);
+    }
+  }
 
   const close = document.createElement("button");
   close.textContent = "\u00d7";

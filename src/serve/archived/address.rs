@@ -12,7 +12,8 @@ use crate::store::Site;
 
 #[derive(Debug, PartialEq)]
 pub struct WebAddress {
-    pub when: When,
+    /// `None` asks for the list of dates.
+    pub when: Option<When>,
     pub form: Form,
     pub url: Url,
 }
@@ -55,15 +56,22 @@ impl WebAddress {
     /// Reads what follows `/web/`, with its query.
     pub fn parse(text: &str) -> Outcome<Self> {
         let (first, rest) = text.split_once('/').unwrap_or((text, ""));
-        let modifier = first.trim_start_matches(|c: char| c.is_ascii_digit());
-        let digits = &first[..first.len() - modifier.len()];
+        let first = percent_decode_str(first).decode_utf8_lossy();
         // The Wayback Machine has more modifiers, such as `im_`, which all mean a rewritten file.
-        let is_modifier = modifier.is_empty() || (modifier.len() == 3 && modifier.ends_with('_'));
-        let (when, url) = if !digits.is_empty() && is_modifier {
-            (wayback_date(digits)?, embedded_url(rest)?)
+        let (date, modifier) = match first.ends_with('_') {
+            true => (first.split_at_checked(first.len().saturating_sub(3))).unwrap_or((&first, "")),
+            false => (&*first, ""),
+        };
+        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let (when, url) = if date.strip_suffix('*').is_some_and(is_digits) {
+            (None, embedded_url(rest)?)
+        } else if !date.is_empty() && is_digits(date) {
+            (Some(wayback_date(date)?), embedded_url(rest)?)
+        } else if is_typed_date(date) {
+            (Some(date.parse()?), embedded_url(rest)?)
         } else {
             let (url, when) = take_snaptime(text)?;
-            (when, embedded_url(&url)?)
+            (Some(when), embedded_url(&url)?)
         };
         let form = match modifier {
             "id_" => Form::Original,
@@ -71,6 +79,12 @@ impl WebAddress {
         };
         Ok(Self { when, form, url })
     }
+}
+
+/// Whether this is a date as the command line takes it, or a slip in one, and so no host's name.
+fn is_typed_date(text: &str) -> bool {
+    let is_of_date = |c: char| c.is_ascii_digit() || "-:+TZ ".contains(c);
+    text.parse::<When>().is_ok() || (text.contains('-') && text.chars().all(is_of_date))
 }
 
 /// Reads a URL that stands in a path, where clients may escape it or merge its slashes.
@@ -159,6 +173,8 @@ mod tests {
     fn the_archived_url_keeps_its_own_query() {
         for text in [
             "2016/https://a.test/p?x=%2F&y",
+            "2016-12-31/a.test/p?x=%2F&y",
+            "December%202016/a.test/p?x=%2F&y",
             "2016im_/https:/a.test/p?x=%2F&y",
             "2016/https%3A%2F%2Fa.test%2Fp%3Fx%3D%252F%26y",
             "a.test/p?x=%2F&Snaptime=2016&y",
@@ -166,7 +182,10 @@ mod tests {
         ] {
             let address = WebAddress::parse(text).unwrap();
             assert_eq!(address.url.as_str(), "https://a.test/p?x=%2F&y", "{text}");
-            assert_eq!(address.when.end().to_string(), "2016-12-31T23:59:59Z");
+            assert_eq!(
+                address.when.unwrap().end().to_string(),
+                "2016-12-31T23:59:59Z"
+            );
             assert_eq!(address.form, Form::Stored);
         }
         let numeric_host = WebAddress::parse("192.0.2.1/p").unwrap();

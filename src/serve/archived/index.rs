@@ -69,6 +69,17 @@ impl Index {
             .is_some())
     }
 
+    pub fn sites(&self) -> Result<Vec<Site>> {
+        let view = self.lookout.view(&self.archive, |_| None)?;
+        Ok(view.sites.values().map(|own| own.site.clone()).collect())
+    }
+
+    /// Whether the host of `url` is one of a site's own.
+    pub fn has_site_for(&self, url: &Url) -> Result<bool> {
+        let view = self.lookout.view(&self.archive, |_| None)?;
+        Ok(view.site_of(&Host::of(url)).is_some())
+    }
+
     /// Takes in an import, whatever the drive tells of it.
     pub fn refresh(&self) -> Result<()> {
         self.lookout.look_again(&self.archive)

@@ -9,7 +9,7 @@ use hyper::{HeaderMap, StatusCode};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::address::{Form, embedded_url};
-use super::{Asked, Line, Resource, web};
+use super::{Asked, Line, Resource, web, with_final_slash};
 use crate::format::When;
 use crate::history::unknown;
 use crate::serve::http::{
@@ -34,13 +34,15 @@ pub(super) fn timegate(asked: Asked, url: &str) -> Outcome {
     let url = embedded_url(url)?;
     let negotiate = || {
         let when = accept_datetime(&asked.request.headers)?;
-        let resource = asked.index.find(&url, None, when.unwrap_or(When::LATEST))?;
+        let date = when.unwrap_or(When::LATEST);
+        let url = with_final_slash(asked.index, &url, date)?.unwrap_or_else(|| url.clone());
+        let resource = asked.index.find(&url, None, date)?;
         let chosen = resource.as_ref().and_then(|own| match when {
             Some(when) => own.memento_at(when),
             None => own.mementos().next_back(),
         });
         let Some((resource, line)) = resource.as_ref().zip(chosen) else {
-            return web::missing(asked, &url, resource.as_ref(), when.unwrap_or(When::LATEST));
+            return web::missing(asked, &url, resource.as_ref(), date);
         };
         let links = Links::of_url(asked.base, url.as_str());
         let location = links.address_of(resource, line);
@@ -56,6 +58,7 @@ pub(super) fn timegate(asked: Asked, url: &str) -> Outcome {
 
 pub(super) fn timemap(asked: Asked, url: &str) -> Outcome {
     let url = embedded_url(url)?;
+    let url = with_final_slash(asked.index, &url, When::LATEST)?.unwrap_or(url);
     let resource = asked.index.find(&url, None, When::LATEST)?;
     let mementos: Vec<_> = resource.iter().flat_map(Resource::mementos).collect();
     let (Some(resource), Some(first), Some(last)) = (&resource, mementos.first(), mementos.last())

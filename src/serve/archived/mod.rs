@@ -21,7 +21,7 @@ pub(super) use memento::{accept_datetime, mark_negotiated};
 pub(super) use original::{content_type, original, redirect_status};
 pub(super) use recent::Recent;
 pub(super) use resource::{Line, Resource};
-pub(super) use variants::captured_variant;
+pub(super) use variants::{captured_variant, with_final_slash};
 
 use super::http::{Outcome, Refusal, WithHeader, refuse_service_worker};
 

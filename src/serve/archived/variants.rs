@@ -1,3 +1,5 @@
+//! Captures of a URL that was asked for in another spelling.
+//!
 //! Scripts defeat caches by putting the clock or a random number in a URL, so they never ask for
 //! the one that was captured. Nothing else in a query is overlooked: the wrong content is worse
 //! than none.
@@ -42,6 +44,25 @@ pub fn captured_variant(
         .into_iter()
         .max_by_key(captured)
         .filter(|own| captured(own).is_some()))
+}
+
+/// `url` with a final slash, if only that was captured. A live server would have redirected.
+pub fn with_final_slash(index: &Index, url: &Url, when: When) -> Outcome<Option<Url>> {
+    if url.path().ends_with('/') {
+        return Ok(None);
+    }
+    let mut folder = url.clone();
+    folder.set_path(&format!("{}/", url.path()));
+    let Some(found) = index.find(&folder, None, when)? else {
+        return Ok(None);
+    };
+    let target = || found.at(when)?.entry.redirect()?.parse::<Url>().ok();
+    let leads_back = target().is_some_and(|target| target.path() == url.path());
+    let is_better = match index.find(url, None, when)? {
+        Some(own) => own.at(when).is_none() && found.memento_at(when).is_some(),
+        None => index.taken_out(url)?.is_none(),
+    };
+    Ok((is_better && !leads_back).then_some(folder))
 }
 
 fn essence(url: &Url) -> Vec<&str> {

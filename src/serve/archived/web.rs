@@ -7,15 +7,18 @@ use url::Url;
 
 use super::address::{Form, WebAddress};
 use super::memento::Links;
-use super::{Asked, CONFINED, Line, Resource, original, redirect_status};
+use super::{Asked, CONFINED, Line, Resource, original, redirect_status, with_final_slash};
 use crate::error::Error;
 use crate::format::{State, When};
 use crate::history::pin;
 use crate::serve::http::{Outcome, Refusal, WithHeader, redirect};
-use crate::serve::pages;
+use crate::serve::pages::StandIn;
 
 pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
     let WebAddress { when, form, url } = WebAddress::parse(rest)?;
+    let Some(when) = when else {
+        return versions(asked, url);
+    };
     let resource = asked.index.find(&url, None, when)?;
     let Some((resource, line)) = resource
         .as_ref()
@@ -26,6 +29,12 @@ pub(super) fn answer(asked: Asked, rest: &str) -> Outcome {
         {
             let reply = redirect(StatusCode::FOUND, &form.path_for(&own.site, when, &then));
             return Ok(reply.with(LINK, Links::of_url(asked.base, url.as_str()).header()));
+        }
+        if let Some(folder) = with_final_slash(asked.index, &url, when)?
+            && let Some(own) = asked.index.find(&folder, None, when)?
+        {
+            let location = form.path_for(&own.site, when, folder.as_str());
+            return Ok(redirect(StatusCode::FOUND, &location));
         }
         return missing(asked, &url, resource.as_ref(), when);
     };
@@ -102,7 +111,27 @@ fn moved(asked: Asked, url: &Url, when: When) -> Outcome<Option<String>> {
 
 /// The page that says why there is nothing to show, and offers the dates that have something.
 pub(super) fn missing(asked: Asked, url: &Url, resource: Option<&Resource>, when: When) -> Outcome {
-    let link = |line: &Line| Form::Stored.path(line.id.time(), &line.entry.answer.url);
     let links = Links::of_url(asked.base, url.as_str()).with_mementos(resource, when);
-    Ok(pages::missing(asked.index, url, resource, when, "/", link)?.with(LINK, links.header()))
+    let page = stand_in(asked, url, resource).missing(when)?;
+    Ok(page.with(LINK, links.header()))
+}
+
+/// `/web/*/`: every date that has `url`.
+fn versions(asked: Asked, url: Url) -> Outcome {
+    let url = with_final_slash(asked.index, &url, When::LATEST)?.unwrap_or(url);
+    match asked.index.find(&url, None, When::LATEST)? {
+        Some(own) if own.mementos().next().is_some() => stand_in(asked, &url, Some(&own)).list(),
+        other => missing(asked, &url, other.as_ref(), When::LATEST),
+    }
+}
+
+fn stand_in<'a>(asked: Asked<'a>, url: &'a Url, resource: Option<&'a Resource>) -> StandIn<'a> {
+    StandIn {
+        index: asked.index,
+        url,
+        resource,
+        home: "/".to_owned(),
+        link: |_, line| Form::Stored.path(line.id.time(), &line.entry.answer.url),
+        frame: None,
+    }
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use hyper::header::{
-    ACCEPT_RANGES, CONTENT_LENGTH, CONTENT_RANGE, ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, IF_RANGE,
-    LAST_MODIFIED, RANGE,
+    ACCEPT_RANGES, CONTENT_LENGTH, CONTENT_RANGE, ETAG, IF_MATCH, IF_MODIFIED_SINCE, IF_NONE_MATCH,
+    IF_RANGE, IF_UNMODIFIED_SINCE, LAST_MODIFIED, RANGE,
 };
 use hyper::http::request::Parts;
 use hyper::{Method, Response, StatusCode};
@@ -44,6 +44,10 @@ pub fn deliver(
         reply = reply.with(LAST_MODIFIED, http_date(modified));
     }
     let is_read = matches!(request.method, Method::GET | Method::HEAD);
+    if is_read && has_changed(request, &tag, content.modified) {
+        *reply.status_mut() = StatusCode::PRECONDITION_FAILED;
+        return Ok(reply);
+    }
     if is_read && is_unchanged(request, &tag, content.modified) {
         *reply.status_mut() = StatusCode::NOT_MODIFIED;
         return Ok(reply);
@@ -71,6 +75,18 @@ pub fn deliver(
         *reply.body_mut() = body(open()?, range, length).map_err(Refusal::failure)?;
     }
     Ok(reply)
+}
+
+/// Whether the client holds another body than this. A weak tag never matches (RFC 9110, 13.1.1).
+fn has_changed(request: &Parts, tag: &str, modified: Option<Time>) -> bool {
+    if request.headers.contains_key(IF_MATCH) {
+        let lists = request.headers.get_all(IF_MATCH).iter();
+        let mut held = lists.flat_map(|list| list.to_str().unwrap_or_default().split(','));
+        return !held.any(|held| held.trim() == "*" || held.trim() == tag);
+    }
+    (header(&request.headers, IF_UNMODIFIED_SINCE).and_then(parse_http_date))
+        .zip(modified)
+        .is_some_and(|(since, modified)| modified > since)
 }
 
 fn is_unchanged(request: &Parts, tag: &str, modified: Option<Time>) -> bool {

@@ -27,7 +27,8 @@ pub(super) fn prepare(request: &mut HeaderMap) {
     request.remove(header::IF_NONE_MATCH);
 }
 
-pub(super) fn add(reply: Reply, url: &Url, mode: Mode) -> Outcome {
+/// `pushed` is an address to give the page again.
+pub(super) fn add(reply: Reply, url: &Url, mode: Mode, pushed: Option<&Url>) -> Outcome {
     if !can_take_markup(&reply) {
         return Ok(reply);
     }
@@ -45,8 +46,8 @@ pub(super) fn add(reply: Reply, url: &Url, mode: Mode) -> Outcome {
         head.headers.remove(name);
     }
     // The query is percent-encoded, so it cannot end the attribute.
-    let script =
-        control::address_of_script(url, mode, head.extensions.get().copied()).replace('&', "&amp;");
+    let script = control::address_of_script(url, mode, head.extensions.get().copied(), pushed)
+        .replace('&', "&amp;");
     let tag = format!("\n<script src=\"{script}\" nonce=\"{nonce}\" async></script>\n");
     let tail = Some(tag.into());
     Ok(Reply::from_parts(

@@ -10,24 +10,22 @@ use std::sync::Arc;
 
 use data_encoding::HEXLOWER;
 use hyper::body::Incoming;
-use hyper::header::{CONTENT_SECURITY_POLICY, ORIGIN};
-use hyper::{Method, Request, StatusCode};
-use minijinja::value::Serde;
-use minijinja::{Value, context};
-use url::Url;
+use hyper::header::{CONTENT_SECURITY_POLICY, ORIGIN, REFERER};
+use hyper::{HeaderMap, Method, Request, StatusCode};
+use url::{Position, Url};
 
-use super::{Mode, Proxy};
+use super::panels::Panel;
+use super::{Choice, Mode, Proxy};
 use crate::address::parse_typed_url;
 use crate::error::{Error, Result};
-use crate::format::{Digest, Time, When};
-use crate::history::Standing;
+use crate::format::{Digest, When};
 use crate::language::Language;
 use crate::mutex::locked;
-use crate::serve::archived::Resource;
+use crate::serve::archived::{Index, Resource};
 use crate::serve::http::{
     Outcome, Query, Refusal, WithHeader, blocking, cryptography, header, read_body, redirect, typed,
 };
-use crate::serve::pages::{self, Listed, in_words};
+use crate::serve::pages::{self, StandIn};
 use crate::serve::recorder::Omission;
 
 /// Reserved by RFC 2606, so no site has it. Browsers would not send `localhost` to a proxy.
@@ -43,27 +41,86 @@ pub(super) fn unguessable() -> Result<String> {
     Ok(HEXLOWER.encode(&bytes))
 }
 
+/// Where a reader is.
+#[derive(Clone)]
+pub(super) struct Place {
+    /// The URL that was loaded.
+    pub page: Url,
+    /// What the address bar shows, with its fragment. It has the origin of `page`.
+    pub address: Url,
+}
+
+impl Place {
+    /// The page tells its own address, so one on another origin is not believed.
+    fn of(query: &Query) -> Result<Option<Self>> {
+        let page = query.get("url").map(parse_typed_url).transpose()?;
+        let told = query.get("address").and_then(|own| Url::parse(own).ok());
+        Ok(page.map(|page| {
+            let is_own = |own: &Url| own[..Position::BeforePath] == page[..Position::BeforePath];
+            let address = told.filter(is_own).unwrap_or_else(|| page.clone());
+            Self { page, address }
+        }))
+    }
+
+    pub fn bare_address(&self) -> Url {
+        let mut bare = self.address.clone();
+        bare.set_fragment(None);
+        bare
+    }
+
+    /// The same spot in the document at `page`, under the scheme that the reader is using.
+    pub fn moved_to(&self, mut page: Url) -> Self {
+        let _ = page.set_scheme(self.page.scheme());
+        let mut address = page.clone();
+        address.set_fragment(self.address.fragment());
+        Self { page, address }
+    }
+}
+
 /// The address has the page's scheme, since an HTTPS page loads nothing over HTTP.
-fn address(path: &str, page: &Url, field: Option<(&str, &str)>) -> String {
+fn address(path: &str, page: &Url, fields: &[Option<(&str, &str)>]) -> String {
     let mut query = url::form_urlencoded::Serializer::new(String::new());
-    query.append_pair("url", page.as_str()).extend_pairs(field);
+    query.append_pair("url", page.as_str());
+    query.extend_pairs(fields.iter().flatten());
     format!("{}://{HOST}{path}?{}", page.scheme(), query.finish())
 }
 
-pub(super) fn address_of_versions(page: &Url) -> String {
-    address("/", page, None)
+pub(super) fn address_of_versions(page: &Url, shown: Option<&Url>) -> String {
+    let shown = shown.filter(|own| *own != page);
+    address("/", page, &[shown.map(|own| ("address", own.as_str()))])
 }
 
 /// It carries the date that the page was answered for, which another tab may change meanwhile.
 /// For a live page it carries the reason, if any, why that answer was not recorded.
-pub(super) fn address_of_script(page: &Url, mode: Mode, omission: Option<Omission>) -> String {
-    match mode {
-        Mode::Past(when) => address("/banner.js", page, Some(("at", &typed_form(when)))),
-        Mode::Live => address(
-            "/banner.js",
-            page,
-            omission.map(|why| ("omitted", why.name())),
-        ),
+pub(super) fn address_of_script(
+    page: &Url,
+    mode: Mode,
+    omission: Option<Omission>,
+    pushed: Option<&Url>,
+) -> String {
+    let date = typed_form(mode.when());
+    let state = match mode {
+        Mode::Past(_) => Some(("at", &*date)),
+        Mode::Live => omission.map(|why| ("omitted", why.name())),
+    };
+    let pushed = pushed.map(|own| ("address", own.as_str()));
+    address("/banner.js", page, &[state, pushed])
+}
+
+/// A page of ours on the origin of `url`. If a browser shows it, its dates are buttons in a frame.
+pub(super) fn stand_in<'a>(
+    index: &'a Index,
+    url: &'a Url,
+    resource: Option<&'a Resource>,
+    is_shown: bool,
+) -> StandIn<'a> {
+    StandIn {
+        index,
+        url,
+        resource,
+        home: address_of_versions(url, None),
+        link: |url, _| address_of_versions(url, None),
+        frame: is_shown.then(|| address("/dates", url, &[])),
     }
 }
 
@@ -82,14 +139,24 @@ pub(super) async fn answer(
             let script = script(proxy.index.archive().language()?);
             typed(StatusCode::OK, "text/javascript; charset=utf-8", script)
         }
-        "/banner" => {
+        path @ ("/banner" | "/dates") => {
+            let place = Place::of(&query)?.ok_or_else(|| Refusal::bad_request("Give a url"))?;
+            let policy = framed_only_by(&place.page, request.headers())?;
             let mode = query.when("at")?.map_or(Mode::Live, Mode::Past);
-            blocking(move || show(&proxy, "banner.html", &query, mode)).await?
+            let (is_banner, chosen) = (path == "/banner", proxy.choice_of(client).page);
+            let show = move || {
+                let panel = Panel::new(&proxy, Some(place), mode)?;
+                match is_banner {
+                    true => panel.banner(query.get("omitted"), chosen.as_ref()),
+                    false => panel.dates(),
+                }
+            };
+            blocking(show).await?.with(CONTENT_SECURITY_POLICY, policy)
         }
         "/" => {
-            let mode = proxy.mode_of(client);
+            let (place, mode) = (Place::of(&query)?, proxy.mode_of(client));
             let policy = format!("{}; frame-ancestors 'none'", pages::POLICY);
-            let page = blocking(move || show(&proxy, "choose.html", &query, mode)).await?;
+            let page = blocking(move || Panel::new(&proxy, place, mode)?.chooser()).await?;
             page.with(CONTENT_SECURITY_POLICY, policy)
         }
         _ => {
@@ -104,6 +171,28 @@ pub(super) async fn answer(
         .with("cross-origin-embedder-policy", "require-corp"))
 }
 
+/// The policy for a frame whose buttons lead to `page`. Any page can make such a frame, and must
+/// not have the reader sent to another origin by it.
+fn framed_only_by(page: &Url, request: &HeaderMap) -> Outcome<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.');
+    if page
+        .host_str()
+        .is_some_and(|host| host.chars().all(is_plain))
+    {
+        let origin = page.origin().ascii_serialization();
+        return Ok(format!("{}; frame-ancestors {origin}", pages::POLICY));
+    }
+    // A policy cannot name an IPv6 address, or a host with an underscore.
+    let referrer = header(request, REFERER).and_then(|url| Url::parse(url).ok());
+    match referrer.is_some_and(|own| own.origin() == page.origin()) {
+        true => Ok(pages::POLICY.to_owned()),
+        false => Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "This is for a page of another origin",
+        )),
+    }
+}
+
 fn script(language: Language) -> String {
     let say = |key| language.say(key, &serde_json::Value::Null);
     let labels =
@@ -111,7 +200,12 @@ fn script(language: Language) -> String {
     format!("(LABELS => {{\n{SCRIPT}}})({labels});\n")
 }
 
-async fn change(proxy: &Proxy, request: Request<Incoming>, url: &Url, client: IpAddr) -> Outcome {
+async fn change(
+    proxy: &Arc<Proxy>,
+    request: Request<Incoming>,
+    url: &Url,
+    client: IpAddr,
+) -> Outcome {
     let own_origin = url.origin().ascii_serialization();
     let is_own = header(request.headers(), ORIGIN) == Some(&own_origin);
     let form = Query::parse(read_body(request.into_body(), LARGEST_FORM).await?);
@@ -120,7 +214,7 @@ async fn change(proxy: &Proxy, request: Request<Incoming>, url: &Url, client: Ip
         let why = "Only the banner can change the date. Go back, load the page again and retry";
         return Err(Refusal::new(StatusCode::FORBIDDEN, why));
     }
-    let page = form.get("url").map(parse_typed_url).transpose()?;
+    let place = Place::of(&form)?;
     let mode = match (url.path(), &proxy.recorder) {
         ("/past", recorder) => {
             let when = form.when("at")?.unwrap_or(When::LATEST);
@@ -140,37 +234,29 @@ async fn change(proxy: &Proxy, request: Request<Incoming>, url: &Url, client: Ip
             ));
         }
     };
-    locked(&proxy.modes).insert(client, mode);
-    Ok(redirect(
-        StatusCode::SEE_OTHER,
-        page.as_ref().map_or("/", Url::as_str),
-    ))
+    let index = Arc::clone(&proxy.index);
+    let (choice, location) = blocking(move || choose(&index, mode, place)).await?;
+    locked(&proxy.choices).insert(client, choice);
+    Ok(redirect(StatusCode::SEE_OTHER, &location))
 }
 
-fn show(proxy: &Proxy, template: &str, query: &Query, mode: Mode) -> Outcome {
-    let page = query.get("url").map(parse_typed_url).transpose()?;
-    let when = match mode {
-        Mode::Past(when) => when,
-        Mode::Live => When::LATEST,
+/// The reader's choice, and the address to load for it. A pushed address is often one that no
+/// server was ever asked for. Then the page that pushed it is loaded, and given that address again.
+fn choose(index: &Index, mode: Mode, place: Option<Place>) -> Outcome<(Choice, String)> {
+    let Some(place) = place else {
+        return Ok((Choice::of(mode), "/".to_owned()));
     };
-    let resource = match &page {
-        Some(page) => proxy.index.find(page, None, when)?,
-        None => None,
+    let bare = place.bare_address();
+    let can_load = mode == Mode::Live
+        || bare == place.page
+        || (index.find(&bare, None, mode.when())?)
+            .is_some_and(|own| own.memento_at(mode.when()).is_some());
+    let (page, location, pushed) = match can_load {
+        true => (bare, place.address, None),
+        false => (place.page.clone(), place.page, Some(place.address)),
     };
-    let language = proxy.index.archive().language()?;
-    let date = Some(when.end()).filter(|end| *end != Time::MAX);
-    let values = context! {
-        token => proxy.token.as_str(),
-        url => page.as_ref().map_or("", Url::as_str),
-        versions_link => page.as_ref().map(address_of_versions),
-        live => mode == Mode::Live,
-        can_record => proxy.recorder.is_some(),
-        omitted => query.get("omitted"),
-        date => date.map(|date| in_words(language, date)),
-        day => date.map(|date| date.to_utc().date_naive().to_string()).unwrap_or_default(),
-        history => resource.as_ref().map(|own| history(language, own, when)).unwrap_or_default(),
-    };
-    pages::render(language, StatusCode::OK, template, values)
+    let page = Some(page);
+    Ok((Choice { mode, page, pushed }, location.into()))
 }
 
 /// A date that reads back as `when` does. A period ends with a minute, and names no snapshot.
@@ -178,19 +264,5 @@ fn typed_form(when: When) -> String {
     match when.start() < when.end() {
         true => when.end().to_utc().format("%Y-%m-%dT%H:%MZ").to_string(),
         false => when.end().to_string(),
-    }
-}
-
-fn history(language: Language, resource: &Resource, when: When) -> Value {
-    let (previous, next) = resource.neighbours(when);
-    let listed = |line| Listed::of(language, line);
-    let shown = resource.memento_at(when);
-    context! {
-        captured => shown.map(|line| in_words(language, line.entry.answer.time)),
-        late => shown.is_some_and(|line| line.entry.answer.time > when.end()),
-        doubt => shown.and_then(|line| Standing::of(&line.entry).doubt_note(language)),
-        previous => Serde(previous.map(listed)),
-        next => Serde(next.map(listed)),
-        versions => Serde(resource.mementos().rev().map(listed).collect::<Vec<_>>()),
     }
 }

@@ -6,9 +6,13 @@
 mod authority;
 mod banner;
 mod control;
+mod cors;
+mod panels;
 mod past;
+mod steps;
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::net::IpAddr;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
@@ -22,8 +26,9 @@ use url::Url;
 
 use self::authority::Authority;
 pub(super) use self::authority::certificate_in;
+use self::cors::LiveOrigins;
 use super::ServeOptions;
-use super::archived::{Index, accept_datetime};
+use super::archived::{Index, Recent, accept_datetime};
 use super::http::{
     Outcome, Refusal, blocking, converse, is_navigation, read_body, refuse_service_worker, whole,
 };
@@ -42,12 +47,46 @@ enum Mode {
     Live,
 }
 
+impl Mode {
+    /// The date at which to look in the archive.
+    fn when(self) -> When {
+        match self {
+            Self::Past(when) => when,
+            Self::Live => When::LATEST,
+        }
+    }
+}
+
+/// What a reader last chose.
+#[derive(Clone)]
+struct Choice {
+    mode: Mode,
+    /// The page that they were sent to.
+    page: Option<Url>,
+    /// The address that this page had pushed, until it has been loaded again.
+    pushed: Option<Url>,
+}
+
+impl Choice {
+    fn of(mode: Mode) -> Self {
+        Self {
+            mode,
+            page: None,
+            pushed: None,
+        }
+    }
+}
+
 pub(super) struct Proxy {
     index: Arc<Index>,
     authority: Option<Authority>,
     pub recorder: Option<Arc<Recorder>>,
     first_mode: Mode,
-    modes: Mutex<HashMap<IpAddr, Mode>>,
+    choices: Mutex<HashMap<IpAddr, Choice>>,
+    live_origins: LiveOrigins,
+    /// The hosts for which HTTPS was refused, with a warning.
+    refused_hosts: Recent<String, ()>,
+    events: Sender<Event>,
     /// Shows that a form came from a page of `control`, which no other page can read.
     token: String,
 }
@@ -70,13 +109,27 @@ impl Proxy {
                 (at, _) => Mode::Past(at.unwrap_or(When::LATEST)),
             },
             recorder,
-            modes: Mutex::default(),
+            choices: Mutex::default(),
+            live_origins: LiveOrigins::default(),
+            refused_hosts: Recent::new(1000),
+            events: events.clone(),
             token: control::unguessable()?,
         })
     }
 
+    fn choice_of(&self, client: IpAddr) -> Choice {
+        (locked(&self.choices).get(&client).cloned()).unwrap_or(Choice::of(self.first_mode))
+    }
+
     fn mode_of(&self, client: IpAddr) -> Mode {
-        (locked(&self.modes).get(&client).copied()).unwrap_or(self.first_mode)
+        self.choice_of(client).mode
+    }
+
+    /// The address that `page` had pushed, if the reader's choice is what loads it.
+    fn take_pushed(&self, client: IpAddr, page: &Url) -> Option<Url> {
+        let mut choices = locked(&self.choices);
+        let choice = choices.get_mut(&client)?;
+        (choice.pushed.take()).filter(|_| choice.page.as_ref() == Some(page))
     }
 
     pub async fn answer(self: Arc<Self>, request: Request<Incoming>, client: IpAddr) -> Outcome {
@@ -89,11 +142,10 @@ impl Proxy {
 
     /// The tunnel ends here: the client speaks TLS with us, never with the host that it named.
     fn open_tunnel(self: Arc<Self>, request: Request<Incoming>, client: IpAddr) -> Outcome {
-        let Some(authority) = &self.authority else {
-            let why = "HTTPS needs a certificate authority. Start simarc serve with --ca FOLDER";
-            return Err(Refusal::new(StatusCode::NOT_IMPLEMENTED, why));
-        };
         let target = parse_url(&format!("https://{}", request.uri()))?;
+        let Some(authority) = &self.authority else {
+            return Err(self.refuse_https(target.host_str().unwrap_or_default()));
+        };
         let acceptor = authority.acceptor(target.host_str().unwrap_or_default())?;
         let origin = target.origin().ascii_serialization();
         let fetch = move |request: Request<Incoming>| {
@@ -113,6 +165,17 @@ impl Proxy {
         Ok(Response::new(whole("")))
     }
 
+    /// A browser does not show why a tunnel was refused, so the terminal does, once for each host.
+    fn refuse_https(&self, host: &str) -> Refusal {
+        let why = "HTTPS needs a certificate authority. Start simarc serve with --ca FOLDER";
+        let Ok(()) = self.refused_hosts.get_or(host.to_owned(), || {
+            let warning = format!("https://{host} was refused. {why}");
+            let _ = self.events.send(Event::Warning(warning));
+            Ok::<_, Infallible>(((), 1))
+        });
+        Refusal::new(StatusCode::NOT_IMPLEMENTED, why)
+    }
+
     async fn fetch(
         self: Arc<Self>,
         mut request: Request<Incoming>,
@@ -130,15 +193,29 @@ impl Proxy {
             banner::prepare(request.headers_mut());
         }
         let reply = match (mode, &self.recorder) {
-            (Mode::Live, Some(recorder)) => Arc::clone(recorder).forward(request, &url).await?,
-            (Mode::Live, None) => self.replay(request, &url, When::LATEST).await?,
-            (Mode::Past(when), _) => self.replay(request, &url, when).await?,
+            (Mode::Live, Some(recorder)) => {
+                self.live_origins.note(&url);
+                match Arc::clone(recorder).forward(request, &url).await {
+                    Err(refusal) if has_banner => return self.failure_page(url, refusal).await,
+                    outcome => outcome?,
+                }
+            }
+            _ => self.replay(request, &url, mode.when()).await?,
         };
         if has_banner {
-            banner::add(reply, &url, mode)
+            banner::add(reply, &url, mode, self.take_pushed(client, &url).as_ref())
         } else {
             Ok(reply)
         }
+    }
+
+    async fn failure_page(&self, url: Url, refusal: Refusal) -> Outcome {
+        let index = Arc::clone(&self.index);
+        blocking(move || {
+            let resource = index.find(&url, None, When::LATEST)?;
+            control::stand_in(&index, &url, resource.as_ref(), true).failed(refusal)
+        })
+        .await
     }
 
     async fn replay(&self, request: Request<Incoming>, url: &Url, when: When) -> Outcome {
@@ -148,7 +225,15 @@ impl Proxy {
             _ => None,
         };
         let (index, url) = (Arc::clone(&self.index), url.clone());
-        blocking(move || past::answer(&index, &head, &url, post, when)).await
+        let asker = self.live_origins.asker_unless_live(&head.headers);
+        blocking(move || {
+            let reply = past::answer(&index, &head, &url, post, when)?;
+            match asker {
+                Some(asker) => cors::allow(&index, &head.headers, &url, &asker, reply),
+                None => Ok(reply),
+            }
+        })
+        .await
     }
 }
 

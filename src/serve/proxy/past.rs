@@ -10,11 +10,11 @@ use crate::format::{Answer, Digest, State, When};
 use crate::history::Moment;
 use crate::serve::archived::{
     Index, Line, Resource, captured_variant, mark_negotiated, original, redirect_status,
+    with_final_slash,
 };
 use crate::serve::http::{
     Outcome, Refusal, Reply, WithHeader, header, is_navigation, redirect, strip_hop_by_hop, typed,
 };
-use crate::serve::pages;
 use crate::snapshot::SCRIPT_HEADERS;
 
 /// Headers that describe the transfer of that day, or that would leave a lasting mark on a browser.
@@ -72,9 +72,13 @@ pub(super) fn answer(
         None => None,
     };
     let Some((resource, line)) = resource.as_ref().zip(line) else {
-        let versions = control::address_of_versions(url);
-        let link = |line: &Line| format!("{versions}#{}", line.id);
-        return pages::missing(index, url, resource.as_ref(), when, &versions, link);
+        if post.is_none()
+            && let Some(folder) = with_final_slash(index, url, when)?
+        {
+            return Ok(redirect(StatusCode::FOUND, folder.as_str()));
+        }
+        let is_shown = is_navigation(&request.headers);
+        return control::stand_in(index, url, resource.as_ref(), is_shown).missing(when);
     };
     let answer = &line.entry.answer;
     let mut reply = match &line.entry.state {
@@ -143,7 +147,7 @@ fn captured_headers(answer: &Answer) -> HeaderMap {
 }
 
 /// No crawl holds preflights. Whether a script may read the answer that follows is still up to
-/// that answer's captured headers.
+/// that answer's headers.
 fn allow_preflight(request: &HeaderMap) -> Reply {
     let asked = |name| header(request, name).unwrap_or("*");
     typed(StatusCode::NO_CONTENT, "text/plain", "")

@@ -4,6 +4,7 @@ mod client;
 mod origin;
 
 mod capture_time;
+mod finding_the_way;
 mod guards;
 mod memento;
 mod negotiated;
