@@ -21,6 +21,8 @@ pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};
+#[cfg(feature = "serve")]
+pub(crate) use edits::WithoutNonces;
 pub(crate) use edits::{
     Classes, Comparer, Mark, Passage, Purpose, Versions, clip, passages, versions_in,
 };

@@ -6,6 +6,8 @@
 
 mod classes;
 mod comparison;
+#[cfg(feature = "serve")]
+mod nonces;
 mod page;
 mod stamps;
 mod targets;
@@ -17,6 +19,8 @@ use serde::{Deserialize, Serialize};
 use crate::format::{Entry, MediaType};
 pub(crate) use classes::{Classes, KnownClasses, Versions, versions_in};
 pub(crate) use comparison::{Comparer, Comparison};
+#[cfg(feature = "serve")]
+pub(crate) use nonces::WithoutNonces;
 pub(crate) use words::{Mark, Passage, clip, passages};
 
 /// How much a new version differs from the one before, least first.

@@ -57,6 +57,8 @@ pub(super) struct Exchange {
     hasher: Hasher,
     /// Of the body so far.
     pub length: u64,
+    /// The digest of the body, if the archive has it already. The record is then a revisit.
+    pub repeats: Option<Digest>,
 }
 
 impl Exchange {
@@ -69,6 +71,7 @@ impl Exchange {
             body: SpooledTempFile::new(LARGEST_HELD),
             hasher: Hasher::default(),
             length: 0,
+            repeats: None,
         }
     }
 
@@ -109,6 +112,25 @@ impl Exchange {
             (NOTE_FIELD, &note),
         ];
         fields.extend(post.as_deref().map(|post| ("Sim-Post-Digest", post)));
+        if let Some(digest) = self.repeats {
+            let profile = match self.status {
+                StatusCode::NOT_MODIFIED => "server-not-modified",
+                _ => "identical-payload-digest",
+            };
+            let profile = format!("http://netpreserve.org/warc/1.1/revisit/{profile}");
+            let (digest, head) = (format!("sha256:{digest}"), self.head());
+            fields.extend([
+                ("WARC-Profile", &*profile),
+                ("WARC-Payload-Digest", &digest),
+            ]);
+            return write_warc_record(
+                out,
+                "revisit",
+                &fields,
+                head.len() as u64,
+                Cursor::new(head),
+            );
+        }
         self.headers.insert(CONTENT_LENGTH, self.length.into());
         let head = self.head();
         self.body.rewind()?;

@@ -97,6 +97,16 @@ impl Journal {
         Ok(())
     }
 
+    /// Ends the open period, and takes a file of records that is on the drive as the next one.
+    pub fn adopt(&self, records: &Path) -> Result<()> {
+        let mut state = locked(&self.state);
+        if let Some(ended) = state.open.take() {
+            ended.file.sync_data().writing(&ended.path)?;
+        }
+        let path = self.path_of(self.numbers()?.last().map_or(1, |last| last + 1));
+        fs::rename(records, &path).writing(&path)
+    }
+
     fn begin_period(&self) -> Result<Period> {
         let number = self.numbers()?.last().map_or(1, |last| last + 1);
         let path = self.path_of(number);

@@ -31,6 +31,7 @@ pub(super) use self::policy::Omission;
 use self::policy::Policy;
 use self::session::{Session, Sight};
 use self::upstream::Upstream;
+use self::watch::Rounds;
 use super::RecordOptions;
 use super::archived::{Index, Recent};
 use super::http::{Outcome, Refusal, blocking};
@@ -55,6 +56,7 @@ pub(super) struct Recorder {
     policy: Policy,
     upstream: Upstream,
     journal: Journal,
+    watched: Rounds,
     /// Each watch holds this for reading while it fetches a page and what that embeds.
     rounds: RwLock<()>,
     embedders: Mutex<Embedders>,
@@ -76,21 +78,20 @@ impl Recorder {
         if !options.beside_crawls {
             refuse_crawls(&archive)?;
         }
+        let period = options.period.map_or(DEFAULT_PERIOD, |period| period.0);
         let recorder = Arc::new(Self {
             index: Arc::clone(index),
             policy: policy.unwrap_or_default(),
             upstream,
             journal: Journal::open(&archive)?,
+            watched: Rounds::open(&archive, period)?,
             rounds: RwLock::default(),
             embedders: Mutex::default(),
             session: Mutex::default(),
             warned_hosts: Recent::new(1000),
             events: events.clone(),
         });
-        for watch in &recorder.policy.watches {
-            tokio::spawn(watch::run(Arc::clone(&recorder), watch.clone()));
-        }
-        let period = options.period.map_or(DEFAULT_PERIOD, |period| period.0);
+        watch::start(&recorder);
         tokio::spawn(Arc::clone(&recorder).keep_importing(period));
         tokio::spawn(Arc::clone(&recorder).keep_synced());
         Ok(recorder)
@@ -150,7 +151,7 @@ impl Recorder {
                 return Ok(());
             }
         }
-        Ok(self.journal.append(exchange)?)
+        Ok(self.watched.append_browsed(exchange, &self.journal)?)
     }
 
     /// An answer that cannot be recorded is withheld, so that no one takes it for kept.
