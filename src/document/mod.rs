@@ -7,6 +7,8 @@
 mod blocks;
 mod charset;
 mod classify;
+#[cfg(feature = "serve")]
+mod controls;
 mod css;
 mod data_url;
 mod elements;
@@ -31,6 +33,8 @@ use std::borrow::Cow;
 
 pub(crate) use blocks::{Block, Blocks, Target, blocks};
 pub(crate) use classify::classify;
+#[cfg(feature = "serve")]
+pub(crate) use controls::controls;
 pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{
     Change, ImageSet, Outline, Reference, Role, SetKind, SetPart, Snippet, Usage, scheme_of,

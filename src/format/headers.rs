@@ -6,17 +6,27 @@ use serde::{Deserialize, Serialize};
 
 use super::MediaType;
 
-const SECRET: [&str; 7] = [
+const SECRET: [&str; 17] = [
+    "api-key",
+    "apikey",
+    "auth",
+    "auth-key",
+    "authentication",
     "authentication-info",
     "authorization",
     "cookie",
-    "proxy-authentication-info",
-    "proxy-authorization",
-    "set-cookie",
+    "csrf",
+    "jwt",
+    "password",
+    "secret",
+    "session-id",
+    "sessionid",
     "set-cookie2",
+    "wp-nonce",
+    "xsrf",
 ];
 
-/// Headers as received, one `Name: value` a line. Cookies and authorisation cannot get in.
+/// Headers as received, one `Name: value` a line. Cookies, authorisation and tokens cannot get in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Headers(Arc<str>);
 
@@ -95,11 +105,13 @@ fn charset_in(content_type: &str) -> Option<&str> {
 
 /// Replay tools pass headers on under a prefix, as in `X-Archive-Orig-Set-Cookie`.
 fn is_secret(name: &str) -> bool {
-    SECRET.iter().any(|secret| {
-        let start = name.len().saturating_sub(secret.len());
-        let (prefix, ending) = name.as_bytes().split_at(start);
-        ending.eq_ignore_ascii_case(secret.as_bytes()) && matches!(prefix, [] | [.., b'-'])
-    })
+    let last = name.as_bytes().last_chunk::<5>();
+    last.is_some_and(|own| own.eq_ignore_ascii_case(b"token"))
+        || SECRET.iter().any(|secret| {
+            let start = name.len().saturating_sub(secret.len());
+            let (prefix, ending) = name.as_bytes().split_at(start);
+            ending.eq_ignore_ascii_case(secret.as_bytes()) && matches!(prefix, [] | [.., b'-'])
+        })
 }
 
 #[cfg(test)]
@@ -128,6 +140,10 @@ mod tests {
         let headers: Headers = [
             ("SET-COOKIE", "id=1"),
             ("X-Archive-Orig-Set-Cookie", "id=1"),
+            ("X-Auth-Token", "1"),
+            ("X-CSRFToken", "1"),
+            ("X-Api-Key", "1"),
+            ("Proxy-Authorization", "1"),
             ("Vary", "a\nLocation: b"),
         ]
         .into_iter()

@@ -78,7 +78,7 @@ impl Redactor {
     }
 }
 
-fn edited(text: &str, edits: &[Edit]) -> String {
+pub(crate) fn edited(text: &str, edits: &[Edit]) -> String {
     let (mut result, mut done) = (String::new(), 0);
     for (range, with) in edits {
         result.extend([&text[done..range.start], with]);

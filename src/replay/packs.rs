@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::redacted::keeps_redacted_text;
 use crate::document::{self, Kind};
 use crate::error::Result;
-use crate::format::{Deletion, Entry, SnapshotId, State};
+use crate::format::{Answer, Deletion, Entry, SnapshotId, State};
 use crate::store::Update;
 use crate::viewer::json;
 
@@ -47,6 +47,14 @@ enum Content {
     Base64(String),
 }
 
+/// A script must not take the start of a file for all of it.
+pub(super) fn replayed_status(answer: &Answer) -> u16 {
+    match answer.status {
+        200..300 if answer.cut_off => 206,
+        status => status,
+    }
+}
+
 /// The snapshot that stored the entry's file, or in which its error began.
 pub(super) fn began(entry: &Entry) -> SnapshotId {
     entry.file().map_or(entry.since, |file| file.folder)
@@ -57,7 +65,9 @@ fn place_of(entry: &Entry) -> Option<String> {
     let answer = &entry.answer;
     match &entry.state {
         State::File(file) => {
-            let is_whole_page = answer.media_type.as_str() == "text/html" && file.title.is_some();
+            let is_whole_page = answer.media_type.as_str() == "text/html"
+                && file.title.is_some()
+                && !answer.cut_off;
             let is_source_map = file.path.as_str().ends_with(".map");
             (!is_whole_page && !is_source_map).then(|| file.location())
         }
@@ -152,7 +162,7 @@ fn packed<'a>(update: &Update<'_>, entry: &'a Entry) -> Result<PackedBody<'a>> {
     };
     Ok(PackedBody {
         url: &answer.url,
-        status: answer.status,
+        status: replayed_status(answer),
         content_type: answer.content_type(),
         content,
     })

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mentions::Mentions;
 use super::packs;
+use super::packs::replayed_status;
 use super::redacted::keeps_redacted_text;
 use crate::error::{Error, Result};
 use crate::format::{Answer, Notes};
@@ -82,7 +83,7 @@ pub(super) fn write(update: &Update<'_>, notes: &mut Notes) -> Result<()> {
 fn write_file(update: &Update<'_>, place: &str, answer: &Answer) -> Result<()> {
     let file = json(&PartedFile {
         place,
-        status: answer.status,
+        status: replayed_status(answer),
         content_type: answer.content_type(),
         size: answer.body.size,
         part_size: PART_SIZE,

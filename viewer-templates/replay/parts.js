@@ -27,6 +27,12 @@ function partAddress(place, number) {
  * @returns {{start: number, end: number, status: number, headers: Record<string, string>}}
  */
 function selection(size, status, asked) {
+  if (status === 206) {
+    // Only the start of the file was captured, so `size` is not the file's.
+    const part = selection(size, 200, asked);
+    const range = `bytes ${part.start}-${part.end - 1}/*`;
+    return part.status === 416 ? { ...part, headers: {} } : { ...part, status, headers: { "content-range": range } };
+  }
   if (status !== 200) return { start: 0, end: size, status, headers: {} };
   const headers = { "accept-ranges": "bytes" };
   const [, first, last] = /^bytes=(\d*)-(\d*)$/i.exec(asked.get("range") ?? "") ?? [];

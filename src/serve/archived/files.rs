@@ -14,6 +14,7 @@ use hyper::header::{
 use percent_encoding::percent_decode_str;
 
 use super::memento::Links;
+use super::original::mark_if_partial;
 use super::{Asked, CONFINED, Line, Resource, content_type};
 use crate::address::ArchivePath;
 use crate::format::{Place, SnapshotId, Time, When, layout};
@@ -55,7 +56,10 @@ pub(super) fn answer(asked: Asked) -> Outcome {
     let memento = (stored.as_ref()).and_then(|(own, when)| Some((own, own.at(*when)?)));
     Ok(match memento {
         Some((resource, line)) => Links::of_memento(asked.base, resource, line)
-            .mark(reply, line)
+            .mark(
+                mark_if_partial(reply, &line.entry.answer, content.length),
+                line,
+            )
             .with(CONTENT_TYPE, stored_type(line)),
         None => reply
             .with(CONTENT_TYPE, derived_type(&location))

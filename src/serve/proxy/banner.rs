@@ -49,6 +49,13 @@ pub(super) fn add(reply: Reply, url: &Url, mode: Mode, pushed: Option<&Url>) -> 
     let script = control::address_of_script(url, mode, head.extensions.get().copied(), pushed)
         .replace('&', "&amp;");
     let tag = format!("\n<script src=\"{script}\" nonce=\"{nonce}\" async></script>\n");
+    // A page that was cut off is a range, which the tag makes longer.
+    let last = header(&head.headers, header::CONTENT_RANGE)
+        .and_then(|range| range.split(['-', '/']).nth(1)?.parse::<usize>().ok());
+    let range = last.map(|last| format!("bytes 0-{}/*", last.saturating_add(tag.len())));
+    if let Some(range) = range.and_then(|own| own.parse().ok()) {
+        head.headers.insert(header::CONTENT_RANGE, range);
+    }
     let tail = Some(tag.into());
     Ok(Reply::from_parts(
         head,
@@ -63,7 +70,8 @@ fn can_take_markup(reply: &Reply) -> bool {
             .to_ascii_lowercase()
     };
     let (status, content_type) = (reply.status(), field(header::CONTENT_TYPE));
-    (status == StatusCode::OK || status.is_client_error() || status.is_server_error())
+    let is_start = field(header::CONTENT_RANGE).starts_with("bytes 0-");
+    (status == StatusCode::OK || is_start || status.is_client_error() || status.is_server_error())
         && MediaType::parse(&content_type) == Some(MediaType::HTML)
         && !content_type.contains("utf-16")
         && matches!(&*field(header::CONTENT_ENCODING), "" | "identity")

@@ -18,7 +18,9 @@ use crate::serve::http::header;
 
 /// The record field that holds a [`Note`].
 pub(super) const NOTE_FIELD: &str = "Sim-Recorded";
-/// A body is held in memory up to this size, and in a temporary file beyond it.
+/// A body that is searched for secrets is held in memory up to this size.
+pub(super) const LARGEST_SEARCHED: usize = 64 << 20;
+/// Any other is held up to this size, and in a temporary file beyond it.
 pub(super) const LARGEST_HELD: usize = 1 << 20;
 /// Past this an answer is taken for an endless stream, and is not recorded.
 pub(super) const LARGEST_RECORDED: u64 = 4 << 30;
@@ -52,7 +54,7 @@ pub(super) struct Exchange {
     pub status: StatusCode,
     /// `None` unless a browser asked.
     pub visit: Option<Visit>,
-    headers: HeaderMap,
+    pub headers: HeaderMap,
     body: SpooledTempFile,
     hasher: Hasher,
     /// Of the body so far.
@@ -68,7 +70,10 @@ impl Exchange {
             status,
             visit: None,
             headers: headers.clone(),
-            body: SpooledTempFile::new(LARGEST_HELD),
+            body: SpooledTempFile::new(match is_media(headers) {
+                true => LARGEST_HELD,
+                false => LARGEST_SEARCHED,
+            }),
             hasher: Hasher::default(),
             length: 0,
             repeats: None,
@@ -84,6 +89,16 @@ impl Exchange {
         self.hasher.update(piece);
         self.length += piece.len() as u64;
         self.body.write_all(piece)
+    }
+
+    pub fn is_searched(&self) -> bool {
+        !is_media(&self.headers) && self.length <= LARGEST_SEARCHED as u64
+    }
+
+    pub fn replace_body(&mut self, bytes: Vec<u8>) -> io::Result<()> {
+        self.body = SpooledTempFile::new(LARGEST_SEARCHED);
+        (self.hasher, self.length) = (Hasher::default(), 0);
+        self.push(&bytes.into())
     }
 
     pub fn read_body(&mut self) -> io::Result<Vec<u8>> {
@@ -179,4 +194,10 @@ impl Exchange {
             visit: self.visit.clone(),
         }
     }
+}
+
+fn is_media(headers: &HeaderMap) -> bool {
+    let named = header(headers, CONTENT_TYPE).unwrap_or_default();
+    let kinds = ["audio/", "font/", "image/", "video/"];
+    kinds.iter().any(|kind| named.starts_with(kind)) && !named.contains("xml")
 }

@@ -8,8 +8,10 @@ mod embedders;
 mod exchange;
 mod forward;
 mod journal;
+mod passage;
 mod pattern;
 mod policy;
+mod secrets;
 mod session;
 mod upstream;
 mod watch;
@@ -29,6 +31,7 @@ use self::exchange::Exchange;
 use self::journal::{Journal, Record, Sealed};
 pub(super) use self::policy::Omission;
 use self::policy::Policy;
+use self::secrets::Secrets;
 use self::session::{Session, Sight};
 use self::upstream::Upstream;
 use self::watch::Rounds;
@@ -55,6 +58,7 @@ pub(super) struct Recorder {
     index: Arc<Index>,
     policy: Policy,
     upstream: Upstream,
+    secrets: Secrets,
     journal: Journal,
     watched: Rounds,
     /// Each watch holds this for reading while it fetches a page and what that embeds.
@@ -83,6 +87,7 @@ impl Recorder {
             index: Arc::clone(index),
             policy: policy.unwrap_or_default(),
             upstream,
+            secrets: Secrets::default(),
             journal: Journal::open(&archive)?,
             watched: Rounds::open(&archive, period)?,
             rounds: RwLock::default(),

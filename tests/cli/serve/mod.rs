@@ -11,6 +11,7 @@ mod negotiated;
 mod proxy;
 mod recording;
 mod replay;
+mod secrets;
 mod session;
 mod watching;
 
