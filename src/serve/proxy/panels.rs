@@ -9,7 +9,7 @@ use super::control::{Place, address_of_versions};
 use super::steps::{self, Step};
 use super::{Mode, Proxy};
 use crate::error::Result;
-use crate::format::Time;
+use crate::format::{HOME_FACT, Time};
 use crate::history::{Moment, Standing};
 use crate::language::Language;
 use crate::serve::archived::{Line, Resource};
@@ -135,14 +135,15 @@ impl<'a> Panel<'a> {
     }
 }
 
-/// The site's top page, or else a page at which its last crawl began.
+/// The page that a recording names, or else the site's top page, or where its last crawl began.
 fn home_of(site: &Site) -> Result<Option<Url>> {
     let Some(newest) = site.newest() else {
         return Ok(None);
     };
-    let top = (newest.hosts.iter())
-        .filter_map(|host| newest.hosts.key_of_recorded(&format!("http://{host}/")));
-    for key in top.take(1).chain(newest.seeds.iter().cloned()) {
+    let top = (newest.hosts.iter().next()).map(|host| format!("http://{host}/"));
+    let urls = newest.meta.get(HOME_FACT).into_iter().chain(&top);
+    let keys = urls.filter_map(|url| newest.hosts.key_of_recorded(url));
+    for key in keys.chain(newest.seeds.iter().cloned()) {
         let lines = Line::of_log(site, &key)?;
         if let Some(line) = lines.iter().rfind(|line| line.entry.stands()) {
             return Ok(line.entry.answer.url.parse().ok());
