@@ -65,9 +65,13 @@ class Intranet(http.server.BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        form = {name: values[0] for name, values in parse_qs(body.decode()).items()}
+        form = {name: values[0] for name, values in parse_qs(body.decode("latin-1")).items()}
         if self.path == "/find":
             self.answer(200, f"{MENU}<h1>Results for {html.escape(form['q'])}</h1>")
+            return
+        # The browser calls its maker too.
+        if self.path not in ("/entry", "/api/start"):
+            self.answer(404)
             return
         self.sign_ins.append(body)
         if self.path == "/api/start":
