@@ -119,6 +119,27 @@ fn a_sign_in_that_no_page_showed_is_known_by_its_answer() {
 }
 
 #[test]
+fn a_slip_in_a_form_that_a_script_built_leaves_no_digest() {
+    let (fixture, origin, server) = recording();
+    let answers = [
+        (200, r#"{"ok": false}"#, false),
+        (200, r#"{"error":"Falsches Wort"}"#, false),
+        (200, "{}", false),
+        (422, r#"{"grund":7}"#, false),
+        (200, r#"{"error":null,"rows":[],"more":false}"#, true),
+    ];
+    for (number, (status, answer, is_data)) in answers.into_iter().enumerate() {
+        let (path, body) = (
+            format!("/{number}"),
+            format!(r#"{{"a":"anna","b":"zebr{number}"}}"#),
+        );
+        origin.answer(&path, status, JSON, answer);
+        post(&server, &path, &body);
+        assert_eq!(holds(&fixture, &digest(&body)), is_data, "{answer}");
+    }
+}
+
+#[test]
 fn searches_and_postbacks_are_kept_whatever_they_say_and_though_a_cookie_is_refreshed() {
     let (_fixture, origin, server) = recording();
     let answer = |number: usize| {

@@ -106,6 +106,8 @@ impl Evidence {
             let shown = self.hosts.get(&Host::of(&page));
             shown.is_some_and(|own| own.asking_pages.contains(page.path()))
         });
+        // A slip comes before the sign-in that would show it for what it is.
+        let is_refused = answer.status.is_client_error() || fields::is_refusal(answer.text);
         let shown = self.hosts.entry(Host::of(&asked.url)).or_default();
         let is_harmless = !answer.status.is_redirection() && (is_plain_form || fields.len() < 2);
         let begins_session = cookies_set(answer.headers).any(|(name, value, _)| {
@@ -134,7 +136,7 @@ impl Evidence {
             }
             () if begins_session
                 || gives_token
-                || (is_from_asking_page && !is_plain_form && fields.len() > 1)
+                || ((is_from_asking_page || is_refused) && !is_plain_form && fields.len() > 1)
                 || fields.iter().any(|own| may_name_a_secret(&own.name)) =>
             {
                 Verdict::Doubtful

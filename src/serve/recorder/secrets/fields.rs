@@ -81,6 +81,21 @@ fn add(name: &str, value: &Value, fields: &mut Vec<Field>) {
     fields.push(Field { name, value });
 }
 
+/// Whether a script's answer says only no, as that to a mistyped password does.
+pub(super) fn is_refusal(text: &str) -> bool {
+    const LONGEST: usize = 1000;
+    static NO_ERROR: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)errors?"\s*:\s*(?:null|false|0|""|\[\]|\{\})"#));
+    static NO: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "error|fail|invalid|wrong|denied|incorrect|unauthori";
+        let flags = r"(?:ok|success|valid|result|status|auth|logged)\w*\W+(?:false|0\b)";
+        pattern(&format!(
+            r"(?i){words}|{flags}|^\s*(?:false|null|0|\{{\}})\s*$"
+        ))
+    });
+    text.len() <= LONGEST && NO.is_match(&NO_ERROR.replace_all(text, ""))
+}
+
 /// For the forms that a script builds, which no page shows us.
 pub(super) fn names_a_password(name: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
