@@ -51,6 +51,8 @@ class Session(Stage):
         origin = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Intranet))
         threading.Thread(target=origin.serve_forever, daemon=True).start()
         self.addCleanup(origin.shutdown)
+        # Under `nohup` the recorder would inherit an ignored signal.
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
         proxy = self.serve("--record", "--connect-to", f"::127.0.0.1:{origin.server_port}")
         browser = self.enterContext(sync_playwright()).chromium.launch(
             executable_path=shutil.which("chromium"),

@@ -143,6 +143,8 @@ fn polling_makes_no_snapshots_and_quick_versions_none_in_the_future() {
 #[cfg(unix)]
 #[test]
 fn a_waiting_journal_is_named_and_a_hangup_imports_the_rest() {
+    use tokio::signal::unix::{SignalKind, signal};
+
     let (fixture, origin) = (Fixture::new(), Origin::start());
     origin.page("/a", "<p>A");
     origin.page("/b", "<p>B");
@@ -154,6 +156,9 @@ fn a_waiting_journal_is_named_and_a_hangup_imports_the_rest() {
             "{error}"
         );
     }
+    // Under `nohup` the recorder would inherit an ignored signal. A handled one is not inherited.
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    runtime.block_on(async { drop(signal(SignalKind::hangup()).unwrap()) });
     let server = origin.recorder(&fixture, &[]);
     open(&server, "/b");
     assert_eq!(server.stop_by("HUP"), Some(0));
