@@ -103,6 +103,11 @@ impl fmt::Display for SiteName {
     }
 }
 
+/// What a host has in common with its `www` twin.
+pub(crate) fn without_www(host: &str) -> &str {
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

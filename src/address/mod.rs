@@ -13,6 +13,7 @@ mod tag;
 
 pub(crate) use host::Host;
 pub use host::SiteName;
+pub(crate) use host::without_www;
 pub(crate) use key::{Hosts, Key, parse_typed_url, web_url};
 pub(crate) use likeness::{LIKENESS_RULES, Likeness, LikenessRules};
 pub(crate) use name::{Extension, LITTER, Litter, is_litter};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use url::Url;
 
 use super::pieces::Remainder;
-use crate::address::{Host, Tag};
+use crate::address::{Host, Tag, without_www};
 use crate::crawl::Crawl;
 use crate::format::Time;
 use crate::snapshot::SAME_MOMENT;
@@ -93,10 +93,5 @@ impl Captures {
 /// The same for both schemes and for the `www` twin, as keys are.
 fn tag_of(url: &Url) -> Tag {
     let host = url.host_str().unwrap_or_default();
-    Tag::of((
-        host.strip_prefix("www.").unwrap_or(host),
-        url.port(),
-        url.path(),
-        url.query(),
-    ))
+    Tag::of((without_www(host), url.port(), url.path(), url.query()))
 }

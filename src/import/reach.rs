@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::address::{Host, Key, Tag};
+use crate::address::{Host, Key, Tag, without_www};
 use crate::error::Result;
 use crate::format::Answer;
 use crate::monitor::Monitor;
@@ -165,7 +165,7 @@ impl Reach {
 }
 
 fn bare(host: &Host) -> &str {
-    host.as_str().strip_prefix("www.").unwrap_or(host.as_str())
+    without_www(host.as_str())
 }
 
 fn tag_of(url: &Url) -> Tag {

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::address::Host;
+use crate::address::{Host, without_www};
 
 /// A test of whether a page's key is in a section as someone typed it: a path, or an address with
 /// or without its scheme. `hosts` are those of the page's site.
@@ -29,10 +29,6 @@ pub(super) fn in_section(typed: &str, hosts: &[String]) -> impl Fn(&str) -> bool
         let key = plain(key) + "/";
         prefixes.iter().any(|prefix| key.starts_with(prefix))
     }
-}
-
-fn without_www(host: &str) -> &str {
-    host.strip_prefix("www.").unwrap_or(host)
 }
 
 fn plain(text: &str) -> String {

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::exchange::Note;
 use super::journal::Record;
-use super::session::{Access, without_www};
+use super::session::Access;
+use crate::address::without_www;
 use crate::format::{Digest, Time};
 
 /// Snapshots are at least a second apart, so quick versions push their dates ahead of their

@@ -9,6 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use url::Url;
 
+use crate::address::without_www;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Deserialize)]
@@ -57,7 +58,7 @@ impl TryFrom<String> for Pattern {
         // Where no path is given, as in `*.pdf`, a leading star may stand for a host and a path.
         let has_path = rest.starts_with('/');
         let in_host = if has_path { "[^/]*" } else { "[^?]*" };
-        let host = glob(host.strip_prefix("www.").unwrap_or(&host), in_host);
+        let host = glob(without_www(&host), in_host);
         let boundary = if rest.ends_with(['/', '?', '=', '&']) {
             ""
         } else {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::exchange::{Exchange, Question};
-use crate::address::{Host, Key};
+use crate::address::{Host, Key, without_www};
 use crate::crawl::decoded;
 use crate::document::{self, Kind, LARGEST_PARSED};
 use crate::format::{Digest, MediaType};
@@ -141,11 +141,6 @@ impl Session {
         visit.home = entrance.home.clone().filter(|_| entrance.has_form);
         Some(visit)
     }
-}
-
-/// A host and its `www` twin are most often one site.
-pub(super) fn without_www(host: &str) -> &str {
-    host.strip_prefix("www.").unwrap_or(host)
 }
 
 /// The same for the spellings that the archive takes for one URL.

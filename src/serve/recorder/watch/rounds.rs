@@ -13,13 +13,12 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::address::Host;
+use crate::address::{Host, without_www};
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, Time, layout};
 use crate::mutex::locked;
 use crate::serve::recorder::exchange::Exchange;
 use crate::serve::recorder::journal::Journal;
-use crate::serve::recorder::session::without_www;
 use crate::store::Archive;
 
 #[derive(Default)]
