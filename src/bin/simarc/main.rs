@@ -27,8 +27,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     version,
     max_term_width = 100,
     after_help = "\
-WHEN is a snapshot id, a year, month, day or time (2021, 2021-03, 2021-03-08, 2021-03-08T14:30),
-in UTC unless it has a zone. It means the last snapshot at or before the end of that period.
+WHEN is a year, month, day or time (2021, 2021-03, 2021-03-08, 2021-03-08T14:30), in UTC unless it
+has a zone. It means each page's last capture up to the end of that period. WHEN can also be a
+snapshot id from `simarc list`, which means that whole crawl.
 
 Examples:
   simarc import crawls/
@@ -50,7 +51,7 @@ struct Cli {
     )]
     archive: PathBuf,
 
-    /// Print one JSON object a line
+    /// Print the results as JSON, one object on each line
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
 

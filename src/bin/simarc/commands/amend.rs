@@ -11,18 +11,19 @@ use crate::console::Console;
 /// How many of a dry run's differences are printed, unless as JSON.
 const MOST_SHOWN: usize = 40;
 
-/// Correct a mistake in a site's history, and put the correction on the record
+/// Correct a site's history, or remove or redact content, and log the reason
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-WHEN must hold exactly one snapshot. Snapshots from the first one affected get new seals, and
-`simarc verify --seal` still answers for the old ones. Only --remove and --redact destroy anything.
+Name a snapshot by its id, or by a year, month or day that has no other. The first snapshot affected
+and all later ones get new seals. `simarc verify --seal` still accepts the old seals, except after
+--remove and --redact, which destroy content and cannot be undone.
 
 Examples:
-  simarc amend --drop 2021-02-15 --reason 'A crawl of the staging server' --dry-run
-  simarc amend --redate 2012-03-08 --date 2021-03-08 --reason 'The date was mistyped'
-  simarc amend --rejudge --reason 'Bad nights were taken for deletions'
-  simarc amend --remove '/staff/anna-berg' --reason 'Order 2021-114'
-  simarc amend --redact 'Anna Berg' --reason 'Order 2021-114' --dry-run")]
+  simarc amend --drop 2021-02-15 --reason \"A crawl of the staging server\" --dry-run
+  simarc amend --redate 2012-03-08 --date 2021-03-08 --reason \"The date was mistyped\"
+  simarc amend --rejudge --reason \"Bad nights were taken for deletions\"
+  simarc amend --remove \"/staff/anna-berg\" --reason \"Order 2021-114\"
+  simarc amend --redact \"Anna Berg\" --reason \"Order 2021-114\" --dry-run")]
 pub struct Args {
     #[command(flatten)]
     correction: Which,
@@ -31,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", requires = "redate", value_parser = start_date)]
     date: Option<When>,
 
-    /// Why. Readers of the archive will see this
+    /// The reason for the amendment, which readers of the archive will see
     #[arg(long, value_name = "TEXT")]
     reason: String,
 
@@ -47,7 +48,7 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 #[group(required = true, multiple = false)]
 struct Which {
-    /// Take a snapshot out, and keep its crawl out of later imports
+    /// Take a snapshot out of the history, and skip its crawl in later imports
     #[arg(long, value_name = "WHEN")]
     drop: Option<When>,
 
@@ -55,23 +56,23 @@ struct Which {
     #[arg(long, requires = "site")]
     drop_site: bool,
 
-    /// Bring back the dropped snapshots of this period, or with `latest` all
+    /// Bring back the dropped snapshots of this period, or all of them with `latest`
     #[arg(long, value_name = "WHEN")]
     restore: Option<When>,
 
-    /// Move a snapshot to --date
+    /// Give a snapshot the date that --date names
     #[arg(long, value_name = "WHEN", requires = "date")]
     redate: Option<When>,
 
-    /// Believe a suspect crawl
+    /// Accept a crawl that was marked as suspect
     #[arg(long, value_name = "WHEN")]
     trust: Option<When>,
 
-    /// Make a crawl suspect, so that it changes nothing
+    /// Mark a crawl as suspect, so that it changes and deletes no page
     #[arg(long, value_name = "WHEN")]
     distrust: Option<When>,
 
-    /// Judge the whole history again, by today's rules and settings
+    /// Work out all changes, deletions and moves again, by this release's rules and the settings
     #[arg(long)]
     rejudge: bool,
 
@@ -79,7 +80,7 @@ struct Which {
     #[arg(long, value_name = "URL-REGEX")]
     remove: Option<String>,
 
-    /// Destroy a text wherever it is, and keep the pages that had it
+    /// Replace a text with REDACTED everywhere, for good, and keep the pages that had it
     #[arg(long, value_name = "TEXT")]
     redact: Option<String>,
 }

@@ -12,7 +12,7 @@ use simarc::{AuditReport, ImportOptions, When};
 use super::import::start_date;
 use crate::console::{Console, printable};
 
-/// Read sources again, and account for each capture against the bytes in the archive
+/// Read the crawl files again, and check that the archive accounts for every capture in them
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 The exit status is 1 if a capture is not accounted for, or a source cannot be read.
@@ -21,7 +21,7 @@ Examples:
   simarc audit crawls/ --to audit/
   simarc audit archive.plan/units/www.example.com.unit")]
 pub struct Args {
-    /// What was imported: anything that `import` takes
+    /// The files or folders that were imported
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<PathBuf>,
 
@@ -29,15 +29,15 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
 
-    /// The host of a source that tells none, as for `import`
+    /// The site's host name, if a source does not give it, as for `import`
     #[arg(long, value_name = "HOST")]
     site: Option<String>,
 
-    /// The date of a source that tells none, as for `import`
+    /// The crawl's date, if a source does not give it, as for `import`
     #[arg(long, value_name = "WHEN", value_parser = start_date)]
     date: Option<When>,
 
-    /// Take all the sources as one crawl, if they were imported so
+    /// Take all the sources as one crawl, if they were imported that way
     #[arg(long)]
     one_crawl: bool,
 

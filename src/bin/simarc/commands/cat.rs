@@ -16,7 +16,7 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
 
-    /// If the URL had nothing at the date, look where its document was then
+    /// If the page was at another address on that date, follow its moves to find it
     #[arg(long)]
     follow_renames: bool,
 

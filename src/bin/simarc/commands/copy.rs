@@ -7,7 +7,7 @@ use simarc::{Archive, CopyOptions, CopyReport, SiteName};
 
 use crate::console::Console;
 
-/// Make or update a checked copy on a drive, and print one hash over all its files
+/// Make or update a checked copy on a drive, and print one hash that covers all its files
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 It writes only what is new, and removes what is outdated. If it is interrupted, run it again.

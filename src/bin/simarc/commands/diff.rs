@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", default_value = "latest")]
     to: When,
 
-    /// Mark the words of the page's own edit, in place of all its changed lines
+    /// Mark removed and added words, and leave out changes to menus, sidebars and footers
     #[arg(long, requires = "url")]
     words: bool,
 

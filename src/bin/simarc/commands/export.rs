@@ -18,11 +18,11 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     to: PathBuf,
 
-    /// The date; for a WARC file, where its history ends
+    /// The date to export or, for a WARC file, the last date to include
     #[arg(long, value_name = "WHEN", default_value = "latest")]
     at: When,
 
-    /// Only the URLs that start so, and what they embed. May be repeated
+    /// Only the URLs that start with this, and the files that they embed. May be repeated
     #[arg(long, value_name = "URL-PREFIX")]
     only: Vec<String>,
 

@@ -7,7 +7,7 @@ use simarc::{EditClass, Inference, Life};
 use super::diff::class_note;
 use crate::console::Console;
 
-/// List the versions of a URL, through its moves, or of a whole site
+/// List the versions of a page, also at its other addresses, or of all pages
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:
@@ -16,7 +16,7 @@ pub struct Args {
     /// The address, with or without http://
     url: Option<String>,
 
-    /// Give a line to each version that changed only in shared blocks or markup, too
+    /// Also list versions that changed only in markup, or in a menu, sidebar or footer
     #[arg(long)]
     all: bool,
 

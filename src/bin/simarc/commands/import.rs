@@ -20,7 +20,7 @@ use crate::console::Console;
 #[command(after_help = "\
 Examples:
   simarc import crawls/                     whatever is new in a folder
-  simarc import site.warc.gz --label 'Before the relaunch'
+  simarc import site.warc.gz --label \"Before the relaunch\"
   simarc import public/ --site www.example.com --date 2021-03-08
   simarc import old-archive late-finds/ --archive new-archive")]
 pub struct Args {
@@ -33,11 +33,11 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// Put older crawls in their place. Later snapshots get new seals, and this is logged
+    /// Accept crawls older than the newest snapshot. Later ones get new seals, and this is logged
     #[arg(long)]
     insert: bool,
 
-    /// Leave the archive's list of sites to a later `simarc reindex --root`
+    /// Do not update the archive's list of sites; run `simarc reindex --root` afterwards
     #[arg(long)]
     skip_root: bool,
 
@@ -48,7 +48,7 @@ pub struct Args {
 // The options that `import` and `plan` share.
 #[derive(Debug, clap::Args)]
 pub struct Choices {
-    /// The host that is the site, if not the crawl's own; OLD=NEW continues a site that moved
+    /// The site's host name, if the seeds do not give it. OLD=NEW continues a site that moved
     #[arg(long, value_name = "HOST")]
     site: Vec<String>,
 
@@ -80,7 +80,7 @@ pub struct Choices {
     #[arg(long)]
     salvage: bool,
 
-    /// Believe a crawl that looks like a bot check, an outage or a parked host
+    /// Accept a crawl even if it looks like a bot check, an outage or a parked domain
     #[arg(long)]
     trust: bool,
 
@@ -107,7 +107,7 @@ struct Remembered {
     #[arg(long, value_name = "MODE")]
     links: Option<Links>,
 
-    /// Only rewrite links, and put no script or policy into pages
+    /// Only rewrite links: pages get no banner, and nothing keeps their scripts off the live web
     #[arg(long, conflicts_with = "no_plain")]
     plain: bool,
 

@@ -3,7 +3,7 @@
 use super::target::Target;
 use crate::console::Console;
 
-/// List the links on a page and to it at a date, with their text
+/// List the links from and to a page at a date, with their text
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     plan: Option<PathBuf>,
 
-    /// Print only each unit's file
+    /// Print only the path of each unit's file
     #[arg(long, group = "step", conflicts_with = "json")]
     list: bool,
 

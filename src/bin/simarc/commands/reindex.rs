@@ -4,7 +4,7 @@ use simarc::{Archive, Notes};
 
 use crate::console::Console;
 
-/// Remake the viewer and the search index from the record
+/// Remake the viewer and the search index from the snapshots, which stay as they are
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:

@@ -14,7 +14,7 @@ Case and punctuation are ignored. A * after a word stands for any ending.
 Examples:
   simarc search \"full refund\"
   simarc search \"refund*\" --sort first --limit 1
-  simarc search --words 'warranty \"two years\"' --path /terms/ --at 2021-03")]
+  simarc search --words warranty refund --path /terms/ --at 2021-03")]
 pub struct Args {
     /// The words to find, in this order
     #[arg(required = true, value_name = "PHRASE")]
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "ORDER", default_value = "relevance")]
     sort: Sort,
 
-    /// Print at most so many pages
+    /// Print at most this many pages
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 }

@@ -18,8 +18,8 @@ const DEFAULT_PORT: u16 = 8080;
 Examples:
   simarc serve
   simarc serve --listen 0.0.0.0:8080 --host archive.example.org
-  simarc serve --at 2021-03 --ca ~/simarc-ca      then set the browser's proxy to it
-  simarc serve --record --archive recordings --ca ~/simarc-ca --policy policy.toml")]
+  simarc serve --at 2021-03 --ca simarc-ca        then set the browser's proxy to it
+  simarc serve --record --archive recordings --ca simarc-ca --policy policy.toml")]
 pub struct Args {
     /// The IP address and port to listen on, or just one of them; port 0 takes a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = address)]
@@ -43,7 +43,7 @@ struct Proxy {
     #[arg(long, value_name = "WHEN")]
     at: Option<When>,
 
-    /// Answer for HTTPS sites with the certificate authority in this folder, making it if need be
+    /// Handle HTTPS sites with the certificate authority in this folder, which is made if missing
     #[arg(long, value_name = "DIR")]
     ca: Option<PathBuf>,
 
@@ -67,7 +67,7 @@ struct Recording {
     #[arg(long, value_name = "TIME", requires = "record")]
     period: Option<Interval>,
 
-    /// Record into an archive that holds crawls, which then refuses crawls that began earlier
+    /// Record into an archive that holds crawls. A crawl that began earlier then needs --insert
     #[arg(long, requires = "record")]
     beside_crawls: bool,
 

@@ -4,7 +4,7 @@ use simarc::SettingChange;
 
 use crate::console::Console;
 
-/// Show, set or withdraw what a site remembers, and the archive's title
+/// Show or change a site's settings, and the archive's title and language
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 A site's settings hold from its next snapshot on:
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(value_name = "KEY=VALUE", value_parser = set)]
     set: Vec<SettingChange>,
 
-    /// Withdraw one pattern or, with no value, go back to the default
+    /// Remove one pattern or, with no value, go back to the default
     #[arg(long, value_name = "KEY[=VALUE]")]
     unset: Vec<String>,
 

@@ -13,7 +13,7 @@ Examples:
   simarc status
   simarc status --overdue 2d --quiet        print only what needs attention")]
 pub struct Args {
-    /// A site also needs attention if it has no believed crawl within this time, such as 36h or 2d
+    /// Also report a site whose last good crawl is older than this, such as 36h or 2d
     #[arg(long, value_name = "TIME")]
     overdue: Option<Interval>,
 

@@ -11,26 +11,26 @@ use crate::console::Console;
 /// Of findings that are not damage, this many of a kind are named.
 const HARMLESS_SHOWN: usize = 5;
 
-/// Check that no file was edited, lost, added or swapped, and that the viewer shows the record
+/// Check fixity: that no file of the snapshots or the viewer was edited, lost, added or swapped
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-The exit status is 1 if anything is damaged, or if the viewer is not what the record gives.
-A viewer that is old or from another release is not damage, but is not vouched for.
+The exit status is 1 if anything is damaged, or if the viewer was altered. A viewer that is out of
+date or from another release is not damage, but cannot be vouched for: `simarc reindex` remakes it.
 
 Examples:
   simarc verify --archive /media/usb/archive
   simarc verify --seal \"$(cat seal.txt)\"
   simarc verify --repair-from /backup/archive")]
 pub struct Args {
-    /// Also require a snapshot with this seal, which was kept elsewhere. May be repeated
+    /// Also check the archive against this seal, which you noted earlier. May be repeated
     #[arg(long = "seal", value_name = "HASH", value_parser = typed_seal)]
     seals: Vec<Digest>,
 
-    /// First restore damaged files from another copy, where its hashes match
+    /// First restore damaged files from another copy, if they have the right checksums there
     #[arg(long, value_name = "COPY")]
     repair_from: Option<PathBuf>,
 
-    /// Check the record alone and not the viewer, which is much quicker
+    /// Check only the snapshots and their metadata, not the viewer. This is much quicker
     #[arg(long)]
     record_only: bool,
 
