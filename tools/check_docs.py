@@ -4,8 +4,9 @@ The commands of a page run in order in one shell, in a new folder whose crawls/ 
 
   ```sh                 Commands that must succeed.
   ```console            Commands after "$ ", each followed by all that it prints. "…" stands for
-                        any text in a line or, alone, for any lines. A command must fail if it
-                        is shown printing "simarc: error:", and must succeed otherwise.
+                        any text in a line or, alone, for any lines. A SHA-256 stands for any other,
+                        since seals differ between releases. A command must fail if it is shown
+                        printing "simarc: error:", and must succeed otherwise.
   <!-- run: COMMAND --> Stands in for what the text has the reader do, such as running a crawler.
 
 Other blocks are not run. Exit status 1 when anything is wrong.
@@ -27,6 +28,7 @@ BLOCK = re.compile(r"^```(?P<kind>\w*)\n(?P<body>.*?)^```$", re.MULTILINE | re.D
 EXAMPLES = re.compile(rf"{BLOCK.pattern}|^<!-- run: (?P<hidden>.*?) -->$", BLOCK.flags)
 LINK = re.compile(r"\]\((?P<file>[^):#]*)(?:#(?P<anchor>[^)]*))?\)")
 ELLIPSIS = "…"
+SHA256 = "[0-9a-f]{64}"
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def is_shown_by(output: str, shown: str) -> bool:
         r"(?:.*\n)*" if line.strip() == ELLIPSIS else re.escape(line).replace(ELLIPSIS, ".*") + "\n"
         for line in shown.splitlines()
     )
-    return re.fullmatch(pattern, output) is not None
+    return re.fullmatch(re.sub(SHA256, SHA256, pattern), output) is not None
 
 
 def faults_of_examples(page: Path, simarc: Path, work: Path) -> Iterator[str]:
