@@ -65,3 +65,4 @@ pub use snapshot::{Outcome, Outcomes, SnapshotReport};
 pub use store::Archive;
 pub use upkeep::{Setting, SettingChange, SiteStatus};
 pub use verify::{CheckedSite, Finding, Problem, VerifyOptions, VerifyReport, verify};
+pub use viewer::ForwardingPage;

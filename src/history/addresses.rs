@@ -62,7 +62,7 @@ pub(crate) fn pin(site: &Site, when: When) -> String {
     }
 }
 
-fn file_url(path: &Path) -> Result<Url> {
+pub(crate) fn file_url(path: &Path) -> Result<Url> {
     let absolute = std::path::absolute(path).reading(path)?;
     Url::from_file_path(absolute)
         .map_err(|()| Error::unusable_archive(path, "has no file: address"))

@@ -17,7 +17,7 @@ mod spanned;
 mod standing;
 
 #[cfg(feature = "serve")]
-pub(crate) use addresses::pin;
+pub(crate) use addresses::{file_url, pin};
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};

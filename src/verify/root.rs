@@ -9,7 +9,7 @@ use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{SnapshotId, layout};
 use crate::store::{Archive, Site, snapshot_ids};
-use crate::viewer::has_check_page;
+use crate::viewer::{forwarding_time, has_check_page};
 
 pub(super) struct Root {
     pub sites: Vec<SiteFolder>,
@@ -90,7 +90,7 @@ impl Root {
             let (name, path) = (entry.file_name().display().to_string(), entry.path());
             if is_litter(&name) {
                 findings.push(Finding::new(name, Problem::Litter, super::survey::LITTER));
-            } else if own.contains(&&*name) {
+            } else if own.contains(&&*name) || is_forwarding_page(root, &name) {
                 continue;
             } else if is_site(&path) || is_emptied_site(&path) {
                 let prefix = format!("{name}/");
@@ -130,6 +130,11 @@ impl Root {
         (self.findings).retain(|finding| finding.path == layout::COPY_UNFINISHED);
         Ok(())
     }
+}
+
+/// `open` keeps such a page in the root for a short while, but never in a handed-over copy.
+fn is_forwarding_page(root: &Path, name: &str) -> bool {
+    forwarding_time(name).is_some() && root.join(name).is_file() && !has_check_page(root)
 }
 
 /// Whether the folder has a snapshot's metadata or, having lost it, a snapshot and a viewer.

@@ -18,6 +18,7 @@
 mod assets;
 mod chart;
 mod check;
+mod forwarding;
 mod life;
 mod listing;
 mod names;
@@ -30,6 +31,8 @@ mod texts;
 mod timeline;
 
 pub(crate) use check::check_page;
+pub use forwarding::ForwardingPage;
+pub(crate) use forwarding::forwarding_time;
 pub(crate) use root::{ROOT_ORIGINS, has_check_page, root_files, root_names};
 pub(crate) use state::{is_current, is_ours, language_in, language_of};
 pub(crate) use templates::{embedded, json, render, render_page};

@@ -76,6 +76,7 @@ fn environment(language: Language) -> Result<Environment<'static>, minijinja::Er
         "compare.html",
         "contents.html",
         "cover.html",
+        "forwarding.html",
         "go.html",
         "crawler.html",
         "history.html",

@@ -37,6 +37,8 @@ mod migration;
 mod moves;
 mod negotiated;
 mod nightly;
+#[cfg(target_os = "linux")]
+mod opening;
 mod packs;
 mod random_amendments;
 mod random_sites;
