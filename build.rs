@@ -8,8 +8,21 @@ const FOLDER: &str = "viewer-templates/messages";
 
 fn main() -> io::Result<()> {
     list_catalogues()?;
+    enlarge_stack();
     println!("cargo::rustc-env=SIMARC_MAKER={:032x}", makers_mark()?);
     Ok(())
+}
+
+/// Windows gives the main thread 1 or 2 MiB, where the other systems give 8.
+fn enlarge_stack() {
+    let is = |name, value| env::var(name).is_ok_and(|own| own == value);
+    if is("CARGO_CFG_TARGET_OS", "windows") {
+        let option = match is("CARGO_CFG_TARGET_ENV", "msvc") {
+            true => "/STACK:",
+            false => "-Wl,--stack,",
+        };
+        println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
+    }
 }
 
 fn list_catalogues() -> io::Result<()> {
@@ -26,7 +39,8 @@ fn list_catalogues() -> io::Result<()> {
     fs::write(Path::new(&folder).join("catalogues.rs"), list)
 }
 
-/// A hash of all that shapes derived files. Nothing of the machine goes into it.
+/// A hash of all that shapes derived files. Nothing of the machine goes into it: names are joined
+/// with `/`, and `.gitattributes` keeps Git from changing line ends.
 fn makers_mark() -> io::Result<u128> {
     let library = names_in("src")?.into_iter().filter(|name| name != "bin");
     let others = ["Cargo.lock", "spec", "viewer-templates"].map(String::from);
@@ -60,7 +74,7 @@ fn names_in(folder: &str) -> io::Result<Vec<String>> {
     for file in fs::read_dir(folder)? {
         names.push(file?.file_name().to_string_lossy().into_owned());
     }
-    names.retain(|name| !name.starts_with('.'));
+    names.retain(|name| !name.starts_with('.') && name != "Thumbs.db" && name != "desktop.ini");
     names.sort();
     Ok(names)
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::paths::shown_path;
+
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,13 +14,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[allow(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
     // Files
-    #[error("cannot read {path}: {cause}{}", cure(.cause))]
+    #[error("cannot read {}: {cause}{}", shown_path(.path), cure(.cause))]
     Read { path: PathBuf, cause: io::Error },
-    #[error("cannot write {path}: {cause}{}", cure(.cause))]
+    #[error("cannot write {}: {cause}{}", shown_path(.path), cure(.cause))]
     Write { path: PathBuf, cause: io::Error },
     #[error(
-        "cannot use the temporary folder {folder}: {cause}. \
-         Set TMPDIR (TMP on Windows) to a folder with room for the unpacked crawl"
+        "cannot use the temporary folder {}: {cause}. \
+         Set TMPDIR (TMP on Windows) to a folder with room for the unpacked crawl",
+        shown_path(.folder)
     )]
     Spool { folder: PathBuf, cause: io::Error },
 
@@ -27,11 +30,12 @@ pub enum Error {
     Invalid { text: String, expected: String },
 
     // Sources
-    #[error("{path} cannot be imported: {why}")]
+    #[error("{} cannot be imported: {why}", shown_path(.path))]
     UnusableSource { path: PathBuf, why: String },
     #[error(
-        "{path} is damaged at byte {offset}: {what}. \
-         Copy the file again, or use --salvage to import what is readable"
+        "{} is damaged at byte {offset}: {what}. \
+         Copy the file again, or use --salvage to import what is readable",
+        shown_path(.path)
     )]
     DamagedSource {
         path: PathBuf,
@@ -68,25 +72,30 @@ pub enum Error {
     HalfAmended { site: String, cause: Box<Error> },
 
     // Archives
-    #[error("{path} {why}")]
+    #[error("{} {why}", shown_path(.path))]
     UnusableArchive { path: PathBuf, why: String },
     #[error(
-        "{path} is in format version {found}, and this simarc reads up to version {known}. \
-         Install a newer simarc"
+        "{} is in format version {found}, and this simarc reads up to version {known}. \
+         Install a newer simarc",
+        shown_path(.path)
     )]
     NewerFormat {
         path: PathBuf,
         found: u32,
         known: u32,
     },
-    #[error("{path} is damaged: {what}. Run `simarc verify` to see what else is")]
+    #[error(
+        "{} is damaged: {what}. Run `simarc verify` to see what else is",
+        shown_path(.path)
+    )]
     DamagedRecord { path: PathBuf, what: String },
 
     // Exporting
-    #[error("{path} {why}")]
+    #[error("{} {why}", shown_path(.path))]
     UnusableDestination { path: PathBuf, why: String },
     #[error(
-        "{path} is missing, damaged or from another release. Run `simarc reindex` to remake it"
+        "{} is missing, damaged or from another release. Run `simarc reindex` to remake it",
+        shown_path(.path)
     )]
     DamagedIndex { path: PathBuf },
 
@@ -100,7 +109,8 @@ pub enum Error {
     CannotServe(String),
     #[error(
         "a recording could not be imported: {cause}\n\
-         It is kept in {path}, and `simarc serve --record` tries again"
+         It is kept in {}, and `simarc serve --record` tries again",
+        shown_path(.path)
     )]
     RecordingNotImported { path: PathBuf, cause: Box<Self> },
 
@@ -112,6 +122,10 @@ pub enum Error {
 fn cure(cause: &io::Error) -> &'static str {
     match cause.kind() {
         io::ErrorKind::NotFound => ". Check the path",
+        // `"D:\My crawls\"` reaches a program as `D:\My crawls"`.
+        io::ErrorKind::InvalidFilename if cfg!(windows) => {
+            ". A name cannot hold <>:\"|?*, and a quoted path must not end in \\"
+        }
         // Windows says the same of a file that is in use.
         io::ErrorKind::PermissionDenied if cfg!(windows) => {
             ". Close any program that has it open, and check its permissions"

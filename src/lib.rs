@@ -22,6 +22,7 @@ mod import;
 mod language;
 mod monitor;
 mod mutex;
+mod paths;
 mod plain_text;
 mod reconcile;
 mod redact;
@@ -54,6 +55,7 @@ pub use import::{
     Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
+pub use paths::{real_path, shown_path};
 pub use plain_text::{printable_json, spell_controls};
 pub use search::{
     SearchEnding, SearchHit, SearchOrder, SearchPeriod, SearchQuery, SearchResults, SearchedSite,

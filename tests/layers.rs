@@ -101,3 +101,12 @@ fn an_upward_use_is_noticed() {
         ]
     );
 }
+
+/// Either would pass every test on Linux, and go wrong on Windows.
+#[test]
+fn paths_are_shown_and_resolved_in_one_place() {
+    for (module, code) in modules().iter().filter(|(module, _)| *module != "paths") {
+        let calls = found(r"\.(display|canonicalize)\(\)", code);
+        assert_eq!(calls, [""; 0], "in {module}, use shown_path or real_path");
+    }
+}

@@ -11,6 +11,7 @@ use super::survey::Survey;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Hasher, layout};
 use crate::monitor::{Monitor, Stage};
+use crate::paths::shown_path;
 use crate::store::{
     Drive, Site, exists, flush_folder, flush_tree, forget_cached, if_found, missing_above,
     names_in, open_lock, remove_file, remove_lock, remove_tree, rename, try_lock,
@@ -47,7 +48,7 @@ pub(super) fn update<'a>(
     fs::create_dir_all(&metadata).writing(&metadata)?;
     let lock = open_lock(&path).writing(&path)?;
     if !try_lock(&lock, &path).writing(&path)? {
-        let site = to.display().to_string();
+        let site = shown_path(to);
         return Err(Error::Busy { site });
     }
     let writer = Writer {

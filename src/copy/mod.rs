@@ -20,6 +20,7 @@ use crate::address::SiteName;
 use crate::error::{Error, Result};
 use crate::format::{Digest, layout};
 use crate::monitor::Monitor;
+use crate::paths::serialize_path;
 use crate::store::{Archive, Site};
 use contents::Contents;
 use source::Stamp;
@@ -54,6 +55,7 @@ pub struct CopyReport {
     /// The digest of the copy's `sha256.txt`, which has that of every other file.
     pub sha256: Digest,
     /// The page to open in a browser.
+    #[serde(serialize_with = "serialize_path")]
     pub open: PathBuf,
 }
 

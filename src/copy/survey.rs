@@ -9,6 +9,7 @@ use super::history::Past;
 use super::listing::{Listing, below, folders_of};
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
+use crate::paths::real_path;
 use crate::store::{Site, if_found, names_in};
 
 pub(super) struct Survey {
@@ -43,7 +44,7 @@ fn resolved(path: &Path) -> Result<PathBuf> {
         }
         resolved.push(part);
         if resolved.has_root()
-            && let Some(real) = if_found(resolved.canonicalize()).reading(path)?
+            && let Some(real) = if_found(real_path(&resolved)).reading(path)?
         {
             resolved = real;
         }

@@ -14,6 +14,7 @@ use super::{Found, folder, har, heritrix, httrack};
 use crate::address::is_litter;
 use crate::error::{AtPath, Error, Result};
 use crate::format::SnapshotId;
+use crate::paths::real_path;
 
 /// Tried on every folder. One that is recognised is not searched any further.
 const FOLDER_KINDS: &[Recogniser] = &[httrack::recognise, heritrix::recognise];
@@ -33,7 +34,7 @@ pub(crate) struct Sources {
 pub(crate) fn discover(paths: &[PathBuf], cx: Context<'_>) -> Sources {
     let mut discovery = Discovery {
         cx,
-        archive: cx.options.archive.canonicalize().ok(),
+        archive: real_path(cx.options.archive).ok(),
         seen: HashSet::new(),
         hits: 0,
         sources: Sources::default(),
@@ -74,11 +75,11 @@ impl Discovery<'_> {
     /// Counts a source, and tells whether it is met for the first time.
     fn is_new(&mut self, path: &Path) -> bool {
         self.hits += 1;
-        (self.seen).insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        (self.seen).insert(real_path(path).unwrap_or_else(|_| path.to_owned()))
     }
 
     fn is_the_archive(&self, folder: &Path) -> bool {
-        self.archive.is_some() && folder.canonicalize().ok() == self.archive
+        self.archive.is_some() && real_path(folder).ok() == self.archive
     }
 
     fn named(&mut self, path: &Path) -> Result<()> {

@@ -17,6 +17,7 @@ use super::{Capture, Crawl, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Time};
+use crate::paths::real_path;
 
 /// How the paths in a folder become URLs.
 enum Layout {
@@ -54,7 +55,7 @@ fn candidate(path: &Path, cx: Context<'_>) -> Result<Candidate> {
         (Some(_), Some(root)) | (Some(root), None) => Some(Layout::Host(root)),
         (None, root) => root.map(Layout::Built),
     };
-    let above = path.join("..").canonicalize().reading(path)?;
+    let above = real_path(&path.join("..")).reading(path)?;
     let above = matches!(layout, Some(Layout::Host(_))).then(|| own_name(&above));
     let date = (cx.options.date.or_else(|| date_in_name(&name))).or_else(|| date_in_name(&above?));
     let wanted = match (layout, date) {

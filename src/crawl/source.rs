@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::format::{Digest, Hasher, Source};
+use crate::paths::real_path;
 
 const SAMPLES: u64 = 16;
 const SAMPLE_SIZE: u64 = 64 << 10;
@@ -44,7 +45,7 @@ impl CrawlSource {
         // A path such as `.` has no name of its own.
         let named = match path.file_name() {
             Some(_) => path.to_owned(),
-            None => path.canonicalize().unwrap_or_default(),
+            None => real_path(path).unwrap_or_default(),
         };
         let name = named.file_name().unwrap_or_default().to_string_lossy();
         Self {

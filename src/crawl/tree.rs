@@ -17,6 +17,7 @@ use super::{CrawlSource, Payload};
 use crate::address::is_litter;
 use crate::error::{AtPath, Result};
 use crate::format::{Digest, Hasher, Notes};
+use crate::paths::real_path;
 use crate::spool::Spool;
 
 #[derive(Debug)]
@@ -44,7 +45,7 @@ impl Tree {
             files: Vec::new(),
             notes: Notes::default(),
         };
-        let real_root = root.canonicalize().reading(root)?;
+        let real_root = real_path(root).reading(root)?;
         tree.add_folder(root, &real_root, true)?;
         tree.files.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(tree)
@@ -69,7 +70,7 @@ impl Tree {
                 continue;
             }
             let is_link = entry.file_type().is_symlink();
-            if is_link && !(path.canonicalize()).is_ok_and(|real| real.starts_with(real_root)) {
+            if is_link && !real_path(path).is_ok_and(|real| real.starts_with(real_root)) {
                 let kind = "left out, a symbolic link to nothing in the folder";
                 self.notes.add(kind, shown);
                 continue;
@@ -178,7 +179,9 @@ pub(super) fn composed(name: &[u8]) -> Cow<'_, [u8]> {
 pub(crate) fn own_name(path: &Path) -> String {
     let name = match path.file_name() {
         Some(name) => Some(name.to_owned()),
-        None => (path.canonicalize().ok()).and_then(|real| Some(real.file_name()?.to_owned())),
+        None => real_path(path)
+            .ok()
+            .and_then(|real| Some(real.file_name()?.to_owned())),
     };
     name.unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -13,6 +13,7 @@ use zip::write::SimpleFileOptions;
 use crate::address::is_litter;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, layout};
+use crate::paths::real_path;
 use crate::store::{
     Archive, flush_folder, flush_tree, missing_above, names_in, open_lock, remove_file,
     remove_lock, remove_tree, rename, try_lock,
@@ -73,10 +74,8 @@ impl<'a> Destination<'a> {
             return Err(Error::unusable_destination(path, why));
         }
         let absolute = std::path::absolute(path).writing(path)?;
-        let existing = (absolute.ancestors()).find_map(|above| above.canonicalize().ok());
-        // Some of Windows' virtual drives give no canonical path.
-        let root = (archive.root().canonicalize()).or_else(|_| std::path::absolute(archive.root()));
-        let root = root.reading(archive.root())?;
+        let existing = (absolute.ancestors()).find_map(|above| real_path(above).ok());
+        let root = real_path(archive.root()).reading(archive.root())?;
         if existing.as_ref().unwrap_or(&absolute).starts_with(root) {
             let why = "is inside the archive. Choose a place outside it";
             return Err(Error::unusable_destination(path, why));

@@ -1,7 +1,8 @@
 //! What every part of one import needs.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -13,6 +14,7 @@ use crate::crawl::ReadOptions;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time};
 use crate::monitor::Monitor;
+use crate::paths::shown_path;
 use crate::snapshot::compile;
 use crate::spool::Spool;
 use crate::store::{Archive, Site};
@@ -53,9 +55,7 @@ impl<'a> Run<'a> {
                 "a date for a crawl: it is in the future",
             ));
         }
-        for source in sources {
-            source.metadata().reading(source)?;
-        }
+        sources.iter().try_for_each(|path| must_exist(path))?;
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, Into::into));
         let too_many =
@@ -155,5 +155,19 @@ impl<'a> Run<'a> {
             )
         };
         Ok(whole.map(with_sites).collect())
+    }
+}
+
+fn must_exist(source: &Path) -> Result<()> {
+    match source.metadata().map_err(|cause| (cause.kind(), cause)) {
+        Ok(_) => Ok(()),
+        // A shell passes on a pattern that it cannot expand.
+        Err((ErrorKind::NotFound | ErrorKind::InvalidFilename, _))
+            if shown_path(source).contains(['*', '?']) =>
+        {
+            let why = "no file or folder matches this pattern. Check the path";
+            Err(Error::unusable_source(source, why))
+        }
+        Err((_, cause)) => Err(cause).reading(source),
     }
 }

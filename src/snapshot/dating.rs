@@ -9,6 +9,7 @@ use crate::address::Key;
 use crate::crawl::CrawlSource;
 use crate::error::{Error, Result};
 use crate::format::{Answer, Snapshot, SnapshotId, Source, Time};
+use crate::paths::shell_word;
 use crate::reconcile::{Grade, Received};
 use crate::store::Head;
 
@@ -234,22 +235,5 @@ pub(super) fn out_of_order(head: &Head, date: Time, sources: &[PathBuf]) -> Erro
             "simarc import --insert {} --archive {archive}",
             words.join(" ")
         ),
-    }
-}
-
-/// A path as one word of a command that is safe to paste.
-fn shell_word(path: &Path) -> String {
-    let text = path.display().to_string();
-    let text = if text.starts_with('-') {
-        format!("./{text}")
-    } else {
-        text
-    };
-    let is_plain =
-        |c: char| c.is_ascii_alphanumeric() || "/._-:".contains(c) || (cfg!(windows) && c == '\\');
-    match (text.chars().all(is_plain), cfg!(windows)) {
-        (true, _) => text,
-        (false, true) => format!("'{}'", text.replace('\'', "''")),
-        (false, false) => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

@@ -9,6 +9,7 @@ use crate::address::SiteName;
 use crate::format::{Counts, Coverage, Digest, Notes, Snapshot, SnapshotId, Time};
 use crate::history::{EditCounts, worded_suspicion};
 use crate::language::Language;
+use crate::paths::serialize_paths;
 
 /// One snapshot that was added, or that a dry run would add.
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +33,7 @@ pub struct SnapshotReport {
     /// Why the crawl is not believed, if it is not.
     pub suspect: Option<String>,
     /// The files and folders that it came from.
-    #[serde(serialize_with = "lossy_paths")]
+    #[serde(serialize_with = "serialize_paths")]
     pub sources: Vec<PathBuf>,
     /// What was left out or odd.
     pub notes: Notes,
@@ -63,8 +64,4 @@ impl SnapshotReport {
             seal: None,
         }
     }
-}
-
-fn lossy_paths<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }

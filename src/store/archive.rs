@@ -9,6 +9,7 @@ use super::{Site, SiteDraft, SiteLock, count_amendments};
 use crate::address::{Host, SiteName, is_litter};
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
+use crate::paths::shown_path;
 
 /// How often a site is opened again because an amendment came between.
 const MOST_ATTEMPTS: usize = 4;
@@ -120,7 +121,7 @@ impl Archive {
             "holds no SIM archive yet, but a recording waits in the journal {}. \
              Stop the recorder if it is running. If not, run `simarc serve --record` \
              with this --archive, which imports the journal as it starts",
-            journal.display()
+            shown_path(&journal)
         );
         Err(Error::unusable_archive(root, why))
     }

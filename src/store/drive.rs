@@ -12,6 +12,7 @@ use super::system::{measure_drive, patiently, remove_file, rename};
 use crate::address::{MOST_SLOTS, fat_slots};
 use crate::error::{AtPath, Error, Result};
 use crate::monitor::Monitor;
+use crate::paths::shown_path;
 
 /// The largest file that FAT32 can hold.
 const FAT32_LIMIT: u64 = (4 << 30) - 1;
@@ -143,7 +144,7 @@ pub(super) fn check_slots(folder: &Path, names: &[String], monitor: &dyn Monitor
         monitor.warn(&format!(
             "{} has {} files, and will soon have more than a FAT32 folder takes. \
              Keep this archive on other drives, such as exFAT",
-            folder.display(),
+            shown_path(folder),
             names.len()
         ));
     }

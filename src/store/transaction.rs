@@ -166,7 +166,9 @@ impl<'a> Transaction<'a> {
                     .path()
                     .strip_prefix(site.join(top))
                     .unwrap_or(entry.path());
-                let names = below.iter().map(|name| format!("/{}", name.display()));
+                let names = below
+                    .iter()
+                    .map(|name| format!("/{}", name.to_string_lossy()));
                 let below: String = names.collect();
                 // A file under a name that simarc never gives is someone else's.
                 let is_ours = ArchivePath::try_from(format!("top{below}")).is_ok();

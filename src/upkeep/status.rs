@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::format::{Interval, Time, layout};
 use crate::history::worded_suspicion;
 use crate::language::Language;
+use crate::paths::shown_path;
 use crate::store::{Archive, Site, exists, is_held};
 
 /// How one site is doing.
@@ -91,7 +92,7 @@ impl Archive {
         Ok(waiting.first().map(|path| {
             format!(
                 "a recording is in no snapshot yet: {}. `simarc serve --record` takes it in, unless it was set aside",
-                path.display()
+                shown_path(path)
             )
         }))
     }

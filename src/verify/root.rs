@@ -8,6 +8,7 @@ use crate::address::{Host, SiteName, is_litter};
 use crate::document::Kind;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{SnapshotId, layout};
+use crate::paths::real_path;
 use crate::store::{Archive, Site, snapshot_ids};
 use crate::viewer::{forwarding_time, has_check_page};
 
@@ -59,8 +60,12 @@ impl Root {
     }
 
     fn lone_site(root: &Path) -> Result<Self> {
-        let folder = root.canonicalize().reading(root)?;
-        let folder_name = folder.file_name().unwrap_or_default().display().to_string();
+        let folder = real_path(root).reading(root)?;
+        let folder_name = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let site = SiteFolder {
             name: Site::name_in(root).map_or(folder_name, |name| name.to_string()),
             path: root.to_owned(),
@@ -87,7 +92,10 @@ impl Root {
         let (mut sites, mut findings) = (Vec::new(), Vec::new());
         for entry in fs::read_dir(root).reading(root)? {
             let entry = entry.reading(root)?;
-            let (name, path) = (entry.file_name().display().to_string(), entry.path());
+            let (name, path) = (
+                entry.file_name().to_string_lossy().into_owned(),
+                entry.path(),
+            );
             if is_litter(&name) {
                 findings.push(Finding::new(name, Problem::Litter, super::survey::LITTER));
             } else if own.contains(&&*name) || is_forwarding_page(root, &name) {

@@ -16,6 +16,7 @@ use super::templates::render;
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
 use crate::history::file_url;
+use crate::paths::shown_path;
 use crate::store::Archive;
 
 const PREFIX: &str = "_simarc-open-";
@@ -112,7 +113,7 @@ fn content(archive: &Archive, folder: &Path, address: &str) -> Result<String> {
     let start = std::path::absolute(&start).reading(&start)?;
     let context = context! {
         target => link(file_url(folder)?.as_str(), address),
-        start => start.display().to_string(),
+        start => shown_path(&start),
         stylesheet => Value::from_safe_string(STYLESHEET.to_owned()),
     };
     render(archive.language()?, "forwarding.html", context)

@@ -17,8 +17,9 @@ fn a_bad_file_is_refused_with_or_without_an_archive() {
     let mut corrupt = whole.clone();
     corrupt[whole.len() - 40] ^= 0x55;
     let plain = crawl("2020-02-15").plain();
-    let files: [(&str, Option<&[u8]>, &str); 6] = [
+    let files: [(&str, Option<&[u8]>, &str); 7] = [
         ("missing.warc", None, "Check the path"),
+        ("*.warc.gz", None, "no file or folder matches"),
         ("empty.warc", Some(b""), "empty"),
         ("photo.png", Some(b"\x89PNG\r\n\x1a\n not a crawl"), "WARC"),
         ("cut.warc.gz", Some(&whole[..whole.len() - 30]), "--salvage"),

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod progress;
+mod wildcards;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

@@ -21,6 +21,7 @@ use crate::crawl::warc::RecordFile;
 use crate::crawl::{Content, Crawl, CrawlSource, Found, Payload};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Notes, Time};
+use crate::paths::shown_path;
 
 /// Enough of a log to hold its first fetch.
 const LOG_START: u64 = 64 << 10;
@@ -158,7 +159,7 @@ impl Launch {
         if !folder.is_dir() {
             cx.monitor.warn(&format!(
                 "{} has Heritrix's logs and none of its WARC, ARC or mirror files. Copy them into it",
-                self.path.display()
+                shown_path(&self.path)
             ));
             return skipped(NO_CAPTURES);
         }

@@ -38,6 +38,7 @@ use super::{Crawl, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Hasher, Time};
+use crate::paths::shown_path;
 
 const CACHE: &str = "hts-cache/new.zip";
 const ROWS: &str = "hts-cache/new.txt";
@@ -247,7 +248,7 @@ impl Run {
                 cx.monitor.warn(&format!(
                     "{} has no {CACHE}, so its pages keep the links as HTTrack rewrote them, and \
                      some files keep HTTrack's names",
-                    self.path.display()
+                    shown_path(&self.path)
                 ));
                 let mut found = Mirror {
                     tree,

@@ -14,6 +14,7 @@ use crate::crawl::CrawlSource;
 use crate::error::{AtPath, Error, Result};
 use crate::export::write_csv;
 use crate::format::{Digest, Notes, SOFTWARE, SnapshotId, Time};
+use crate::paths::shown_path;
 use crate::snapshot::{Outcome, Outcomes};
 
 /// Longer lists are cut, so that the report stays one page.
@@ -111,7 +112,7 @@ impl AuditReport {
 
     pub(super) fn add(&mut self, mut row: AuditRow, source: Option<&CrawlSource>) {
         if let Some(CrawlSource { path, record }) = source {
-            row.source = path.to_string_lossy().into_owned();
+            row.source = shown_path(path);
             let totals = self.sources.entry((path.clone(), record.sha256));
             totals.or_default().add(row.outcome, 1);
         }
@@ -178,9 +179,11 @@ impl AuditReport {
             "Could not be read",
             self.unread.iter().map(Error::to_string),
         );
-        let sources = (self.sources()).map(|own| format!("{}  {}", own.sha256, own.path.display()));
+        let sources =
+            (self.sources()).map(|own| format!("{}  {}", own.sha256, shown_path(&own.path)));
         list(&mut page, "Sources, with their SHA-256", sources);
-        let skipped = (self.skipped.iter()).map(|(path, why)| format!("{}: {why}", path.display()));
+        let skipped =
+            (self.skipped.iter()).map(|(path, why)| format!("{}: {why}", shown_path(path)));
         list(&mut page, "Not audited", skipped);
         let seals = (self.seals.iter()).map(|(site, seal)| format!("{seal}  {site}"));
         list(&mut page, "Sites, with their newest seals", seals);
@@ -207,7 +210,7 @@ impl AuditReport {
         let rows = self.sources().map(|own| {
             let counts = Outcome::ALL.map(|outcome| own.outcomes.count(outcome));
             let counts = [own.outcomes.total()].into_iter().chain(counts);
-            let names = [own.path.display().to_string(), own.sha256.to_string()];
+            let names = [shown_path(&own.path), own.sha256.to_string()];
             Vec::from_iter(
                 names
                     .into_iter()

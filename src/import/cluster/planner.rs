@@ -23,8 +23,9 @@ use crate::import::destination::Destination;
 use crate::import::heads::Heads;
 use crate::import::options::ImportOptions;
 use crate::import::run::Run;
+use crate::paths::{serialize_path, serialize_paths};
 use crate::snapshot::{Draft, Share, SnapshotReport};
-use crate::store::{Bytes, Head};
+use crate::store::{Bytes, Head, remove_tree};
 
 const BODIES: &str = "bodies";
 const COPY_PIECE: u64 = 1 << 20;
@@ -36,8 +37,10 @@ pub struct Unit {
     /// The folders of the archive that it writes.
     pub sites: Vec<SiteName>,
     /// What to give [`Archive::import`](crate::Archive::import): the sources of its crawls, and last `unit`.
+    #[serde(serialize_with = "serialize_paths")]
     pub sources: Vec<PathBuf>,
     /// The file that says what to take from those sources. It is enough to import this.
+    #[serde(serialize_with = "serialize_path")]
     pub unit: PathBuf,
     /// How many snapshots it adds.
     pub snapshots: u64,
@@ -84,7 +87,7 @@ impl Destination for Planner<'_> {
 impl<'a> Planner<'a> {
     pub fn new(folder: PathBuf, scans: &'a Scans, wanted: Option<HashSet<Tag>>) -> Result<Self> {
         if folder.exists() {
-            fs::remove_dir_all(&folder).writing(&folder)?;
+            remove_tree(&folder).writing(&folder)?;
         }
         fs::create_dir(&folder).writing(&folder)?;
         Ok(Self {

@@ -29,6 +29,7 @@ use crate::mutex::locked;
 use crate::snapshot::Fetched;
 use crate::spool::{Spool, Spooled};
 use crate::store::Bytes;
+use crate::store::rename;
 
 /// As much of a body as decides its type.
 const KEPT_START: u64 = 1024;
@@ -147,7 +148,7 @@ impl Scans {
         let own = own.collect::<io::Result<_>>().writing(path)?;
         let summary = is_serialisable.then_some((contents, excerpts, own));
         out.finish(&summary, &tags).writing(path)?;
-        temporary.persist(path).map(drop).writing(path)
+        rename(&temporary.into_temp_path(), path).writing(path)
     }
 
     /// What reading `file` would give, with its bodies left where they lie. `None` if it has to be

@@ -23,6 +23,7 @@ use crate::import::options::{ImportOptions, NamedSite};
 use crate::import::report::ImportReport;
 use crate::import::run::Run;
 use crate::monitor::Stage;
+use crate::paths::real_path;
 use crate::snapshot::Share;
 use crate::store::Bytes;
 
@@ -122,11 +123,9 @@ pub(in crate::import) fn units_among(
         (units.into_iter().map(|path| UnitFile::open(path, asked))).collect::<Result<_>>()?;
     if !units.is_empty() && !others.is_empty() {
         let planned = units.iter().flat_map(|unit| &unit.manifest.sources);
-        let planned: HashSet<PathBuf> = planned
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
+        let planned: HashSet<PathBuf> = planned.filter_map(|path| real_path(path).ok()).collect();
         for path in others {
-            if !planned.contains(&path.canonicalize().reading(path)?) {
+            if !planned.contains(&real_path(path).reading(path)?) {
                 let why =
                     "it is not a source of the unit that was named with it. Import it by itself";
                 return Err(Error::unusable_source(path, why));

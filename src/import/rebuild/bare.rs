@@ -22,6 +22,7 @@ use crate::crawl::{
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Coverage, Digest, Notes, Settings, Time, layout};
+use crate::paths::real_path;
 use crate::snapshot::{Belief, Fetched, Seeds, Share};
 use crate::spool::Spool;
 
@@ -85,7 +86,7 @@ impl BareSite {
     fn open(folder: PathBuf, root: Url, date: Option<Time>) -> Result<Self> {
         let name = own_name(&folder);
         let mut ids = snapshot_folders(&folder)?;
-        let above = folder.join("..").canonicalize().reading(&folder)?;
+        let above = real_path(&folder.join("..")).reading(&folder)?;
         let shared = above.join(layout::METADATA);
         let mut lists = deletion_lists(&shared)?;
         if !lists.is_empty() {

@@ -17,6 +17,7 @@ use crate::error::{AtPath, Result};
 use crate::format::{Body, Digest, SnapshotId, When};
 use crate::history::{Reason, answering, taken_out};
 use crate::mutex::locked;
+use crate::paths::real_path;
 use crate::serve::http::{Outcome, Refusal};
 use crate::store::{Archive, Site};
 
@@ -249,7 +250,7 @@ impl Index {
 /// The real path of something that may not exist yet.
 fn resolved(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).reading(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
+    match (real_path(&path), path.parent(), path.file_name()) {
         (Err(_), Some(parent), Some(name)) => Ok(resolved(parent)?.join(name)),
         (real, ..) => real.reading(&path),
     }

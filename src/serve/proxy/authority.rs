@@ -20,6 +20,7 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
+use crate::paths::shown_path;
 use crate::serve::archived::{Index, Recent};
 use crate::serve::http::{Outcome, Refusal, cryptography};
 use crate::serve::options::unbracketed;
@@ -43,7 +44,7 @@ impl Authority {
     /// Opens the authority in `folder`, or makes one there.
     pub fn open(folder: &Path, index: &Index) -> Result<Self> {
         let unusable =
-            |path: &Path, why: String| Error::CannotServe(format!("{} {why}", path.display()));
+            |path: &Path, why: String| Error::CannotServe(format!("{} {why}", shown_path(path)));
         if index.contains(folder) {
             let why = "is inside the archive, whose every copy would then hold the secret key. \
                        Give --ca a folder outside it";

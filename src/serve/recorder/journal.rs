@@ -17,7 +17,8 @@ use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Time, layout};
 use crate::monitor::Monitor;
 use crate::mutex::locked;
-use crate::store::{Archive, lock_root, open_lock};
+use crate::paths::shown_path;
+use crate::store::{Archive, lock_root, open_lock, remove_file, rename};
 
 pub(super) struct Journal {
     folder: PathBuf,
@@ -52,7 +53,7 @@ impl Journal {
             Ok(()) => {}
             Err(TryLockError::Error(cause)) => return Err(cause).writing(&path),
             Err(TryLockError::WouldBlock) => {
-                let root = archive.root().display();
+                let root = shown_path(archive.root());
                 let why = format!(
                     "another simarc is recording into {root}. Stop it, or give --archive another folder"
                 );
@@ -104,7 +105,7 @@ impl Journal {
             ended.file.sync_data().writing(&ended.path)?;
         }
         let path = self.path_of(self.numbers()?.last().map_or(1, |last| last + 1));
-        fs::rename(records, &path).writing(&path)
+        rename(records, &path).writing(&path)
     }
 
     fn begin_period(&self) -> Result<Period> {
@@ -210,14 +211,14 @@ impl Sealed {
     /// instead, since there may be records after the damage.
     pub fn discard(self, monitor: &dyn Monitor) -> Result<()> {
         if !self.is_damaged {
-            return fs::remove_file(&self.path).writing(&self.path);
+            return remove_file(&self.path).writing(&self.path);
         }
         let aside = set_aside(&self.path, "damaged")?;
         let offset = self.records.last().map_or(0, |last| last.bytes.end);
         monitor.warn(&format!(
             "a recording is damaged at byte {offset}, and only what comes before was imported. \
              It is kept as {}, which `simarc import --salvage` can read",
-            aside.display()
+            shown_path(&aside)
         ));
         Ok(())
     }
@@ -233,7 +234,7 @@ pub(super) fn set_aside(path: &Path, why: &str) -> Result<PathBuf> {
     let digest = Digest::of_stream(&mut file).reading(path)?;
     file.sync_data().writing(path)?;
     let aside = path.with_file_name(format!("{why}-{digest:.12}.warc"));
-    fs::rename(path, &aside).writing(&aside)?;
+    rename(path, &aside).writing(&aside)?;
     Ok(aside)
 }
 

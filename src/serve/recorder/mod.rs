@@ -17,7 +17,6 @@ mod upstream;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
@@ -45,7 +44,8 @@ use crate::format::{Coverage, HOME_FACT, RECORDING_FACT, Snapshot, Time};
 use crate::import::{ImportOptions, ImportReport};
 use crate::monitor::Monitor;
 use crate::mutex::locked;
-use crate::store::Archive;
+use crate::paths::shown_path;
+use crate::store::{Archive, remove_file};
 
 /// A POST with a larger body is passed on, but neither recorded nor replayed.
 pub(super) const LARGEST_POST: usize = 1 << 20;
@@ -233,15 +233,15 @@ impl Recorder {
             let report = archive.import(std::slice::from_ref(&source), &options, monitor)?;
             imported(&report);
             match report.refused.into_iter().next() {
-                None => fs::remove_file(&source).writing(&source)?,
+                None => remove_file(&source).writing(&source)?,
                 // It would be refused for ever, and hold up all that is recorded after it.
                 Some(cause @ (Error::OutOfOrder { .. } | Error::UnusableSource { .. })) => {
                     let aside = journal::set_aside(&source, "refused")?;
                     let cause = cause.to_string();
-                    let cause = cause.replace(&*source.to_string_lossy(), &aside.to_string_lossy());
+                    let cause = cause.replace(&shown_path(&source), &shown_path(&aside));
                     monitor.warn(&format!(
                         "a recording is kept as {}, since {cause}",
-                        aside.display()
+                        shown_path(&aside)
                     ));
                 }
                 Some(error) => return Err(error),
@@ -283,7 +283,7 @@ fn refuse_crawls(archive: &Archive) -> Result<()> {
                 "{} holds crawls of {}, and a recording there would shut out any crawl that began \
                  before it. Give --archive a folder of its own and merge the two later, \
                  or add --beside-crawls",
-                archive.root().display(),
+                shown_path(archive.root()),
                 site.name()
             )));
         }

@@ -12,6 +12,7 @@ use super::pattern::Pattern;
 use crate::address::parse_typed_url;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Interval, MediaType};
+use crate::paths::shown_path;
 use crate::serve::http::header;
 
 #[derive(Debug, Default, Deserialize)]
@@ -59,7 +60,7 @@ pub(super) enum Keep {
 impl Policy {
     pub fn read(path: &Path) -> Result<Self> {
         toml::from_str(&fs::read_to_string(path).reading(path)?).map_err(|cause| {
-            let (path, cause) = (path.display(), cause.to_string());
+            let (path, cause) = (shown_path(path), cause.to_string());
             Error::CannotServe(format!(
                 "{path} is not a recording policy: {}",
                 cause.trim_end()

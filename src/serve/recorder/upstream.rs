@@ -20,6 +20,7 @@ use url::{Position, Url};
 
 use crate::error::{AtPath, Error, Result};
 use crate::mutex::locked;
+use crate::paths::shown_path;
 use crate::serve::http::{
     Body, Impatient, Outcome, Refusal, cryptography, strip_hop_by_hop, whole,
 };
@@ -49,7 +50,7 @@ impl Upstream {
             if roots.is_empty() {
                 let why = format!(
                     "{} holds no certificate. Give --cacert a PEM file",
-                    path.display()
+                    shown_path(path)
                 );
                 return Err(Error::CannotServe(why));
             }

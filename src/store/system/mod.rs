@@ -1,4 +1,4 @@
-//! All that differs between operating systems. `docs/drives.md` gives the reasons together.
+//! All that differs between operating systems in writing files safely.
 
 #[cfg(unix)]
 mod unix;
@@ -35,7 +35,7 @@ pub(crate) fn remove_file(path: &Path) -> io::Result<()> {
 }
 
 pub(crate) fn remove_tree(folder: &Path) -> io::Result<()> {
-    patiently(|| fs::remove_dir_all(folder))
+    patiently(|| fs::remove_dir_all(folder).inspect_err(|_| allow_removal(folder)))
 }
 
 fn repeat_while<T>(

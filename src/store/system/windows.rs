@@ -5,6 +5,8 @@ use std::io;
 use std::os::windows::fs::OpenOptionsExt;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 const ERROR_ACCESS_DENIED: i32 = 5;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 const ERROR_DIR_NOT_EMPTY: i32 = 145;
@@ -21,15 +23,22 @@ pub fn may_be_held(cause: &io::Error) -> bool {
     )
 }
 
-/// A read-only file, such as one copied from a CD, can be neither replaced nor removed.
+/// A read-only file, such as one copied from a CD, can be neither replaced nor removed. On FAT32 and
+/// exFAT, it also keeps the folders above it.
 pub fn allow_removal(path: &Path) {
-    if let Ok(mut permissions) = fs::symlink_metadata(path).map(|file| file.permissions())
-        && permissions.readonly()
+    for entry in WalkDir::new(path)
+        .follow_root_links(false)
+        .into_iter()
+        .flatten()
     {
-        #[expect(clippy::permissions_set_readonly_false, reason = "it grants nothing")]
-        permissions.set_readonly(false);
-        // The next attempt has the error to report.
-        let _ = fs::set_permissions(path, permissions);
+        if let Ok(mut permissions) = fs::symlink_metadata(entry.path()).map(|it| it.permissions())
+            && permissions.readonly()
+        {
+            #[expect(clippy::permissions_set_readonly_false, reason = "it grants nothing")]
+            permissions.set_readonly(false);
+            // The next attempt has the error to report.
+            let _ = fs::set_permissions(entry.path(), permissions);
+        }
     }
 }
 
@@ -50,8 +59,11 @@ pub fn flush_folder(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Only a handle that may write can be flushed.
+/// Only a handle that may write can be flushed. A read-only file is not one that we have just written.
 pub fn send_file(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.permissions().readonly() {
+        return Ok(());
+    }
     super::patiently(|| File::options().write(true).open(path))?.sync_all()
 }
 
@@ -69,7 +81,7 @@ pub fn open_lock(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     options.create(true).truncate(false).write(true);
     options.share_mode(FILE_SHARE_READ | FILE_SHARE_WRITE);
-    options.open(path)
+    super::patiently(|| options.open(path))
 }
 
 /// The removal fails if another has opened the file meanwhile.

@@ -7,10 +7,11 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
-use simarc::{AuditReport, ImportOptions, When};
+use simarc::{AuditReport, ImportOptions, When, real_path, shown_path};
 
 use super::import::start_date;
 use crate::console::{Console, printable};
+use crate::wildcards::expand_sources;
 
 /// Read the crawl files again, and check that the archive accounts for every capture in them
 #[derive(Debug, clap::Args)]
@@ -47,24 +48,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+    let sources = expand_sources(args.sources)?;
     let archive = console.open()?;
     if let Some(folder) = &args.to {
         ensure!(
             !is_inside(folder, archive.root())?,
             "{} is inside the archive, which an audit never changes. Give --to another folder",
-            folder.display()
+            shown_path(folder)
         );
     }
     let mut options = ImportOptions::default();
     options.sites.extend(args.site);
     (options.date, options.one_crawl, options.jobs) = (args.date, args.one_crawl, args.jobs);
-    let report = archive.audit(&args.sources, &options, &console.progress())?;
+    let report = archive.audit(&sources, &options, &console.progress())?;
     if let Some(folder) = &args.to {
         report.write_tables(folder)?;
         let path = folder.join("report.txt");
         let text = String::from_iter(report.page().iter().map(|line| printable(line) + "\n"));
         fs::write(&path, text)
-            .map_err(|cause| anyhow!("cannot write {}: {cause}", path.display()))?;
+            .map_err(|cause| anyhow!("cannot write {}: {cause}", shown_path(&path)))?;
     }
     let printed = print(&report, console);
     report.unread.iter().for_each(|error| console.error(error));
@@ -79,7 +81,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
 fn print(report: &AuditReport, console: &Console) -> io::Result<()> {
     if console.json {
         for (path, why) in &report.skipped {
-            console.warn(format!("{} was not audited: {why}", path.display()));
+            console.warn(format!("{} was not audited: {why}", shown_path(path)));
         }
         (report.rows.iter()).try_for_each(|row| console.row(row, |_| String::new()))
     } else if console.quiet && report.is_complete() {
@@ -91,7 +93,7 @@ fn print(report: &AuditReport, console: &Console) -> io::Result<()> {
 
 /// `folder` need not exist yet.
 fn is_inside(folder: &Path, archive: &Path) -> io::Result<bool> {
-    let (folder, archive) = (path::absolute(folder)?, archive.canonicalize()?);
-    let nearest = folder.ancestors().find_map(|own| own.canonicalize().ok());
+    let (folder, archive) = (path::absolute(folder)?, real_path(archive)?);
+    let nearest = folder.ancestors().find_map(|own| real_path(own).ok());
     Ok(nearest.is_some_and(|own| own.starts_with(archive)))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use simarc::{Archive, CopyOptions, CopyReport, SiteName};
+use simarc::{Archive, CopyOptions, CopyReport, SiteName, shown_path};
 
 use crate::console::Console;
 
@@ -46,7 +46,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         console.line(format!(
             "{sites}: {files} files, all read back. Wrote {written} ({bytes}) and removed {removed}"
         ))?;
-        console.line(format!("Open {}", report.open.display()))?;
+        console.line(format!("Open {}", shown_path(&report.open)))?;
     }
     let label = if console.quiet {
         ""

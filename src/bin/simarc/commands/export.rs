@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use simarc::{Digest, ExportOptions, ExportedSite, When};
+use simarc::{Digest, ExportOptions, ExportedSite, When, shown_path};
 
 use crate::console::Console;
 
@@ -61,7 +61,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         })?;
     }
     if !console.json {
-        console.line(format!("Wrote {}", report.open.display()))?;
+        console.line(format!("Wrote {}", shown_path(&report.open)))?;
         if let Some(hash) = report.hash {
             console.line(format!("Hash for the cover letter: {hash}"))?;
         }

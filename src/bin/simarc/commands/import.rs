@@ -8,12 +8,13 @@ use std::process::ExitCode;
 use indicatif::HumanBytes;
 use simarc::{
     Archive, Coverage, EditCounts, ImportOptions, ImportReport, LinkMode, Outcome, Outcomes,
-    SnapshotReport, When,
+    SnapshotReport, When, shown_path,
 };
 
 use super::attention::{hidden_edits, raise_alarms};
 use super::list::summary;
 use crate::console::Console;
+use crate::wildcards::expand_sources;
 
 /// Add crawls to the archive, each as a snapshot that stores only what changed
 #[derive(Debug, clap::Args)]
@@ -175,11 +176,12 @@ impl Choices {
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+    let sources = expand_sources(args.sources)?;
     let archive = Archive::open_or_new(&console.archive)?;
     let mut options = args.choices.options();
     (options.dry_run, options.skip_root) = (args.dry_run, args.skip_root);
     options.insert = args.insert;
-    let report = archive.import(&args.sources, &options, &console.progress())?;
+    let report = archive.import(&sources, &options, &console.progress())?;
     let printed = print(&report, args.dry_run, &archive, console);
     raise_alarms(&report, console);
     report.refused.iter().for_each(|error| console.error(error));
@@ -233,7 +235,7 @@ fn print(
     {
         console.line(format!(
             "Open {}",
-            std::path::absolute(archive.start_page())?.display()
+            shown_path(&std::path::absolute(archive.start_page())?)
         ))
     } else {
         Ok(())
@@ -246,10 +248,10 @@ pub fn tell_passed_over(report: &ImportReport, console: &Console) {
 
 fn passed_over(report: &ImportReport) -> impl Iterator<Item = String> {
     let skipped = (report.skipped.iter())
-        .map(|(path, why)| format!("{} was not imported: {why}", path.display()));
+        .map(|(path, why)| format!("{} was not imported: {why}", shown_path(path)));
     skipped.chain(match &report.already_imported[..] {
         [] => None,
-        [path] => Some(format!("{} was already imported", path.display())),
+        [path] => Some(format!("{} was already imported", shown_path(path))),
         paths => Some(format!("{} sources were already imported", paths.len())),
     })
 }
@@ -261,7 +263,7 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
         snapshot.site, snapshot.date, snapshot.id
     ))?;
     for source in &snapshot.sources {
-        console.line(format!("  from {}", source.display()))?;
+        console.line(format!("  from {}", shown_path(source)))?;
     }
     if let Some(edits) = &snapshot.edits {
         console.line(format!("  {}", describe_edits(edits)))?;
@@ -273,9 +275,9 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
     console.line(format!("  {}", describe_captures(&snapshot.captures)))?;
     console.notes(&snapshot.notes)?;
     if let Some(pattern) = &snapshot.suggested_ignore {
-        let quoted = pattern.replace('\'', r"\x27");
+        let quoted = quoted_pattern(pattern);
         console.line(format!(
-            "  most changes are one stamp; to store less, add --ignore '{quoted}'"
+            "  most changes are one stamp; to store less, add --ignore {quoted}"
         ))?;
     }
     match snapshot.seal {
@@ -289,6 +291,28 @@ fn print_snapshot(snapshot: &SnapshotReport, console: &Console) -> io::Result<()
         }
         None => console.line(format!("  files to store: {}", counts.stored)),
     }
+}
+
+/// A regular expression as one word for this system's shells. The Command Prompt knows only double
+/// quotes, so what it or PowerShell would act on within those is written by its number.
+fn quoted_pattern(pattern: &str) -> String {
+    let (quote, active) = match cfg!(windows) {
+        true => ('"', "\"$`%“”„"),
+        false => ('\'', "'"),
+    };
+    let mut word = String::new();
+    let mut characters = pattern.chars().peekable();
+    while let Some(first) = characters.next() {
+        let escaped = characters.next_if(|_| first == '\\');
+        match escaped.unwrap_or(first) {
+            // An anchor, which a shell leaves alone unless a name follows.
+            '$' if escaped.is_none() => word.push('$'),
+            own if own.is_ascii() && active.contains(own) => word += &format!(r"\x{:x}", own as u8),
+            own if active.contains(own) => word += &format!(r"\u{:x}", own as u32),
+            _ => word.extend([first].into_iter().chain(escaped)),
+        }
+    }
+    format!("{quote}{word}{quote}")
 }
 
 fn describe_captures(captures: &Outcomes) -> String {

@@ -1,4 +1,5 @@
 //! `simarc locate`
+use simarc::shown_path;
 
 use super::target::Target;
 use crate::console::Console;
@@ -15,6 +16,6 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let version = args.target.version(console)?;
-    console.row(&version.info, |info| info.file.display().to_string())?;
+    console.row(&version.info, |info| shown_path(&info.file))?;
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use simarc::shown_path;
 
 use crate::console::Console;
 
@@ -22,7 +23,7 @@ pub fn run(args: Args, cli: clap::Command, console: &Console) -> anyhow::Result<
         None => clap_mangen::Man::new(cli).render(&mut *console.out())?,
         Some(folder) => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(cli, &folder))
-            .map_err(|cause| anyhow!("cannot write {}: {cause}", folder.display()))?,
+            .map_err(|cause| anyhow!("cannot write {}: {cause}", shown_path(&folder)))?,
     }
     Ok(())
 }

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use indicatif::HumanBytes;
 use serde::Serialize;
-use simarc::{Archive, Migration, Unit};
+use simarc::{Archive, Migration, Unit, shown_path};
 
 use super::import::{Choices, tell_passed_over};
 use crate::console::Console;
+use crate::wildcards::expand_sources;
 
 /// Split a large import into units that can run side by side, on any machines
 #[derive(Debug, clap::Args)]
@@ -47,21 +48,21 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Unscanned {
-    source: PathBuf,
+    source: String,
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
+    let sources = expand_sources(args.sources)?;
     let archive = Archive::open_or_new(&console.archive)?;
     let folder = match args.plan {
         Some(folder) => folder,
         None => path::absolute(archive.root())?.with_added_extension("plan"),
     };
-    let migration = Migration::new(&archive, &args.sources, &args.choices.options(), &folder)?;
+    let migration = Migration::new(&archive, &sources, &args.choices.options(), &folder)?;
     if args.unscanned {
         for source in migration.unscanned()? {
-            console.row(&Unscanned { source }, |row| {
-                row.source.display().to_string()
-            })?;
+            let source = shown_path(&source);
+            console.row(&Unscanned { source }, |row| row.source.clone())?;
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -74,7 +75,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     tell_passed_over(&plan.left_out, console);
     let printed = plan.units.iter().try_for_each(|unit| {
         console.row(unit, |unit| match args.list {
-            true => unit.unit.display().to_string(),
+            true => shown_path(&unit.unit),
             false => describe(unit),
         })
     });
@@ -96,6 +97,6 @@ fn describe(unit: &Unit) -> String {
         HumanBytes(unit.bytes).to_string(),
         unit.snapshots,
         unit.captures,
-        unit.unit.display()
+        shown_path(&unit.unit)
     )
 }

@@ -1,6 +1,6 @@
 //! `simarc reindex`
 
-use simarc::{Archive, Notes};
+use simarc::{Archive, Notes, shown_path};
 
 use crate::console::Console;
 
@@ -27,7 +27,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     };
     if !console.quiet && !console.json {
         console.notes(&notes)?;
-        console.line(format!("Open {}", archive.start_page().display()))?;
+        console.line(format!("Open {}", shown_path(&archive.start_page())))?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use simarc::{
     Archive, ConnectTo, ImportReport, Interval, RecordOptions, ServeOptions, Server, When,
+    shown_path,
 };
 
 use super::list::summary;
@@ -129,7 +130,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     if let Some(certificate) = server.certificate() {
         console.warn(format!(
             "for HTTPS, have the browser trust {}",
-            certificate.display()
+            shown_path(certificate)
         ));
     }
     console.warn(match options.record {

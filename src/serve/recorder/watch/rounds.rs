@@ -19,7 +19,7 @@ use crate::format::{Digest, Time, layout};
 use crate::mutex::locked;
 use crate::serve::recorder::exchange::Exchange;
 use crate::serve::recorder::journal::Journal;
-use crate::store::Archive;
+use crate::store::{Archive, remove_file};
 
 #[derive(Default)]
 pub(super) struct Round {
@@ -242,7 +242,7 @@ impl Held {
 
 fn remove_round(path: &Path) -> Result<()> {
     for path in [path.with_extension("json"), path.to_owned()] {
-        match fs::remove_file(&path) {
+        match remove_file(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
             outcome => outcome.writing(&path)?,
         }
