@@ -16,8 +16,20 @@ export default [
   },
   {
     files: ["viewer-templates/**/*.js"],
-    languageOptions: { sourceType: "script", globals: globals.browser },
-    rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
+    // Safari 17.2 is the oldest that the viewer is written for. `lib` in tsconfig.base.json limits the built-in objects.
+    languageOptions: { ecmaVersion: 2023, sourceType: "script", globals: globals.browser },
+    rules: {
+      "no-redeclare": ["error", { builtinGlobals: false }],
+      "no-restricted-syntax": [
+        "error",
+        ...[
+          "CallExpression[callee.name=requestIdleCallback]",
+          "MemberExpression[object.name=URL][property.name=parse]",
+          "MemberExpression[object.name=AbortSignal][property.name=any]",
+          "MemberExpression[property.name=/^(checkVisibility|startViewTransition|getHTML|moveBefore)$/]",
+        ].map((selector) => ({ selector, message: "Safari 17.2 lacks this." })),
+      ],
+    },
   },
   {
     // Archived text must stay text.

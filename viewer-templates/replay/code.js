@@ -115,13 +115,16 @@ function guardCode(view) {
   for (const name of ["setTimeout", "setInterval"]) {
     patchMethod(view, name, (_, native, [code, ...rest]) => native(typeof code === "string" ? withHooks(code) : code, ...rest));
   }
-  if (view === top && !view.opener) return;
+  const isAlone = view === top && !view.opener;
+  // Only the Navigation API lets a window cancel its own navigations.
+  if (isAlone && view.navigation) return;
   /** @type {(args: unknown[]) => unknown[]} */
   const hooked = (args) => args.map((it, index) => (index === args.length - 1 && typeof it === "string" ? withHooks(it) : it));
   view.Function = view.Function.prototype.constructor = new Proxy(view.Function, {
     apply: (native, _, args) => native(...hooked(args)),
     construct: (native, args, target) => Reflect.construct(native, hooked(args), target),
   });
+  if (isAlone) return;
   const nativeEval = view.eval;
   let current = nativeEval;
   // Only a window that uses `eval` pays for the check.

@@ -1,11 +1,36 @@
-// XMLHttpRequest in a worker.
-/* exported patchWorkerRequests */
+// How a worker loads the bytes that the page gives it, and its XMLHttpRequest.
+/* exported workerAddresses, patchWorkerRequests */
+
+/** @typedef {(bytes: Uint8Array<ArrayBuffer>, type: string) => string} AddressOf */
+
+/**
+ * Runs in the worker, so it can use nothing outside itself. In WebKit, the worker of a file can read
+ * no blob, and gets `data:` addresses.
+ * @returns {AddressOf}
+ */
+function workerAddresses() {
+  /** @type {AddressOf} */
+  const asBlob = (bytes, type) => URL.createObjectURL(new Blob([bytes], { type }));
+  try {
+    const trial = new XMLHttpRequest();
+    trial.open("GET", asBlob(new Uint8Array(1), "text/plain"), false);
+    trial.send();
+    return asBlob;
+  } catch {
+    return (bytes, type) => {
+      let binary = "";
+      for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+      return `data:${type}${type.includes("charset") ? "" : ";charset=utf-8"};base64,${btoa(binary)}`;
+    };
+  }
+}
 
 /**
  * Runs in the worker, so it can use nothing outside itself. A request gets its answer by the worker's
- * `fetch`, and then really loads a blob that holds it. A synchronous one cannot wait for the page.
+ * `fetch`, and then really loads an address that holds it. A synchronous one cannot wait for the page.
+ * @param {AddressOf} addressOf
  */
-function patchWorkerRequests() {
+function patchWorkerRequests(addressOf) {
   self.XMLHttpRequest = class extends XMLHttpRequest {
     /** @type {{url: string, method: string, headers: Headers} | undefined} */
     #asked;
@@ -37,10 +62,10 @@ function patchWorkerRequests() {
       if (!asked) return super.send(body);
       const hasBody = !/^(get|head)$/i.test(asked.method);
       fetch(asked.url, { ...asked, body: hasBody ? body : null }).then(async (answer) => {
-        const blob = await answer.blob();
+        const bytes = new Uint8Array(await answer.arrayBuffer());
         if (this.#asked !== asked) return;
         this.#answer = answer;
-        const address = URL.createObjectURL(blob);
+        const address = addressOf(bytes, answer.headers.get("content-type") ?? "");
         this.addEventListener("loadend", () => URL.revokeObjectURL(address), { once: true });
         super.open("GET", address);
         super.send();

@@ -2,8 +2,11 @@
 // answers its requests.
 /* exported patchWorkers */
 
-/** Runs in the worker, so it can use nothing outside itself. */
-function workerMain() {
+/**
+ * Runs in the worker, so it can use nothing outside itself.
+ * @param {AddressOf} addressOf
+ */
+function workerMain(addressOf) {
   const scope = /** @type {any} */ (self);
   // A frame that checks its `eval` passes the demand for Trusted Types on.
   scope.trustedTypes?.createPolicy("default", { createScript: String, createScriptURL: String });
@@ -19,16 +22,16 @@ function workerMain() {
           port1.onmessage = ({ data }) => resolve(data);
           page.postMessage(question, [port2]);
         });
-      /** @type {(parts: string[], type?: string) => string} */
-      const blobUrl = (parts, type = "text/javascript") => URL.createObjectURL(new Blob(parts, { type }));
-      const blobs = new Map();
+      /** @type {(code: string, type?: string) => string} */
+      const scriptUrl = (code, type = "text/javascript") => addressOf(new TextEncoder().encode(code), type);
+      const addresses = new Map();
       /** @type {(target: string, graph: Map<string, Module>) => string} */
       const linked = (target, graph) => {
         const { parts = [], type } = graph.get(target) ?? {};
         graph.delete(target);
         const code = parts.map((part, index) => (index % 2 ? JSON.stringify(linked(part, graph)) : part));
-        if (code.length && !blobs.has(target)) blobs.set(target, blobUrl(code, type));
-        return blobs.get(target) ?? "about:invalid";
+        if (code.length && !addresses.has(target)) addresses.set(target, scriptUrl(code.join(""), type));
+        return addresses.get(target) ?? "about:invalid";
       };
       /** @type {(target: string) => Promise<unknown>} */
       const importModule = async (target) => import(linked(target, await ask({ module: target })));
@@ -43,18 +46,18 @@ function workerMain() {
       scope.fetch = async (/** @type {any} */ input, /** @type {RequestInit} */ options) => {
         const request = new Request(input instanceof Request ? input : new URL(input, url), options);
         if (!request.url.startsWith("http")) return fetch(request);
-        const { blob, status, headers } = await ask({
+        const { bytes, type, status, headers } = await ask({
           url: request.url,
           method: request.method,
           headers: [...request.headers],
           body: await request.arrayBuffer(),
         });
-        return new Response(blob.size ? blob : null, { status, headers: { "content-type": blob.type, ...headers } });
+        return new Response(bytes.byteLength ? bytes : null, { status, headers: { "content-type": type, ...headers } });
       };
       scope.importScripts = (/** @type {string[]} */ ...names) =>
         names.forEach((name) => {
           const code = scripts.get(new URL(name, url).href.split(/[?#]/)[0]);
-          importScripts(code === undefined ? name : blobUrl([code]));
+          importScripts(code === undefined ? name : scriptUrl(code));
         });
       try {
         if (isModule) await importModule(url);
@@ -99,7 +102,10 @@ function* scriptsForWorker(url, composed) {
 
 /** @type {(question: any) => Promise<unknown>} */
 async function answerWorker({ module, url, method, body, headers }) {
-  if (!module) return answerTo(new URL(url), method, body, new Headers(headers));
+  if (!module) {
+    const { blob, ...answer } = await answerTo(new URL(url), method, body, new Headers(headers));
+    return { ...answer, type: blob.type, bytes: await blob.arrayBuffer() };
+  }
   await later(loadModules([module]));
   const graph = new Map([[module, modules.get(module)]]);
   for (const loaded of graph.values()) for (const name of importsOf(loaded)) graph.set(name, modules.get(name));
@@ -125,7 +131,8 @@ function patchWorkers() {
     if (!url || !(isWeb(url) || composed)) return native(source, options);
     const isModule = options?.type === "module";
     if (composed && isModule) modules.set(url.href, moduleOf(withMarkedImports(composed), url.href));
-    const code = `(${shiftClock})(self,${CLOCK_SHIFT});(${seedRandom})(self,${JSON.stringify(nextSeed())});(${patchWorkerRequests})();(${workerMain})()`;
+    const loading = `{const addressOf=(${workerAddresses})();(${patchWorkerRequests})(addressOf);(${workerMain})(addressOf)}`;
+    const code = `(${shiftClock})(self,${CLOCK_SHIFT});(${seedRandom})(self,${JSON.stringify(nextSeed())});${loading}`;
     const start = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
     const worker = native(start, { name: options?.name ?? "" });
     const post = worker.postMessage.bind(worker);

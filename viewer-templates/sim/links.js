@@ -110,20 +110,26 @@ async function fileBehind(href) {
   return step?.folder === undefined || PAGE_PATH.test(step.path) ? href : linkTo(step, SIM.date) + hash;
 }
 
-/** What became of each link that was used. @type {WeakMap<Attr, Pin>} */
+/**
+ * What became of each link that was used. An attribute would not do as the key, since WebKit forgets its object.
+ * @type {WeakMap<Element, Pin>}
+ */
 const pins = new WeakMap();
 
 /** @typedef {{stored: string, target: string, choices: string, lookUp?: Promise<unknown>}} Pin */
 
-/** @param {Attr} href */
-function pinOf(href) {
-  const last = pins.get(href);
+/**
+ * @param {Element} link
+ * @param {Attr} href
+ */
+function pinOf(link, href) {
+  const last = pins.get(link);
   const isOurs = last?.target === href.value;
   if (last && isOurs && last.choices === String(choices)) return last;
   const stored = last && isOurs ? last.stored : href.value;
   /** @type {Pin} */
   const pin = { stored, target: pinned(stored), choices: String(choices) };
-  pins.set(href, pin);
+  pins.set(link, pin);
   if (pin.target !== href.value) href.value = pin.target;
   if (pin.target === stored) return pin;
   pin.lookUp = fileBehind(pin.target)
@@ -139,7 +145,7 @@ function pinUsedLink(event) {
   // Attribute nodes give the stored link even where a page's scripts are shown the original one.
   const href = link?.getAttributeNode("href") ?? link?.getAttributeNodeNS("http://www.w3.org/1999/xlink", "href");
   if (!link || !href || href.value.startsWith("#") || !URL.canParse(href.value, location.href)) return;
-  const { lookUp } = pinOf(href);
+  const { lookUp } = pinOf(link, href);
   // Otherwise the browser would save the resolver's page.
   if (lookUp && event.type === "click" && link.hasAttribute("download") && "click" in link) {
     event.preventDefault();

@@ -22,11 +22,15 @@ function rangeIn(nodes, [start, end]) {
 
 /** @param {Marks} marks */
 function showMarks({ edits, current, isOld }) {
-  const blocks = Map.groupBy(blocksOf(document), ({ text }) => text);
+  /** @type {Map<string, ReturnType<typeof blocksOf>>} */
+  const byText = new Map();
+  for (const block of blocksOf(document)) {
+    if (!byText.get(block.text)?.push(block)) byText.set(block.text, [block]);
+  }
   /** @type {(line: MarkedLine, spans?: [number, number][]) => Range[]} */
   const rangesOf = ({ text, repeat, spans: own }, spans = own) => {
     // The title is a line of the comparison, but no block of the page.
-    const block = blocks.get(text)?.[repeat - Number(text === document.title)];
+    const block = byText.get(text)?.[repeat - Number(text === document.title)];
     return block ? spans.map((span) => rangeIn(block.nodes, span)) : [];
   };
   const ranges = edits.map((lines) => lines.flatMap((line) => rangesOf(line)));
@@ -41,7 +45,8 @@ function showMarks({ edits, current, isOld }) {
 if (QUERY.has("sim-marks") && window !== top) {
   // Pages that dislike frames hide themselves until they have the whole window.
   whenParsed(() => {
-    const hidden = [document.documentElement, document.body].filter((own) => own && !own.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
+    const isHidden = (/** @type {CSSStyleDeclaration} */ it) => it.display === "none" || it.visibility !== "visible" || it.opacity === "0";
+    const hidden = [document.documentElement, document.body].filter((own) => own && isHidden(getComputedStyle(own)));
     for (const own of hidden) own.style.cssText += ";display:block!important;visibility:visible!important;opacity:1!important";
     document.head.append(element("style", {}, `::highlight(sim-removed){background:#ffc9c4;color:#6d120e}
       ::highlight(sim-added){background:#b9f0cd;color:#0b4425}::highlight(sim-current){text-decoration:underline 3px}`));
