@@ -12,7 +12,7 @@ import { pathToFileURL } from "node:url";
  */
 /** @typedef {{date: string, answers: Record<string, Answer>, options?: string[]}} Crawl */
 
-const SIMARC = process.env.SIMARC ?? "target/debug/simarc";
+export const SIMARC = process.env.SIMARC ?? "target/debug/simarc";
 
 /** @type {string[]} */
 const scratches = [];

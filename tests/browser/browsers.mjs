@@ -1,7 +1,8 @@
-// Drives Chromium and Firefox as a reader has them: from file://, with default security settings.
+// Drives Chromium, Firefox and WebKit as a reader has them: from file://, with default security settings.
 // A test fails if a page asks the web for anything, or if one of the viewer's scripts throws.
 //
-// SIMARC_BROWSERS=chromium runs one browser. CHROMIUM and FIREFOX name the programs.
+// SIMARC_BROWSERS=chromium runs one browser, and WebKit runs only if it is named so.
+// CHROMIUM, FIREFOX and WEBKIT name the programs.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -9,9 +10,10 @@ import { createServer } from "node:http";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import puppeteer from "puppeteer-core";
+import { launchWebKit } from "./webkit/driver.mjs";
 
 /** @typedef {import("puppeteer-core").Page} Page */
-/** @typedef {"chromium" | "firefox"} BrowserName */
+/** @typedef {"chromium" | "firefox" | "webkit"} BrowserName */
 /**
  * @typedef {object} Options
  * @property {boolean} [scripts] False turns scripts off in pages.
@@ -28,9 +30,13 @@ const NAMES = /** @type {BrowserName[]} */ ((process.env.SIMARC_BROWSERS ?? "chr
  * @param {number} proxy A port on this machine.
  * @param {boolean} scripts
  * @param {boolean} dialogs
+ * @returns {Promise<import("puppeteer-core").Browser>}
  */
 function launch(name, proxy, scripts, dialogs) {
   const shared = { defaultViewport: { width: 1100, height: 800 }, timeout: 2 * PATIENCE_MS };
+  if (name === "webkit") {
+    return /** @type {any} */ (launchWebKit(proxy, shared.defaultViewport, PATIENCE_MS));
+  }
   if (name === "chromium") {
     const sandbox = process.getuid?.() === 0 || process.env.CI ? ["--no-sandbox"] : [];
     return puppeteer.launch({
@@ -63,6 +69,7 @@ function launch(name, proxy, scripts, dialogs) {
 async function deadEnd() {
   const server = createServer((_, response) => response.writeHead(403).end());
   server.on("connect", (_, socket) => socket.destroy());
+  for (const event of ["request", "connect"]) server.on(event, (request) => server.emit("refused", request));
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server.unref();
 }
@@ -70,10 +77,12 @@ async function deadEnd() {
 /**
  * Collects what a page must not do.
  * @param {Page} page
+ * @param {import("node:http").Server} [proxy] For a browser that tells of no requests, and makes none of its own.
  */
-function watch(page) {
-  /** @type {Map<import("puppeteer-core").HTTPRequest, string>} */
+function watch(page, proxy) {
+  /** @type {Map<object, string>} */
   const requests = new Map();
+  proxy?.removeAllListeners("refused").on("refused", (request) => requests.set(request, request.url));
   /** @type {string[]} */
   const errors = [];
   page.on("request", (request) => {
@@ -96,7 +105,8 @@ function watch(page) {
  * @param {Options} [options]
  */
 export function inEachBrowser(title, define, { scripts = true, dialogs = false, only = NAMES } = {}) {
-  for (const name of NAMES.filter((name) => only.includes(name))) {
+  // WebKit's driver needs scripts itself.
+  for (const name of NAMES.filter((name) => only.includes(name) && (scripts || name !== "webkit"))) {
     describe(`${title}, in ${name}`, () => {
       /** @type {import("puppeteer-core").Browser} */
       let browser;
@@ -115,7 +125,7 @@ export function inEachBrowser(title, define, { scripts = true, dialogs = false, 
           const page = await browser.newPage();
           page.setDefaultTimeout(PATIENCE_MS);
           if (!scripts && name === "chromium") await page.setJavaScriptEnabled(false);
-          const { webRequests, errors } = watch(page);
+          const { webRequests, errors } = watch(page, name === "webkit" ? proxy : undefined);
           try {
             await body(page);
             assert.deepEqual(webRequests(), [], "the page asked the web for something");

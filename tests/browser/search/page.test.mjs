@@ -89,8 +89,9 @@ inEachBrowser("the search page", (test, browser) => {
   });
 
   test("works in a site's folder that was copied alone, and says when a file is lost", async (page) => {
+    assert.deepEqual((await search(page, copyOfOneSite().url, { q: PHRASE })).rows, [NEWS, TERMS]);
+    // Another copy, since WebKit remembers the files that it has read.
     const { folder, url } = copyOfOneSite();
-    assert.deepEqual((await search(page, url, { q: PHRASE })).rows, [NEWS, TERMS]);
     rmSync(join(folder, "_viewer/search/2-2.js"));
     const { notices, summary } = await search(page, url, { q: PHRASE });
     assert.match(notices, /incomplete.*2-2\.js is missing or damaged/);

@@ -27,7 +27,7 @@ const PAGES = [
  */
 export function access(test, browser) {
   // Puppeteer can switch only Chromium to dark.
-  const looks = browser === "chromium" ? { light: 1100, dark: 360 } : { light: 360 };
+  const looks = browser === "chromium" ? { light: 1100, dark: 360 } : { light: browser === "webkit" ? 500 : 360 };
   for (const [scheme, width] of Object.entries(looks)) {
     test(`axe finds nothing, and nothing overflows: ${scheme}, ${width} pixels wide`, async (page) => {
       await page.setViewport({ width, height: 800 });

@@ -32,8 +32,11 @@ async function frameOf(page, name) {
   return frame;
 }
 
-/** @param {import("./reading.mjs").Test} test */
-export function stayingInADate(test) {
+/**
+ * @param {import("./reading.mjs").Test} test
+ * @param {import("../browsers.mjs").BrowserName} browser
+ */
+export function stayingInADate(test, browser) {
   test("the date lasts through an unchanged page, Back and a bookmark", async (page) => {
     assert.equal((await visit(page, `${site}${MARCH_8}/index.html`)).says, "Home 2");
     assert.equal((await follow(page, "#hub")).stored, `${JANUARY}/hub.html`);
@@ -60,18 +63,6 @@ export function stayingInADate(test) {
     await page.click("#jump");
     await until(page, () => location.hash === "#end");
     assert.deepEqual([await page.title(), (await seen(page)).date], ["Not reloaded", MARCH_8]);
-  });
-
-  test("new tabs keep the date", async (page) => {
-    for (const [link, button] of /** @type {const} */ ([["#tab", "left"], ["#terms", "middle"]])) {
-      await visit(page, stored("hub", MARCH_8));
-      const known = page.browser().targets();
-      await page.click(link, { button });
-      const tab = await (await page.browser().waitForTarget((it) => it.type() === "page" && !known.includes(it))).page();
-      assert.ok(tab);
-      assertTerms(await seen(tab));
-      await tab.close();
-    }
   });
 
   test("files that are no pages are the date's, whether opened or saved", async (page) => {
@@ -103,12 +94,6 @@ export function stayingInADate(test) {
     assertTerms(await follow(page, "button"));
     assert.equal((await fromHub(page, "xhtml")).says, "Strict");
     assertTerms(await follow(page, "#terms"));
-  });
-
-  test("a refresh keeps the date in a browser without the Navigation API", async (page) => {
-    await page.evaluateOnNewDocument(() => Reflect.defineProperty(window, "navigation", { value: undefined }));
-    assertTerms(await fromHub(page, "refresh"));
-    assert.equal(await page.evaluate(() => typeof navigation), "undefined");
   });
 
   test("a redirected link leads where it led on the date", async (page) => {
@@ -174,5 +159,26 @@ export function stayingInADate(test) {
     const { status } = await visit(page, `${pathToFileURL(damaged)}/${JANUARY}/terms.html?sim=${MARCH_8}&sim-banner=off`);
     assert.match(status ?? "", /^Date not checked.*This copy is from 4 January 2021/);
     assert.ok(await (await page.$("sim-banner >>> .status"))?.isVisible());
+  });
+
+  // WebKit's driver has one tab, and runs no script before a page's own.
+  if (browser === "webkit") return;
+
+  test("new tabs keep the date", async (page) => {
+    for (const [link, button] of /** @type {const} */ ([["#tab", "left"], ["#terms", "middle"]])) {
+      await visit(page, stored("hub", MARCH_8));
+      const known = page.browser().targets();
+      await page.click(link, { button });
+      const tab = await (await page.browser().waitForTarget((it) => it.type() === "page" && !known.includes(it))).page();
+      assert.ok(tab);
+      assertTerms(await seen(tab));
+      await tab.close();
+    }
+  });
+
+  test("a refresh keeps the date in a browser without the Navigation API", async (page) => {
+    await page.evaluateOnNewDocument(() => Reflect.defineProperty(window, "navigation", { value: undefined }));
+    assertTerms(await fromHub(page, "refresh"));
+    assert.equal(await page.evaluate(() => typeof navigation), "undefined");
   });
 }

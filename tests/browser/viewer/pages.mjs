@@ -22,7 +22,8 @@ export function theViewersPages(test) {
       ["javascript://x", "", "That is not a web address"],
     ]) {
       await visit(page, `${site}index.html`);
-      await page.$eval("input[name=date]", (field, day) => (field.value = day), day);
+      // WebKit does not judge a date anew when a script empties it.
+      await page.$eval("input[name=date]", (field, value) => Object.assign(field, { value }).setCustomValidity(""), day);
       await page.$eval("input[name=url]", (field, address) => (field.value = address), address);
       await page.focus("input[name=url]");
       assert.equal((await after(page, () => page.keyboard.press("Enter"))).says, says, address);

@@ -8,7 +8,7 @@ import { theViewersPages } from "./pages.mjs";
 import { duringACrawl } from "./time.mjs";
 
 inEachBrowser("the viewer", (test, browser) => {
-  stayingInADate(test);
+  stayingInADate(test, browser);
   theBanner((title, body) => test(`the banner: ${title}`, body));
   duringACrawl((title, body) => test(`during a crawl: ${title}`, body));
   theViewersPages(test);
