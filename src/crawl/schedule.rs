@@ -66,6 +66,7 @@ pub(crate) fn read(
 struct Schedule<'a> {
     cx: Context<'a>,
     unread: VecDeque<Unread>,
+    unread_bytes: u64,
     /// Read but not grouped, in order.
     parts: VecDeque<Part>,
     grouping: Grouping,
@@ -77,6 +78,7 @@ impl<'a> Schedule<'a> {
     fn new(unread: Vec<Unread>, one_crawl: bool, cx: Context<'a>) -> Self {
         Self {
             cx,
+            unread_bytes: unread.iter().map(Unread::size).sum(),
             unread: unread.into(),
             parts: VecDeque::new(),
             grouping: Grouping::new(one_crawl),
@@ -106,8 +108,7 @@ impl<'a> Schedule<'a> {
                 return Ok(());
             } else if horizon == next_source {
                 if !std::mem::replace(&mut is_reading, true) {
-                    let left = self.unread.iter().map(Unread::size).sum();
-                    self.cx.monitor.begin(Stage::Reading, left);
+                    self.cx.monitor.begin(Stage::Reading, self.unread_bytes);
                 }
                 self.read_next()?;
             } else if let Some(part) = self.parts.pop_front() {
@@ -138,6 +139,7 @@ impl<'a> Schedule<'a> {
         let Some(source) = self.unread.pop_front() else {
             return Ok(());
         };
+        self.unread_bytes -= source.size();
         let start = source.start();
         let outcome = match source {
             Unread::Whole(candidate) => (candidate.read)(self.cx),

@@ -4,15 +4,20 @@
 //! unless it repeats that crawl, in which case it begins the next. File names only break ties.
 
 mod assemble;
+mod open;
 mod part;
 mod profile;
 mod ranges;
 mod rules;
 mod run;
+#[cfg(test)]
+mod tests;
+mod ties;
 
 pub(super) use part::Part;
 pub(super) use ranges::join as join_ranges;
 
+use self::open::OpenGroups;
 use self::rules::{Group, Kinship};
 use super::Found;
 use super::candidate::{Context, Unread, sift};
@@ -43,40 +48,31 @@ pub(super) fn read_as_one(files: Vec<RecordFile>, cx: Context<'_>) -> Result<Vec
 
 /// The crawls that may yet gain parts, in order of their start.
 pub(super) struct Grouping {
-    open: Vec<Group>,
+    open: OpenGroups,
     one_crawl: bool,
 }
 
 impl Grouping {
     pub fn new(one_crawl: bool) -> Self {
-        let open = Vec::new();
+        let open = OpenGroups::default();
         Self { open, one_crawl }
     }
 
     pub fn add(&mut self, part: Part) {
-        if let (true, Some(only)) = (self.one_crawl, self.open.first_mut()) {
-            return only.add(part);
+        if let (true, Some(only)) = (self.one_crawl, self.open.first_place()) {
+            return self.open.add_to(only, part);
         }
-        let closest = (self.open.iter().enumerate())
-            .filter_map(|(index, group)| Some((group.kinship(&part)?, index)))
-            .max();
         let mut parts = Vec::new();
-        if let Some((kinship, index)) = closest {
-            let group = &mut self.open[index];
+        if let Some((kinship, place, group)) = self.open.closest(&part) {
             if kinship >= Kinship::NextFile || !group.is_repeated_by(&part) {
-                return group.add(part);
+                return self.open.add_to(place, part);
             }
-            parts = group.give_up_parts_near(&part);
-            group.is_superseded = true;
+            parts = self.open.supersede(place, &part);
         }
         parts.push(part);
-        let mut parts = parts.into_iter();
-        self.open.extend(parts.next().map(|first| {
-            let mut group = Group::new(first);
-            parts.for_each(|part| group.add(part));
-            group
-        }));
-        self.open.sort_by_key(|group| group.start);
+        if let Some(group) = Group::of(parts) {
+            self.open.push(group);
+        }
     }
 
     /// When the earliest open crawl began.
@@ -91,9 +87,7 @@ impl Grouping {
 
     /// Ends the earliest open crawl.
     pub fn close_first(&mut self, cx: Context<'_>) -> Result<Vec<Found>> {
-        match self.open.is_empty() {
-            true => Ok(Vec::new()),
-            false => assemble::assemble(self.open.remove(0).parts, cx),
-        }
+        let first = self.open.pop_first();
+        first.map_or(Ok(Vec::new()), |group| assemble::assemble(group.parts, cx))
     }
 }

@@ -76,6 +76,11 @@ impl Profile {
             hosts: counts.into_keys().collect(),
         }
     }
+
+    /// Whether it may be a file of images from elsewhere, or of the crawler's logs.
+    pub fn is_unplaced(&self) -> bool {
+        !self.has_pages && !self.sets_out
+    }
 }
 
 fn tag(url: &Url) -> Tag {

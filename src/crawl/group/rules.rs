@@ -1,10 +1,9 @@
 //! A group of parts, and whether another part goes on with its crawl or begins the next.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
-use std::rc::Rc;
 
 use super::part::Part;
+use super::ties::{self, Tie};
 use crate::address::Host;
 use crate::address::Tag;
 use crate::crawl::warc::{PAUSE, Serial};
@@ -36,6 +35,8 @@ pub(super) struct Group {
     seeds: HashSet<Tag>,
     main_hosts: HashSet<Host>,
     hosts: HashSet<Host>,
+    /// The ties of its parts to folders, writers, other parts and segmented records.
+    files: HashSet<Tag>,
 }
 
 /// How strongly a part is tied to a group, weakest first.
@@ -54,10 +55,11 @@ pub(super) enum Kinship {
 }
 
 impl Group {
-    pub fn new(first: Part) -> Self {
+    /// None if there are no parts.
+    pub fn of(parts: Vec<Part>) -> Option<Self> {
         let mut group = Self {
             parts: Vec::new(),
-            start: first.start(),
+            start: parts.first()?.start(),
             end: Time::MIN,
             is_superseded: false,
             identities: HashSet::new(),
@@ -67,9 +69,10 @@ impl Group {
             seeds: HashSet::new(),
             main_hosts: HashSet::new(),
             hosts: HashSet::new(),
+            files: HashSet::new(),
         };
-        group.add(first);
-        group
+        parts.into_iter().for_each(|part| group.add(part));
+        Some(group)
     }
 
     pub fn add(&mut self, mut part: Part) {
@@ -88,6 +91,17 @@ impl Group {
         self.got.extend(&profile.got);
         self.main_hosts.extend(profile.main_hosts.iter().cloned());
         self.hosts.extend(profile.hosts.iter().cloned());
+        let is_of_files = |tie: &Tie<'_>| {
+            matches!(
+                tie,
+                Tie::Folder(_) | Tie::Writer(..) | Tie::Part(..) | Tie::Begins(_)
+            )
+        };
+        (self.files).extend(
+            ties::brought_by(&part)
+                .filter(is_of_files)
+                .map(|tie| tie.tag()),
+        );
         self.start = self.start.min(part.start());
         self.end = self.end.max(part.end().unwrap_or(Time::MIN));
         self.parts.push(part);
@@ -99,7 +113,11 @@ impl Group {
         self.is_exported() || silence > LONGEST_SILENCE || (self.is_superseded && silence > NEAR)
     }
 
-    fn is_exported(&self) -> bool {
+    pub fn is_hostless(&self) -> bool {
+        self.main_hosts.is_empty()
+    }
+
+    pub fn is_exported(&self) -> bool {
         self.parts[0].contents.exported.is_some()
     }
 
@@ -110,8 +128,8 @@ impl Group {
 
     pub fn kinship(&self, part: &Part) -> Option<Kinship> {
         let (profile, silence) = (&part.profile, self.silence_before(part));
-        let any_part = |test: &dyn Fn(&Part) -> bool| self.parts.iter().rev().any(test);
-        let same_writer = || any_part(&|own| writer(own) == writer(part));
+        let has = |tie: Tie<'_>| self.files.contains(&tie.tag());
+        let same_writer = || has(Tie::writer(part));
         if self.is_exported() || part.contents.exported.is_some() {
             return None;
         }
@@ -124,7 +142,7 @@ impl Group {
         if (profile.identity).is_some_and(|identity| self.identities.contains(&identity)) {
             return Some(Kinship::Copy);
         }
-        if (part.contents.continuations.first()).is_some_and(|next| self.begins(next.origin)) {
+        if (part.contents.continuations.first()).is_some_and(|next| has(Tie::Begins(next.origin))) {
             return Some(Kinship::Segment);
         }
         if (part.marks.iter()).any(|mark| silence < mark.patience && self.runs.contains(&mark.tag))
@@ -145,34 +163,29 @@ impl Group {
         if is_linked || (!is_stale && profile.main_hosts.iter().any(|host| hosts.contains(host))) {
             return Some(Kinship::Site);
         }
-        let is_before =
-            |own: &Part| Rc::ptr_eq(&own.origin, &part.origin) && own.number + 1 == part.number;
-        if part.contents.follows_gap && !profile.sets_out && silence < NEAR && any_part(&is_before)
+        if part.contents.follows_gap
+            && !profile.sets_out
+            && silence < NEAR
+            && has(Tie::part_before(part))
         {
             return Some(Kinship::Writer);
         }
-        // What is left may still be a file of images from elsewhere, or of the crawler's logs.
-        // And a crawl whose files so far hold no captures may be any site's.
-        let is_unplaced = (!profile.has_pages && !profile.sets_out) || self.main_hosts.is_empty();
+        // A crawl whose files so far hold no captures may be any site's.
+        let is_unplaced = profile.is_unplaced() || self.is_hostless();
         if !is_unplaced || silence >= NEAR {
             None
         } else if same_writer() {
             Some(Kinship::Writer)
-        } else if any_part(&|own| writer(own).0 == writer(part).0) {
+        } else if has(Tie::folder(part)) {
             Some(Kinship::Folder)
         } else {
             Some(Kinship::Time)
         }
     }
 
-    fn is_due(&self, serial: Serial) -> bool {
+    pub fn is_due(&self, serial: Serial) -> bool {
         let before = (serial.number.checked_sub(1)).map(|number| Serial { number, ..serial });
         before.is_some_and(|own| self.serials.contains(&own)) && !self.serials.contains(&serial)
-    }
-
-    fn begins(&self, origin: Tag) -> bool {
-        let mut entries = (self.parts.iter()).flat_map(|part| &part.contents.entries);
-        entries.any(|entry| entry.first_segment.is_some() && entry.id == Some(origin))
     }
 
     /// Whether the part does again what this crawl has done, and so begins another.
@@ -197,10 +210,10 @@ impl Group {
         starts_again || starts_elsewhere || has_seed_later || mostly_repeats
     }
 
-    /// Hands over the last parts, if they lie nearer to the crawl that `next` begins.
+    /// Where those last parts begin that lie nearer to the crawl that `next` begins.
     ///
     /// When a crawler writes several files at once, the one with the seed need not start first.
-    pub fn give_up_parts_near(&mut self, next: &Part) -> Vec<Part> {
+    pub fn first_part_near(&self, next: &Part) -> Option<usize> {
         let mut end = Time::MIN;
         let mut widest: Option<(i64, usize)> = None;
         for (index, pair) in self.parts.windows(2).enumerate() {
@@ -217,23 +230,6 @@ impl Group {
                 widest = widest.max(Some((behind, index + 1)));
             }
         }
-        let Some((_, first_moved)) = widest else {
-            return Vec::new();
-        };
-        let moved = self.parts.split_off(first_moved);
-        let mut kept = std::mem::take(&mut self.parts).into_iter();
-        if let Some(first) = kept.next() {
-            *self = Self::new(first);
-            kept.for_each(|part| self.add(part));
-        }
-        moved
+        widest.map(|(_, first)| first)
     }
-}
-
-/// A file's folder, and the start of its name without dates and serial numbers.
-fn writer(part: &Part) -> (PathBuf, String) {
-    let source = &part.origin.source;
-    let stem = source.record.name.split('.').next().unwrap_or_default();
-    let folder = (source.path.parent()).map_or_else(PathBuf::new, PathBuf::from);
-    (folder, stem.replace(|c: char| !c.is_alphabetic(), ""))
 }
