@@ -1,6 +1,6 @@
 //! What new snapshots did to the pages that a site's `alert` patterns name.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use regex::Regex;
@@ -27,8 +27,11 @@ pub struct Alert {
 
 /// Adds the alerts of the report's snapshots. A site that fails does not silence the others.
 pub(super) fn raise(archive: &Archive, report: &mut ImportReport) {
-    for name in BTreeSet::from_iter(report.snapshots.iter().map(|added| &added.site)) {
-        let own = report.snapshots.iter().filter(|added| added.site == *name);
+    let mut by_site = BTreeMap::<_, Vec<_>>::new();
+    for added in &report.snapshots {
+        by_site.entry(&added.site).or_default().push(added);
+    }
+    for (name, own) in by_site {
         let raised = (archive.site(name)).and_then(|site| {
             own.into_iter()
                 .try_for_each(|added| raise_in(archive, &site, added.id, &mut report.alerts))

@@ -107,19 +107,18 @@ impl<'a> Auditor<'a> {
                 by_site.entry(site.clone()).or_default().push(index);
             }
         }
+        for (site, own) in by_site.into_iter().filter(|_| portion.site.is_none()) {
+            self.ask(&site, own, &portion, &mut answered)?;
+        }
         let takers = match &portion.site {
-            Some(site) => {
-                by_site.clear();
-                BTreeSet::from([site.clone()])
-            }
+            Some(site) => BTreeSet::from([site.clone()]),
+            // Thousands of sites may have crawls of the same second.
+            None if !answered.iter().any(is_open) => BTreeSet::new(),
             None => {
                 let sources = portion.sources.iter().map(|own| own.record.sha256);
                 self.directory.sites_from(sources, portion.span)
             }
         };
-        for (site, own) in by_site {
-            self.ask(&site, own, &portion, &mut answered)?;
-        }
         let mut open = Vec::from_iter(0..answered.len());
         for site in takers {
             open.retain(|&index| is_open(&answered[index]));

@@ -74,6 +74,8 @@ pub(super) struct Holdings {
     pub site: Site,
     /// Each with its exclusions.
     snapshots: Vec<(Snapshot, Vec<Regex>)>,
+    /// By the SHA-256 of a source, the snapshots that name it: their positions, and its own in each.
+    by_source: HashMap<Digest, Vec<(usize, usize)>>,
     logs: Logs,
     bodies: HashMap<Digest, Body>,
     dropped: Vec<DroppedCrawl>,
@@ -100,9 +102,18 @@ impl Holdings {
             Ok(())
         })?;
         let with_exclusions = |own: Snapshot| compile(&own.settings.exclude).map(|all| (own, all));
-        let snapshots = site.snapshots()?.into_iter().map(with_exclusions);
+        let (snapshots, mut by_source) = (site.snapshots()?, HashMap::<_, Vec<_>>::default());
+        for (position, snapshot) in snapshots.iter().enumerate() {
+            for (own, source) in snapshot.sources.iter().enumerate() {
+                let takers = by_source.entry(source.sha256).or_default();
+                if takers.last().is_none_or(|(last, _)| *last != position) {
+                    takers.push((position, own));
+                }
+            }
+        }
         Ok(Self {
-            snapshots: snapshots.collect::<Result<_>>()?,
+            snapshots: (snapshots.into_iter().map(with_exclusions)).collect::<Result<_>>()?,
+            by_source,
             logs,
             bodies,
             dropped: site.dropped()?,
@@ -186,11 +197,19 @@ impl Holdings {
         }))
     }
 
+    fn naming(&self, sought: &Sought<'_>) -> &[(usize, usize)] {
+        let takers = sought
+            .source
+            .and_then(|own| self.by_source.get(&own.sha256));
+        takers.map_or(&[], Vec::as_slice)
+    }
+
     /// The snapshots that name the capture's source, and may have taken the capture in.
     fn takers(&self, sought: &Sought<'_>) -> Vec<&(Snapshot, Vec<Regex>)> {
-        let named = (self.snapshots.iter())
-            .filter_map(|own| Some((own, sought.source_among(&own.0.sources)?)));
-        let named = Vec::from_iter(named);
+        let named = Vec::from_iter(self.naming(sought).iter().map(|&(position, source)| {
+            let own = &self.snapshots[position];
+            (own, &own.0.sources[source])
+        }));
         let select = |test: &dyn Fn(&Snapshot, &Source) -> bool| {
             let passing = named.iter().filter(|(own, source)| test(&own.0, source));
             Vec::from_iter(passing.map(|(own, _)| *own))
@@ -217,12 +236,11 @@ impl Holdings {
     }
 
     fn was_dropped(&self, sought: &Sought<'_>) -> bool {
-        let is_live = |(own, _): &(Snapshot, _)| sought.source_among(&own.sources).is_some();
         self.dropped
             .iter()
             .any(|crawl| match sought.source_among(&crawl.sources) {
                 Some(_) if sought.is_between(crawl.start, crawl.end) => true,
-                Some(source) => source.parts == 1 && !self.snapshots.iter().any(is_live),
+                Some(source) => source.parts == 1 && self.naming(sought).is_empty(),
                 None => crawl.start < crawl.end && [crawl.start, crawl.end] == sought.span,
             })
     }
