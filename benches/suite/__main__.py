@@ -14,6 +14,8 @@ PARTS = {
     "urls": scaling.measure_urls,
     "hosts": scaling.measure_hosts,
     "days": scaling.measure_days,
+    "files": scaling.measure_files,
+    "changes": scaling.measure_changes,
     "cluster": migrating.measure,
     "search": searching.measure,
     "serve": serving.measure,

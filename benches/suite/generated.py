@@ -49,8 +49,8 @@ def write_crawl(path: Path, day: int, bodies: Iterable[bytes]) -> None:
     write_pages(path, day, zip(urls, bodies, strict=False))
 
 
-def write_pages(path: Path, day: int, pages: Iterable[tuple[str, bytes]]) -> None:
-    date = FIRST_DAY + timedelta(days=day)
+def write_pages(path: Path, day: int, pages: Iterable[tuple[str, bytes]], second: int = 0) -> None:
+    date = FIRST_DAY + timedelta(days=day, seconds=second)
     with path.open("wb") as file:
         for number, (url, body) in enumerate(pages):
             block = (
