@@ -104,7 +104,12 @@ interface Table {
   lives: Record<string, (Partial<Step> & Pick<Step, "at" | "is"> & { delay?: number })[]>;
   /** The key of each file that is no page, unless that is `/` and its path. */
   keys: Record<string, string>;
+  /** For a long life, the shard that has its first steps and nothing else, and how many those are. */
+  earlier?: Record<string, { shard: string; steps: number }>;
 }
+
+/** The path of a table's script from `_viewer/urls/`, without its extension. */
+type Shard = number | string;
 
 /** Where a URL led at some date. */
 interface Trace {
@@ -228,7 +233,7 @@ interface Sim {
   element: MakeElement;
 
   /** Called by shards, by the list of sites, and by the parser once a shard has loaded. */
-  table(number: number, table: Table): void;
+  table(shard: Shard, table: Table): void;
   sites(list: Neighbour[]): void;
   resume(): void;
 }

@@ -130,6 +130,10 @@ impl<W: Write> Write for Hashing<W> {
 pub(crate) struct RecordedDigest(Box<str>);
 
 impl RecordedDigest {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// Reads `label:value`, in any of the spellings that crawlers use.
     pub fn parse(field: &str) -> Option<Self> {
         let (label, value) = field.split_once(':').unwrap_or(("sha1", field));

@@ -72,6 +72,7 @@ impl Destination for Writing {
         };
         let mut head = heads.take(run.archive.site(&share.site)?)?;
         let added = snapshot::add(share, &mut head, lock, &run.spool, run.monitor)?;
+        run.archive.keep_site(&head.site, lock);
         run.met.site(head.site.name());
         heads.keep(head, true);
         Ok(added)

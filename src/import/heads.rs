@@ -9,10 +9,13 @@ use foldhash::HashMap;
 use crate::address::{Host, SiteName};
 use crate::error::Result;
 use crate::format::{Settings, Snapshot};
-use crate::store::{Archive, Head, Site};
+use crate::store::{Archive, Head, Site, Snapshots};
 
-/// More than this are loaded again when needed.
+/// Heads are loaded again when needed, but for this many of any size and some more that are small.
 const MOST_KEPT: usize = 4;
+const MOST_SMALL_KEPT: usize = 64;
+/// In URLs and snapshots, of all heads together.
+const SMALL: usize = 50_000;
 
 type Claims = HashMap<Host, BTreeSet<SiteName>>;
 
@@ -43,11 +46,16 @@ impl Heads {
         Ok(written.chain(self.kept.keys().cloned()).collect())
     }
 
+    /// Whether [`Self::names`] has this one.
+    pub fn has(&self, archive: &Archive, name: &SiteName) -> Result<bool> {
+        Ok(self.kept.contains_key(name) || archive.has_site(name)?)
+    }
+
     /// A site's snapshots, written or not.
-    pub fn snapshots(&self, archive: &Archive, name: &SiteName) -> Result<Cow<'_, [Snapshot]>> {
+    pub fn snapshots(&self, archive: &Archive, name: &SiteName) -> Result<Cow<'_, Snapshots>> {
         Ok(match self.kept.get(name) {
             Some(head) => Cow::Borrowed(&head.snapshots),
-            None => Cow::Owned(archive.site(name)?.snapshots()?),
+            None => Cow::Owned(archive.site(name)?.snapshots()?.into()),
         })
     }
 
@@ -111,7 +119,7 @@ impl Heads {
     }
 
     pub fn keep(&mut self, head: Head, is_wanted_soon: bool) {
-        if !self.dry_run && self.kept.len() == MOST_KEPT && is_wanted_soon {
+        while !self.dry_run && is_wanted_soon && !self.has_room_for(&head) {
             self.kept.pop_first();
         }
         if let Some(newest) = head.snapshots.last() {
@@ -120,6 +128,13 @@ impl Heads {
         if self.dry_run || is_wanted_soon {
             self.kept.insert(head.site.name().clone(), head);
         }
+    }
+
+    fn has_room_for(&self, new: &Head) -> bool {
+        let heads = self.kept.values().chain([new]);
+        let sizes = heads.map(|head| head.catalogue.len() + head.snapshots.len());
+        self.kept.len() < MOST_KEPT
+            || (self.kept.len() < MOST_SMALL_KEPT && sizes.sum::<usize>() <= SMALL)
     }
 }
 

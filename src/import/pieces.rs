@@ -14,7 +14,8 @@ use crate::address::{Host, Hosts, Key};
 use crate::error::Result;
 use crate::format::{Coverage, Deletion, Snapshot, Time};
 use crate::reconcile::Grade;
-use crate::snapshot::{Fetched, SAME_MOMENT, Seeds, Share, is_made_from};
+use crate::snapshot::{Fetched, SAME_MOMENT, Seeds, Share, made_from};
+use crate::store::Snapshots;
 
 const REPLACED: &str = "captured again with other content, and only the last capture is shown";
 
@@ -70,13 +71,11 @@ impl Remainder {
     pub fn new(
         mut share: Share,
         number: u64,
-        snapshots: &[Snapshot],
+        snapshots: &Snapshots,
         one_crawl: bool,
         ignore: Vec<Regex>,
     ) -> Self {
-        let last = snapshots
-            .iter()
-            .rfind(|own| is_made_from(own, &share.sources));
+        let last = (made_from(snapshots, &share.sources).pop()).map(|last| &snapshots[last]);
         let is_inside = |time: &Time| share.start < *time && *time <= share.end;
         let resumed = (last.and_then(|last| last.continued_at).filter(is_inside))
             .or_else(|| uncut_start(snapshots, &share).filter(is_inside))
@@ -221,7 +220,7 @@ fn uncut_start(snapshots: &[Snapshot], share: &Share) -> Option<Time> {
         })
     };
     let begins_it = |own: &&Snapshot| own.start == share.start && own.end < share.end;
-    let mut uncut = snapshots.iter().filter(|own| own.format == 1);
+    let mut uncut = snapshots[..snapshots.partition_point(|own| own.format == 1)].iter();
     let found = uncut.rfind(|own| begins_it(own) && has_grown(own));
     // A record is written when its answer is whole, so the last few may have come since.
     let time = found.map(|own| own.end.plus(-SAME_MOMENT).max(own.id.time()));

@@ -3,6 +3,8 @@
 //! A revisit that cannot be tied to its original confirms nothing. Guessing could pass off an
 //! older version as the content of this date.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 use sha1::{Digest as _, Sha1};
@@ -73,12 +75,25 @@ fn find_in_sites(
     let hosts = [0, pending[0]].map(|index| Host::of(&captures[index].url));
     let likely = Vec::from_iter(hosts.into_iter().flat_map(|host| [host.twin(), host]));
     let is_likely = |site: &SiteName| likely.iter().any(|host| host.as_str() == site.as_str());
-    let mut sites = Vec::from_iter(heads.names(archive)?);
-    sites.sort_by_key(|site| !is_likely(site));
+    let mut sites = BTreeSet::new();
+    for site in likely.iter().map(SiteName::of).filter(is_likely) {
+        if heads.has(archive, &site)? {
+            sites.insert(site);
+        }
+    }
 
     let all_found = originals.len() + pending.len();
     let mut by_tag = None;
-    for site in sites {
+    let mut is_listed = false;
+    loop {
+        // There may be thousands of others, so they are listed only if these will not do.
+        if sites.is_empty() && !std::mem::replace(&mut is_listed, true) {
+            sites = heads.names(archive)?;
+            sites.retain(|site| !is_likely(site));
+        }
+        let Some(site) = sites.pop_first() else {
+            break;
+        };
         let head = heads.take(archive.site(&site)?)?;
         let is_open = |index: &usize| !originals.contains_key(index);
         let asked = match head.site.ids().is_empty() {

@@ -38,7 +38,7 @@ impl<'a> Run<'a> {
         work: impl FnOnce(&Self) -> Result<T> + Send,
     ) -> Result<T> {
         let run = Self {
-            archive: Archive::open_or_new(archive.root())?,
+            archive: Archive::open_or_new(archive.root())?.keeping_sites(),
             options,
             named: options.named_sites()?,
             monitor,

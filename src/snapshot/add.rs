@@ -17,8 +17,13 @@ use crate::format::{Answer, Entry, Notes, Snapshot};
 use crate::monitor::Monitor;
 use crate::reconcile::{self, Fate, Log, Routes, Row, StandIns, parsable_kind, rewritable_kind};
 use crate::spool::{Spool, Spooled};
-use crate::store::{Bytes, Change, Head, Originals, RecordWriter, SiteLock, Transaction};
+use crate::store::{
+    Bytes, Change, Head, Inventory, Originals, RecordWriter, SiteLock, Transaction,
+};
+use crate::viewer;
 
+/// How often a batch counts the files of a site's metadata.
+const SNAPSHOTS_BETWEEN_COUNTS: usize = 100;
 const TOO_LARGE: &str = "stored as plain text, too large to search or to rewrite its links";
 
 /// A snapshot with every decision made.
@@ -46,10 +51,24 @@ pub(crate) fn add(
         return Ok(None);
     };
     let (id, sources) = (draft.snapshot.id, draft.sources.clone());
-    derived::remake_if_stale(lock, monitor)?;
+    let language = viewer::language_of(&head.site)?;
+    let stamped = || Inventory::stamp(lock.folder()).map(|stamp| (stamp, language));
+    // Within a batch, what is checked once is not looked through again for each crawl.
+    let goes_on = head.derived.is_some() && head.derived == stamped();
+    if !goes_on {
+        derived::remake_if_stale(&head.site, lock, monitor)?;
+    }
+    if !goes_on
+        || head
+            .snapshots
+            .len()
+            .is_multiple_of(SNAPSHOTS_BETWEEN_COUNTS)
+    {
+        lock.check_slots(monitor)?;
+    }
     // First where that can be, so that no crash leaves a snapshot with an exclusion that its site lacks.
     let remembered = draft.remembered.clone();
-    if !head.snapshots.is_empty() {
+    if !head.snapshots.is_empty() && head.site.settings()? != remembered {
         lock.remember(&remembered)?;
     }
     let files = Transaction::begin(lock)?;
@@ -108,7 +127,7 @@ pub(crate) fn add(
     (head.site, head.seal) = (head.site.with_staged(&snapshot), Some(seal));
     let findings = derived::follow(head, seal, &changes, &made.texts, &files, monitor)?;
     files.commit()?;
-    head.site = head.site.up_to(&snapshot);
+    (head.site, head.derived) = (head.site.up_to(&snapshot), stamped());
     if head.snapshots.len() == 1 && remembered != snapshot.settings {
         lock.remember(&remembered)?;
     }
@@ -221,11 +240,8 @@ fn reconcile(
         reconcile::disbelieve(&mut rows, suspicion.sign);
         now = Routes::now(&rows, &urls, &snapshot.hosts);
     } else {
-        let believed = head.snapshots.iter().filter(|own| own.suspect.is_none());
-        let seeds: HashSet<&Key> = believed
-            .chain([&snapshot])
-            .flat_map(|own| &own.seeds)
-            .collect();
+        let believed = head.snapshots.believed_seeds();
+        let seeds: HashSet<&Key> = believed.chain(&snapshot.seeds).collect();
         let coverage = (snapshot.coverage, draft.may_be_short);
         snapshot.coverage =
             reconcile::infer_deletions(&mut rows, &head.graph, [&before, &now], &seeds, coverage);

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::{Answer, Snapshot, SnapshotId, Source, Time};
 use crate::paths::shell_word;
 use crate::reconcile::{Grade, Received};
-use crate::store::Head;
+use crate::store::{Head, Snapshots};
 
 /// Files of one crawl lie no further apart than this.
 const LONGEST_PAUSE: i64 = 3600;
@@ -27,27 +27,36 @@ pub(crate) fn is_made_from(snapshot: &Snapshot, sources: &[CrawlSource]) -> bool
 
 pub(crate) fn are_among(sources: &[CrawlSource], recorded: &[Source]) -> bool {
     let name = |own: &Source| (own.sha256, own.fingerprint, own.part);
-    (sources.iter()).all(|source| recorded.iter().any(|own| name(own) == name(&source.record)))
+    let recorded: HashSet<_> = recorded.iter().map(name).collect();
+    (sources.iter()).all(|source| recorded.contains(&name(&source.record)))
+}
+
+/// The positions of the snapshots that were made from these sources.
+pub(crate) fn made_from(snapshots: &Snapshots, sources: &[CrawlSource]) -> Vec<usize> {
+    let mut positions = snapshots.naming(sources.first().map(|first| &first.record));
+    positions.retain(|&position| is_made_from(&snapshots[position], sources));
+    positions
 }
 
 /// Whether `snapshots` has this share: at its date if it has one, or else all of its crawl.
-pub(crate) fn is_imported(snapshots: &[Snapshot], share: &Share) -> bool {
-    (0..snapshots.len()).any(|index| {
-        let own = &snapshots[index];
-        // The archivist may overrule the verdict on the newest crawl by importing it again.
-        let is_appealed = share.belief == Belief::Trusted
-            && own.suspect.is_some()
-            && index + 1 == snapshots.len();
-        // Captures that another site had in error may be from the same sources as this site's own.
-        let is_misfiled = share.is_incidental && share.date.is_some();
-        is_made_from(own, &share.sources)
-            && !is_appealed
-            && !is_misfiled
-            && match share.date {
-                Some(date) => runs_back_to(&snapshots[..=index], date),
-                None => own.continued_at.is_none_or(|rest| rest > share.start),
-            }
-    })
+pub(crate) fn is_imported(snapshots: &Snapshots, share: &Share) -> bool {
+    made_from(snapshots, &share.sources)
+        .into_iter()
+        .any(|index| {
+            let own = &snapshots[index];
+            // The archivist may overrule the verdict on the newest crawl by importing it again.
+            let is_appealed = share.belief == Belief::Trusted
+                && own.suspect.is_some()
+                && index + 1 == snapshots.len();
+            // Captures that another site had in error may be from the same sources as this site's own.
+            let is_misfiled = share.is_incidental && share.date.is_some();
+            !is_appealed
+                && !is_misfiled
+                && match share.date {
+                    Some(date) => runs_back_to(&snapshots[..=index], date),
+                    None => own.continued_at.is_none_or(|rest| rest > share.start),
+                }
+        })
 }
 
 /// Keeps a share from undoing what overlapping crawls captured later. False if it cannot be
@@ -58,7 +67,7 @@ pub(super) fn yield_to_newer(
     head: &Head,
 ) -> Result<bool> {
     let start = share.time();
-    let overlapping = (head.snapshots.iter()).filter(|own| own.finish() > start);
+    let overlapping = head.snapshots.finishing_after(start);
     let overlapping: HashMap<_, _> = overlapping.map(|own| (own.id, own)).collect();
     if overlapping.is_empty() {
         return Ok(true);
@@ -119,10 +128,8 @@ pub(super) fn is_copy(
     head: &Head,
 ) -> Result<bool> {
     // Only the last: within one second, a recording may see a page change and change back.
-    let coinciding = head.snapshots.iter().rfind(|snapshot| {
-        (snapshot.start, snapshot.end) == (share.start, share.end)
-            && head.site.ids().contains(&snapshot.id)
-    });
+    let coinciding = (head.snapshots.spanning([share.start, share.end]))
+        .rfind(|snapshot| head.site.ids().binary_search(&snapshot.id).is_ok());
     let Some(snapshot) = coinciding else {
         return Ok(false);
     };

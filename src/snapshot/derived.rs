@@ -54,7 +54,7 @@ pub(super) fn follow(
     monitor.begin(Stage::Indexing, 1);
     let (saved, findings) = rayon::join(
         || head.save(files, seal),
-        || update(head, seal, language, changes, texts, files),
+        || update(head, (seal, false), language, changes, texts, files),
     );
     monitor.advance(1);
     saved.and(findings)
@@ -63,7 +63,7 @@ pub(super) fn follow(
 /// `texts` are those of some of the current documents.
 fn update(
     head: &Head,
-    seal: Digest,
+    (seal, is_passing): (Digest, bool),
     language: Language,
     changes: &[Change],
     texts: &HashMap<Key, Spooled>,
@@ -93,6 +93,7 @@ fn update(
         snapshot,
         snapshots: &head.snapshots,
         seal,
+        is_passing,
         language,
         catalogue: &head.catalogue,
         changes,
@@ -103,16 +104,15 @@ fn update(
 }
 
 /// An update builds on the derived files before it, so those must be ours and up to date.
-pub(super) fn remake_if_stale(lock: &SiteLock, monitor: &dyn Monitor) -> Result<()> {
-    let site = lock.site()?;
+pub(super) fn remake_if_stale(site: &Site, lock: &SiteLock, monitor: &dyn Monitor) -> Result<()> {
     let Some(&newest) = site.ids().last() else {
         return Ok(());
     };
-    let made_at = made_at(&site)?;
-    if made_at == Some((newest, site.seal(newest)?)) && viewer::is_current(&site) {
+    let made_at = made_at(site)?;
+    if made_at == Some((newest, site.seal(newest)?)) && viewer::is_current(site) {
         return Ok(());
     }
-    if let Some(loss) = lost_snapshot(&site, made_at)? {
+    if let Some(loss) = lost_snapshot(site, made_at)? {
         let why = format!(
             "{loss}, and a new snapshot would seal that loss. Run `simarc verify`. \
              To go on from the history that is here, run `simarc reindex`"
@@ -154,7 +154,7 @@ pub(crate) fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
     let files = Transaction::begin(lock)?;
     files.remove_all_derived()?;
     let language = viewer::language_of(&site)?;
-    let (mut head, notes) = replay_record(&site, language, &files, monitor, || Ok(()))?;
+    let (mut head, notes) = replay_record(&site, language, &files, monitor, None)?;
     if let Some(seal) = head.seal {
         complete_graph(&mut head, monitor)?;
         head.save(&files, seal)?;
@@ -164,12 +164,14 @@ pub(crate) fn remake(lock: &SiteLock, monitor: &dyn Monitor) -> Result<Notes> {
 }
 
 /// Stages each snapshot's update in turn, in `files` that have no derived file to begin with.
+///
+/// Only `after_each` sees the files as they were at an earlier snapshot.
 pub(super) fn replay_record(
     site: &Site,
     language: Language,
     files: &Transaction<'_>,
     monitor: &dyn Monitor,
-    mut after_each: impl FnMut() -> Result<()>,
+    mut after_each: Option<&mut dyn FnMut() -> Result<()>>,
 ) -> Result<(Head, Notes)> {
     let mut notes = Notes::default();
     let mut head = Head::empty(site.clone());
@@ -182,9 +184,20 @@ pub(super) fn replay_record(
         Change::recall_departed(&mut changes, site, snapshot.id)?;
         let seal = site.seal(snapshot.id)?;
         (head.site, head.seal) = (site.up_to(&snapshot), Some(seal));
+        let is_passing = after_each.is_none() && site.ids().last() != Some(&snapshot.id);
         head.snapshots.push(snapshot);
-        notes.merge(update(&head, seal, language, &changes, &HashMap::default(), files)?.notes);
-        after_each()?;
+        notes.merge(
+            update(
+                &head,
+                (seal, is_passing),
+                language,
+                &changes,
+                &HashMap::default(),
+                files,
+            )?
+            .notes,
+        );
+        after_each.iter_mut().try_for_each(|look| look())?;
         monitor.advance(1);
     }
     Ok((head, notes))

@@ -123,7 +123,7 @@ impl Draft {
 /// The hosts that count as the site from now on (rule K6).
 pub(super) fn hosts_of(share: &Share, head: &Head) -> Hosts {
     // Stored pages resolve their links against the host that they were captured on.
-    let former = (head.snapshots.iter().rev()).filter_map(|own| own.hosts.iter().next());
+    let former = head.snapshots.former_hosts();
     let twin = share.hosts.iter().next().map(Host::twin);
     let known = head.snapshots.last().into_iter();
     let aliases = (known.flat_map(|newest| newest.hosts.iter()))

@@ -26,7 +26,7 @@ mod targets;
 mod write;
 
 pub(crate) use add::{IgnoredPair, add, preview};
-pub(crate) use dating::{SAME_MOMENT, are_among, is_made_from, is_within_reach};
+pub(crate) use dating::{SAME_MOMENT, are_among, is_made_from, is_within_reach, made_from};
 pub(crate) use derived::remake;
 pub(crate) use draft::{Answers, Draft};
 pub(crate) use evidence::{Evidence, log_without};

@@ -18,7 +18,7 @@ use crate::store::{Site, SiteLock, Transaction};
 pub(crate) struct Rederived {
     /// After the newest snapshot.
     pub current: BTreeMap<String, Digest>,
-    /// After any snapshot.
+    /// After any snapshot, if that was asked for.
     pub ever: BTreeSet<(String, Digest)>,
     /// As [`Head::false_catalogue`](crate::store::Head::false_catalogue).
     pub false_catalogue: Option<String>,
@@ -28,6 +28,7 @@ pub(crate) struct Rederived {
 pub(crate) fn rederive(
     site: &Site,
     language: Language,
+    with_earlier: bool,
     monitor: &dyn Monitor,
 ) -> Result<Rederived> {
     let scratch = tempfile::Builder::new().prefix("simarc-").tempdir();
@@ -35,7 +36,7 @@ pub(crate) fn rederive(
     let lock = SiteLock::take_folder(scratch.path().join("site"), site.name())?;
     let files = Transaction::begin(&lock)?;
     let (mut made, mut before) = (Rederived::default(), BTreeMap::new());
-    let (head, _) = replay_record(site, language, &files, monitor, || {
+    let mut take_digests = || {
         let now = files.staged_derived();
         let changed =
             (now.par_iter()).filter(|(location, crc)| before.get(*location) != Some(*crc));
@@ -51,7 +52,10 @@ pub(crate) fn rederive(
             .retain(|location, _| now.contains_key(location));
         before = now;
         Ok(())
-    })?;
+    };
+    let after_each = with_earlier.then_some(&mut take_digests as &mut dyn FnMut() -> Result<()>);
+    let (head, _) = replay_record(site, language, &files, monitor, after_each)?;
+    take_digests()?;
     made.false_catalogue = head.false_catalogue();
     Ok(made)
 }

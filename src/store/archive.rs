@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::opened::OpenedSites;
 use super::{Site, SiteDraft, SiteLock, count_amendments};
 use crate::address::{Host, SiteName, is_litter};
 use crate::error::{AtPath, Error, Result};
@@ -24,6 +25,8 @@ pub struct Archive {
     pub(super) draft: Option<Arc<SiteDraft>>,
     /// The sites that count, if not all do.
     only: Option<Arc<[SiteName]>>,
+    /// Set for the length of an import.
+    pub(super) opened: Option<Arc<OpenedSites>>,
 }
 
 impl Archive {
@@ -47,6 +50,7 @@ impl Archive {
             lone_site,
             draft: None,
             only: None,
+            opened: None,
         })
     }
 
@@ -57,6 +61,7 @@ impl Archive {
             lone_site: true,
             draft: None,
             only: None,
+            opened: None,
         }
     }
 
@@ -91,6 +96,7 @@ impl Archive {
             lone_site: false,
             draft: None,
             only: None,
+            opened: None,
         })
     }
 
@@ -148,12 +154,17 @@ impl Archive {
         let names = names_in(&self.root)?.into_iter();
         let mut sites = Vec::new();
         for site in names.filter_map(|name| name.parse::<SiteName>().ok()) {
-            let counts = self.only.as_ref().is_none_or(|only| only.contains(&site));
-            if counts && exists(&self.folder_of(&site).join(layout::METADATA))? {
+            if self.has_site(&site)? {
                 sites.push(site);
             }
         }
         Ok(sites)
+    }
+
+    /// Whether [`Self::site_names`] has this one.
+    pub(crate) fn has_site(&self, site: &SiteName) -> Result<bool> {
+        let counts = self.only.as_ref().is_none_or(|only| only.contains(site));
+        Ok(counts && exists(&self.folder_of(site).join(layout::METADATA))?)
     }
 
     /// The site of this name as it is now. It has no snapshots if it does not exist.
@@ -161,6 +172,13 @@ impl Archive {
         if let Some(draft) = self.draft_of(name) {
             return Site::drafted(draft);
         }
+        match &self.opened {
+            Some(opened) => opened.get(name, &self.folder_of(name), || self.open_site(name)),
+            None => self.open_site(name),
+        }
+    }
+
+    fn open_site(&self, name: &SiteName) -> Result<Site> {
         let folder = self.folder_of(name);
         for _ in 0..MOST_ATTEMPTS {
             // An amendment's file goes in before anything else moves. So if the count is the same
@@ -224,20 +242,27 @@ impl Archive {
 
 /// The sorted names in a folder, without litter. A missing folder has none.
 pub(crate) fn names_in(folder: &Path) -> Result<Vec<String>> {
-    let entries = match fs::read_dir(folder) {
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Vec::new());
-        }
-        entries => entries.reading(folder)?,
-    };
-    let mut names = Vec::new();
-    for entry in entries {
-        let name = entry.reading(folder)?.file_name();
-        names.push(name.to_string_lossy().into_owned());
-    }
-    names.retain(|name| !is_litter(name));
+    let mut names: Vec<String> = unsorted_names_in(folder)?.collect::<Result<_>>()?;
     names.sort_unstable();
     Ok(names)
+}
+
+/// As [`names_in`], read only as far as they are asked for.
+pub(super) fn unsorted_names_in(folder: &Path) -> Result<impl Iterator<Item = Result<String>>> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            None
+        }
+        entries => Some(entries.reading(folder)?),
+    };
+    let names = (entries.into_iter().flatten()).map(move |entry| {
+        Ok(entry
+            .reading(folder)?
+            .file_name()
+            .to_string_lossy()
+            .into_owned())
+    });
+    Ok(names.filter(|name: &Result<String>| !name.as_ref().is_ok_and(|name| is_litter(name))))
 }
 
 /// Unlike [`Path::exists`], this does not take a drive's failure to answer for a no.

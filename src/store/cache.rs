@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::format::{Digest, layout};
 
 /// Raise this when a cache's layout changes, or what goes into it.
-const CACHE_VERSION: u32 = 1;
+const CACHE_VERSION: u32 = 2;
 
 fn stamp(seal: Digest) -> String {
     format!("simarc cache {CACHE_VERSION} {seal}\n")

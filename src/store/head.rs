@@ -1,28 +1,28 @@
 //! All that the next import needs to know about a site's past.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Catalogue, Change, LinkGraph, Site, Transaction, Unwritten, cache};
+use super::past::Past;
+use super::{Bytes, Catalogue, Change, LinkGraph, Site, Snapshots, Transaction, Unwritten, cache};
 use crate::address::{ArchivePath, Key, Names};
 use crate::error::Result;
 use crate::format::{
-    Answer, Body, Digest, Entry, Headers, MediaType, Place, RecordedDigest, Settings, Snapshot,
+    Answer, Body, Digest, Entry, Headers, MediaType, RecordedDigest, Settings, Snapshot,
     SnapshotId, layout,
 };
+use crate::language::Language;
 
 const CATALOGUE_CACHE: &str = "catalogue.bin";
-const PAST_CACHE: &str = "past.bin";
+const PATHS_CACHE: &str = "paths.bin";
 
 /// A site after its newest snapshot. Apart from the links, it is a fold of the change logs.
 #[derive(Debug)]
 pub(crate) struct Head {
     pub site: Site,
     /// Oldest first. A dry run adds snapshots here that `site` does not have.
-    pub snapshots: Vec<Snapshot>,
+    pub snapshots: Snapshots,
     pub seal: Option<Digest>,
     pub catalogue: Catalogue,
     pub names: Names,
@@ -30,34 +30,23 @@ pub(crate) struct Head {
     pub unwritten: Unwritten,
     /// Set if the site is being made for a bundle.
     pub bundled: Option<super::Bundled>,
+    /// The inventory's stamp and the language, if this head has made the site's derived files.
+    pub derived: Option<(Digest, Language)>,
     past: Past,
-}
-
-/// Every body in the record, and every digest under which a crawler recorded one.
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Past {
-    bodies: BTreeMap<[u8; 32], KnownBody>,
-    recorded: BTreeMap<RecordedDigest, [u8; 32]>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct KnownBody {
-    size: u64,
-    place: Option<Place>,
-    cut_off: bool,
 }
 
 impl Head {
     /// The site before its first snapshot.
     pub fn empty(site: Site) -> Self {
         Self {
-            snapshots: Vec::new(),
+            snapshots: Snapshots::default(),
             seal: None,
             catalogue: Catalogue::new(),
             names: Names::new(site.name()),
             graph: LinkGraph::default(),
             unwritten: Unwritten::default(),
             bundled: None,
+            derived: None,
             past: Past::default(),
             site,
         }
@@ -69,15 +58,18 @@ impl Head {
             return Ok(head);
         };
         let seal = site.seal(newest)?;
-        type Cached = (Past, Vec<(Key, String, ArchivePath)>);
+        type Paths = Vec<(Key, String, ArchivePath)>;
         let ((snapshots, catalogue), (past, graph)) = rayon::join(
             || (site.snapshots(), read_catalogue(&site, seal)),
             || {
-                let past = cache::read_binary::<Cached>(&site, PAST_CACHE, seal);
-                (past, LinkGraph::load(&site, seal))
+                let paths = cache::read_binary::<Paths>(&site, PATHS_CACHE, seal);
+                (
+                    Past::load(&site, seal).zip(paths),
+                    LinkGraph::load(&site, seal),
+                )
             },
         );
-        (head.snapshots, head.seal, head.graph) = (snapshots?, Some(seal), graph);
+        (head.snapshots, head.seal, head.graph) = (snapshots?.into(), Some(seal), graph);
         if let Some((catalogue, (past, paths))) = catalogue.zip(past) {
             (head.catalogue, head.past) = (catalogue, past);
             for (key, usual, path) in paths {
@@ -102,7 +94,8 @@ impl Head {
         let save_past = || {
             let mut paths: Vec<_> = names.iter().collect();
             paths.sort_unstable();
-            cache::write_binary(transaction, PAST_CACHE, seal, &(past, paths))
+            cache::write_binary(transaction, PATHS_CACHE, seal, &paths)?;
+            past.save(transaction, seal)
         };
         let (first, second) = rayon::join(
             || save_catalogue().and_then(|()| save_past()),
@@ -128,17 +121,7 @@ impl Head {
 
     /// Takes in one line of a change log.
     pub fn change(&mut self, entry: Entry) -> Change {
-        for answer in entry.answers() {
-            let known = (self.past.bodies.entry(answer.body.sha256.0)).or_insert(KnownBody {
-                size: answer.body.size,
-                place: answer.body.place.clone(),
-                cut_off: answer.cut_off,
-            });
-            known.cut_off &= answer.cut_off;
-            for recorded in &answer.digests {
-                (self.past.recorded).insert(recorded.clone(), answer.body.sha256.0);
-            }
-        }
+        entry.answers().for_each(|answer| self.past.learn(answer));
         if let Some(file) = entry.file().filter(|file| !file.shared) {
             let own = entry.answer.media_type.extension();
             // A document that was too large to rewrite is stored as text.
@@ -157,18 +140,18 @@ impl Head {
 
     /// A body that the record holds, and whether it is known only as cut off.
     pub fn body(&self, sha256: Digest) -> Option<(Body, bool)> {
-        let known = self.past.bodies.get(&sha256.0)?;
+        let known = self.past.body(sha256)?;
         let body = Body {
             sha256,
             size: known.size,
-            place: known.place.clone(),
+            place: known.place,
         };
         Some((body, known.cut_off))
     }
 
     /// The body that a crawler recorded under this digest.
     pub fn named_by(&self, recorded: &RecordedDigest) -> Option<Digest> {
-        let named = self.past.recorded.get(recorded).copied().map(Digest);
+        let named = self.past.named_by(recorded);
         named.or_else(|| recorded.as_sha256().filter(|own| self.body(*own).is_some()))
     }
 
@@ -176,13 +159,13 @@ impl Head {
     pub fn learns_from(&self, answer: &Answer) -> bool {
         let sha256 = answer.body.sha256;
         answer.body.size > 0
-            && (!self.past.bodies.contains_key(&sha256.0)
+            && (!self.past.has_body(sha256)
                 || (answer.digests.iter()).any(|name| self.named_by(name) != Some(sha256)))
     }
 
     /// Keeps a body at hand for a snapshot that will not be written.
     pub fn hold_body(&mut self, sha256: Digest, bytes: &Bytes) {
-        if !self.past.bodies.contains_key(&sha256.0) {
+        if !self.past.has_body(sha256) {
             self.unwritten.bodies.insert(sha256, bytes.clone());
         }
     }

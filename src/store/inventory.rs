@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use flate2::{Crc, CrcWriter};
@@ -37,6 +37,14 @@ impl Inventory {
     pub fn read(site: &Path) -> io::Result<Option<Self>> {
         let content = if_found(fs::read(site.join(INVENTORY)))?;
         Ok(content.and_then(|content| decode_checked(&content)))
+    }
+
+    /// The digest that a site's inventory begins with, which is quick to read.
+    pub fn stamp(site: &Path) -> Option<Digest> {
+        let mut digits = [0; 64];
+        let mut file = File::open(site.join(INVENTORY)).ok()?;
+        file.read_exact(&mut digits).ok()?;
+        str::from_utf8(&digits).ok()?.parse().ok()
     }
 }
 

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::amendments::is_mid_amendment;
-use super::archive::{exists, if_found, names_in};
+use super::archive::{exists, if_found, names_in, unsorted_names_in};
 use super::system::{is_still_at, open_lock, remove_lock};
-use super::{Archive, Site, SiteDraft, intent};
+use super::{Archive, Site, SiteDraft, drive, intent};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
 use crate::format::layout;
@@ -116,6 +116,13 @@ impl SiteLock {
         }
     }
 
+    /// Warns if the site's metadata will soon be too many files for a FAT32 folder.
+    pub fn check_slots(&self, monitor: &dyn Monitor) -> Result<()> {
+        let metadata = self.folder.join(layout::METADATA);
+        drive::check_slots(&metadata, &names_in(&metadata)?, monitor);
+        Ok(())
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -132,7 +139,7 @@ impl SiteLock {
 impl Drop for SiteLock {
     fn drop(&mut self) {
         let metadata = self.folder.join(layout::METADATA);
-        if names_in(&metadata).is_ok_and(|names| names.len() == 1)
+        if unsorted_names_in(&metadata).is_ok_and(|names| names.take(2).count() == 1)
             && let Some(file) = self.file.take()
         {
             // Only empty folders go, and whatever stays is harmless.

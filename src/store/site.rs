@@ -29,6 +29,8 @@ pub(crate) struct Site {
     pub(super) draft: Option<Arc<SiteDraft>>,
     /// Of the older snapshots that a look-up has needed so far.
     timings: Arc<Mutex<BTreeMap<SnapshotId, Timing>>>,
+    /// The older snapshots that have been read, if they are kept.
+    kept: Option<Arc<Mutex<BTreeMap<SnapshotId, Snapshot>>>>,
 }
 
 impl Site {
@@ -49,7 +51,14 @@ impl Site {
             amended,
             draft: None,
             timings: Arc::default(),
+            kept: None,
         })
+    }
+
+    /// This site, reading each snapshot's own file only once.
+    pub(super) fn keeping_snapshots(mut self) -> Self {
+        self.kept = Some(Arc::default());
+        self
     }
 
     /// The site as an amendment has it so far: what that leaves untouched, and then its own.
@@ -132,10 +141,15 @@ impl Site {
     }
 
     pub fn snapshot(&self, id: SnapshotId) -> Result<Snapshot> {
-        match self.newest() {
-            Some(newest) if newest.id == id => Ok(newest.clone()),
-            _ => read_snapshot(&self.path_of(id, &layout::snapshot(id))),
+        let newest = self.newest().filter(|newest| newest.id == id).cloned();
+        if let Some(known) = newest.or_else(|| locked(self.kept.as_ref()?).get(&id).cloned()) {
+            return Ok(known);
         }
+        let snapshot = read_snapshot(&self.path_of(id, &layout::snapshot(id)))?;
+        if let Some(kept) = &self.kept {
+            locked(kept).insert(id, snapshot.clone());
+        }
+        Ok(snapshot)
     }
 
     pub fn timing(&self, id: SnapshotId) -> Result<Timing> {

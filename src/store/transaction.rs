@@ -9,10 +9,10 @@ use std::sync::Mutex;
 use flate2::CrcWriter;
 use walkdir::WalkDir;
 
-use super::drive::{Drive, check_slots};
+use super::drive::Drive;
 use super::intent::{Intent, discard_staging};
 use super::inventory::{INVENTORY, Inventory, MAKER, crc_of, encode_checked};
-use super::{SiteLock, if_found, names_in};
+use super::{SiteLock, if_found};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, SnapshotId, layout};
@@ -54,8 +54,6 @@ impl<'a> Transaction<'a> {
         files: impl Iterator<Item = (&'url str, u64)>,
         monitor: &dyn Monitor,
     ) -> Result<()> {
-        let metadata = self.lock.folder().join(layout::METADATA);
-        check_slots(&metadata, &names_in(&metadata)?, monitor);
         let scratch = self.staging.join("probe");
         (self.drive).check_room(self.lock.folder(), &scratch, files, monitor)
     }

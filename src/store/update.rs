@@ -68,6 +68,8 @@ pub(crate) struct Update<'a> {
     /// Every snapshot up to and including this one, oldest first.
     pub snapshots: &'a [Snapshot],
     pub seal: Digest,
+    /// Another update follows before anyone sees the files, so what each writes anew can be left out.
+    pub is_passing: bool,
     pub language: Language,
     /// The site's URLs after this snapshot.
     pub catalogue: &'a Catalogue,

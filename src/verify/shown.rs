@@ -100,9 +100,14 @@ fn compare(site: &SiteFolder, survey: &Survey<'_>, monitor: &dyn Monitor) -> Res
     let language = viewer::language_in(survey.folder).unwrap_or(due_language);
     let Rederived {
         current,
-        ever,
+        mut ever,
         false_catalogue,
-    } = rederive(&site, language, monitor)?;
+    } = rederive(&site, language, false, monitor)?;
+    let differs = |(location, found): (&&str, &Option<std::io::Result<Digest>>)| matches!(found, Some(Ok(own)) if current.get(*location) != Some(own));
+    // It takes longer to learn whether a file is only old.
+    if found.iter().any(differs) {
+        ever = rederive(&site, language, true, monitor)?.ever;
+    }
 
     let absent = (current.keys()).filter(|location| !found.contains_key(location.as_str()));
     let mut findings = Vec::from_iter(absent.map(|location| stale(location, "it is missing")));

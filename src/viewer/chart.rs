@@ -4,7 +4,7 @@
 //! added up, so the chart has a bounded size.
 
 use chrono::Datelike;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::timeline::Summary;
 use crate::format::SnapshotId;
@@ -15,9 +15,32 @@ const ROOMY_DISTANCE: f32 = 0.08;
 const MOST_MARKS: usize = 5;
 const DAY: i64 = 86_400;
 
+/// All that the chart needs of a snapshot: how much it added, edited, removed and changed of shared
+/// blocks, and whether it is suspect.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Point(SnapshotId, [u64; 4], bool);
+
+impl Point {
+    pub fn of(summary: &Summary) -> Self {
+        let tally = &summary.tally;
+        let edited = tally.edits.content + tally.edits.media + tally.moved;
+        let amounts = [
+            tally.added,
+            edited,
+            tally.deleted,
+            tally.edits.shared.min(1),
+        ];
+        Self(summary.id, amounts, summary.suspect.is_some())
+    }
+
+    pub fn id(&self) -> &SnapshotId {
+        &self.0
+    }
+}
+
 #[derive(Serialize)]
-pub(super) struct Chart<'a> {
-    columns: Vec<Column<'a>>,
+pub(super) struct Chart {
+    columns: Vec<Column>,
     /// The columns lie far enough apart to be wide and to carry a number each.
     is_roomy: bool,
     /// A label and its place, in percent from the left.
@@ -25,13 +48,13 @@ pub(super) struct Chart<'a> {
 }
 
 #[derive(Serialize)]
-struct Column<'a> {
+struct Column {
     /// From 0 to 1.
     place: f32,
     /// In percent of the tallest.
     height: u64,
-    first: &'a str,
-    last: &'a str,
+    first: String,
+    last: String,
     snapshots: usize,
     /// The snapshot in it that changed most.
     busiest: SnapshotId,
@@ -46,16 +69,23 @@ struct Column<'a> {
     suspect: usize,
 }
 
-impl<'a> Chart<'a> {
+impl Chart {
     /// None until there are two snapshots.
-    pub fn of(language: Language, all: &'a [Summary]) -> Option<Self> {
+    pub fn of(language: Language, all: &[Point], name: &dyn Fn(&Point) -> String) -> Option<Self> {
         let [first, .., last] = all else { return None };
-        let start = first.id.time().unix();
-        let span = (last.id.time().unix() - start).max(1);
-        let slot = |it: &Summary| ((it.id.time().unix() - start) * COLUMNS + span / 2) / span;
+        let start = first.0.time().unix();
+        let span = (last.0.time().unix() - start).max(1);
+        let slot = |it: &Point| ((it.0.time().unix() - start) * COLUMNS + span / 2) / span;
         let groups = all.chunk_by(|one, other| slot(one) == slot(other));
         let mut columns: Vec<_> = groups
-            .map(|group| Column::of(group, first.id, slot(&group[0]) as f32 / COLUMNS as f32))
+            .map(|group| {
+                Column::of(
+                    group,
+                    first.0,
+                    slot(&group[0]) as f32 / COLUMNS as f32,
+                    name,
+                )
+            })
             .collect();
         let tallest = columns.iter().map(Column::total).max().unwrap_or_default();
         for column in &mut columns {
@@ -65,39 +95,29 @@ impl<'a> Chart<'a> {
         Some(Self {
             is_roomy: distances.all(|distance| distance >= ROOMY_DISTANCE),
             columns,
-            marks: marks(language, first.id, last.id),
+            marks: marks(language, first.0, last.0),
         })
     }
 }
 
-impl<'a> Column<'a> {
-    fn of(group: &'a [Summary], start: SnapshotId, place: f32) -> Self {
-        let later = || group.iter().filter(|summary| summary.id != start);
-        let amounts = |it: &Summary| {
-            let tally = &it.tally;
-            [
-                tally.added,
-                tally.edits.content + tally.edits.media + tally.moved,
-                tally.deleted,
-                tally.edits.shared.min(1),
-            ]
-        };
-        let sum = |kind: usize| later().map(|summary| amounts(summary)[kind]).sum();
-        let busiest =
-            later().max_by_key(|it| (amounts(it).iter().sum::<u64>(), it.suspect.is_some()));
+impl Column {
+    fn of(group: &[Point], start: SnapshotId, place: f32, name: &dyn Fn(&Point) -> String) -> Self {
+        let later = || group.iter().filter(|point| point.0 != start);
+        let sum = |kind: usize| later().map(|point| point.1[kind]).sum();
+        let busiest = later().max_by_key(|it| (it.1.iter().sum::<u64>(), it.2));
         Self {
             place,
             height: 0,
-            first: &group[0].name,
-            last: &group[group.len() - 1].name,
+            first: name(&group[0]),
+            last: name(&group[group.len() - 1]),
             snapshots: group.len(),
-            busiest: busiest.map_or(start, |summary| summary.id),
+            busiest: busiest.map_or(start, |point| point.0),
             is_start: busiest.is_none(),
             added: sum(0),
             edited: sum(1),
             removed: sum(2),
             shared: sum(3),
-            suspect: group.iter().filter(|it| it.suspect.is_some()).count(),
+            suspect: group.iter().filter(|it| it.2).count(),
         }
     }
 

@@ -3,7 +3,7 @@
 //! The state at a date is the last step in effect by then. `sim.d.ts` describes the same shapes to the
 //! scripts.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::report::Edit;
 use super::templates::parameter;
@@ -60,7 +60,7 @@ impl Happening {
 ///
 /// To keep shards small, a field is left out when it has its usual value, which its comment gives.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(remote = "Self", default, rename_all = "camelCase")]
 pub(super) struct Step {
     pub at: i64,
     /// How many seconds after `at` it came into effect: 0. In a bundle it may have done so before.
@@ -76,7 +76,7 @@ pub(super) struct Step {
     /// When the answer behind a new state was captured: when the step came into effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub captured: Option<i64>,
-    /// The folder that holds the file: none, if there is no file.
+    /// The folder that holds the file: `at` for a new version, and otherwise none, if there is no file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<i64>,
     /// The key without its first slash.
@@ -114,7 +114,33 @@ pub(super) struct Step {
     pub inferred_from: Option<Inference>,
 }
 
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let folder = self.folder.filter(|own| Some(*own) != self.usual_folder());
+        Self::serialize(
+            &Self {
+                folder,
+                ..self.clone()
+            },
+            serializer,
+        )
+    }
+}
+
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let step = Self::deserialize(deserializer)?;
+        let folder = step.folder.or(step.usual_folder());
+        Ok(Self { folder, ..step })
+    }
+}
+
 impl Step {
+    fn usual_folder(&self) -> Option<i64> {
+        use Happening::{Changed, Published, Restyled, Shared};
+        matches!(self.is, Published | Changed | Shared | Restyled).then_some(self.at)
+    }
+
     /// The step that `change` adds to `life`, in effect `from` then, unless a reader could not
     /// tell it from the last.
     pub fn after(

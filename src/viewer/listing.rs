@@ -4,13 +4,15 @@
 
 use std::collections::HashMap;
 
-use minijinja::context;
 use minijinja::value::Serde;
+use minijinja::{Value, context};
 use serde::Serialize;
 use serde_json::json;
 
+use super::earlier::Earlier;
 use super::life::{Happening, Step};
 use super::shards::{Range, Shards, Table};
+use super::state::out_of_date;
 use super::templates::{Pages, readable, snapshot_name};
 use crate::error::Result;
 use crate::format::{Digest, Inference, SnapshotId, Time, layout};
@@ -19,8 +21,8 @@ use crate::store::Update;
 
 pub(super) const LONGEST_BOUND: usize = 80;
 pub(super) const LONGEST_ADDRESS: usize = 2000;
-/// Keeps the page of a URL that changed thousands of times from growing without end.
-const MOST_LINES: usize = 1500;
+/// What `listing.html` has before and after an address's lines.
+const AROUND_LINES: [&str; 2] = ["</p><p>", "</p></li>"];
 
 #[derive(Serialize)]
 struct Address<'a> {
@@ -29,7 +31,8 @@ struct Address<'a> {
     name: String,
     title: Option<&'a str>,
     lines: Vec<Line>,
-    earlier: usize,
+    /// How many lines are on a page of their own, and its link from the site's folder.
+    earlier: Option<(usize, String)>,
 }
 
 #[derive(Serialize)]
@@ -77,25 +80,62 @@ pub(super) fn write(
         return Ok(());
     }
     let mut names = HashMap::new();
-    let mut name = |at: i64| -> String {
-        let id = SnapshotId::at(Time::from_unix(at).unwrap_or(Time::MIN));
-        let name = || snapshot_name(update.language, update.site.ids(), id);
-        names.entry(at).or_insert_with(name).clone()
+    let mut name = |at: i64| {
+        names
+            .entry(at)
+            .or_insert_with(|| date_of(update, at))
+            .clone()
     };
     let lives = table.lives.iter();
-    let addresses: Vec<_> =
-        (lives.map(|(key, life)| address(update, key, life, &mut name))).collect();
+    let addresses: Vec<_> = (lives
+        .map(|(key, life)| address(update, key, table.earlier.get(key), life, &mut name)))
+    .collect();
     let context = context! { range => Serde(range), addresses => Serde(addresses), is_whole };
     pages.write(&range.page(), "listing.html", context)
+}
+
+/// Adds the lines of `steps` to the page of an address's earlier ones.
+pub(super) fn append(
+    update: &Update<'_>,
+    pages: &Pages<'_>,
+    key: &str,
+    earlier: &Earlier,
+    steps: &[Step],
+) -> Result<()> {
+    let (location, mut known) = (earlier.page(), String::new());
+    if earlier.steps > 0 {
+        let page = update.files.read_derived(&location)?.unwrap_or_default();
+        let lines = (str::from_utf8(&page).ok()).and_then(|page| {
+            page.split_once(AROUND_LINES[0])?
+                .1
+                .rsplit_once(AROUND_LINES[1])
+        });
+        known.push_str(lines.ok_or_else(|| out_of_date(update, &location))?.0);
+    }
+    let address = Address {
+        earlier: None,
+        ..address(update, key, Some(earlier), steps, &mut |at| {
+            date_of(update, at)
+        })
+    };
+    let known = Value::from_safe_string(known);
+    let context = context! { addresses => Serde([address]), known, is_whole => true };
+    pages.write(&location, "listing.html", context)
+}
+
+fn date_of(update: &Update<'_>, at: i64) -> String {
+    let id = SnapshotId::at(Time::from_unix(at).unwrap_or(Time::MIN));
+    snapshot_name(update.language, update.site.ids(), id)
 }
 
 fn address<'a>(
     update: &Update<'_>,
     key: &str,
+    earlier: Option<&Earlier>,
     life: &'a [Step],
     name: &mut impl FnMut(i64) -> String,
 ) -> Address<'a> {
-    let (mut url, mut was_doubted) = (String::new(), false);
+    let (mut url, mut was_doubted) = (String::new(), earlier.is_some_and(|own| own.was_doubted));
     let mut lines = Vec::new();
     for step in life {
         if let Some(new) = &step.url {
@@ -110,15 +150,13 @@ fn address<'a>(
         });
         was_doubted = step.standing.doubt.is_some();
     }
-    let earlier = lines.len().saturating_sub(MOST_LINES);
-    lines.drain(..earlier);
     Address {
         anchor: anchor(key),
         key: clip(key, LONGEST_ADDRESS),
         name: clip(&readable(key), LONGEST_ADDRESS),
         title: life.iter().rev().find_map(|step| step.title.as_deref()),
         lines,
-        earlier,
+        earlier: earlier.map(|own| (own.steps, own.page())),
     }
 }
 
@@ -176,7 +214,7 @@ pub(super) fn write_signpost(
 
 /// Writes the pages that look among all of the site's names.
 pub(super) fn write_contents(pages: &Pages<'_>, shards: &Shards) -> Result<()> {
-    let context = context! { ranges => Serde(&shards.ranges), volumes => Serde(&shards.volumes) };
+    let context = context! { ranges => Serde(&shards.ranges), volumes => Serde(&shards.volumes), past_volumes => shards.past_volumes };
     pages.write(layout::RESOLVER, "go.html", context.clone())?;
     pages.write("_viewer/history.html", "history.html", context.clone())?;
     pages.write("_viewer/urls/index.html", "contents.html", context)

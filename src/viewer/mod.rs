@@ -8,6 +8,8 @@
 //! |---|---|---|
 //! | `sim.js` | [`assets`] | the runtime, the list of snapshots and the shards' ranges |
 //! | `urls/N.js`, `urls/N.html` | [`shards`], [`listing`] | the lives of a range of URLs, for scripts and for people |
+//! | `urls/past/X/NAME.js`, `.html` | [`earlier`] | the older steps of one long life |
+//! | `urls/titles-past-N.js` | [`names`] | the older titles of addresses that have had many |
 //! | `urls/titles-N.js`, `urls/titles-N.html` | [`names`] | the titles of a far wider range, for finding a page |
 //! | `changes/ID.html` | [`report`] | what one snapshot changed |
 //! | `classes/ID.json` | [`report`] | the class of each of its changes, for the commands |
@@ -18,6 +20,7 @@
 mod assets;
 mod chart;
 mod check;
+mod earlier;
 mod forwarding;
 mod life;
 mod listing;
@@ -54,8 +57,10 @@ pub(crate) fn update(
     let pages = Pages::of(update);
     let edits = report::Edits::of(update)?;
     state.shards = shards::update(update, &edits, &pages, &state.shards)?;
-    listing::write_contents(&pages, &state.shards)?;
-    assets::write(update, &pages, &state.shards, replay_everywhere)?;
+    if !update.is_passing {
+        listing::write_contents(&pages, &state.shards)?;
+        assets::write(update, &pages, &state.shards, replay_everywhere)?;
+    }
     // The rest would pass for the site's whole history, under a seal that no archive has.
     if update.bundled.is_some() {
         report::write_bundled(update, &pages)?;
@@ -65,8 +70,7 @@ pub(crate) fn update(
     let findings = report::Findings::of(update, &edits);
     let summary = timeline::Summary::of(update, &findings);
     findings.write(update, &pages, &summary, &state.shards)?;
-    state.summaries.push(summary);
-    timeline::write(update, &pages, &state.summaries)?;
+    state.timeline.add(update, &pages, summary)?;
     texts::write(update)?;
     state.write(update)?;
     Ok((findings.tally.edits, findings.ignore_rule(update)?))

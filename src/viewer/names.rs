@@ -24,6 +24,8 @@ use crate::store::Update;
 const GREATEST_WEIGHT: usize = 1 << 20;
 const MOST_SECTIONS: usize = 40;
 const FEWEST_PAGES_IN_A_SECTION: usize = 3;
+/// How many titles a name keeps of the steps that have left its shard.
+const EARLIER_TITLES: usize = 8;
 const SCRIPT_START: &str = "document.currentScript.names=";
 
 /// The keys from `start` up to the next volume's start.
@@ -49,10 +51,13 @@ enum Kind {
     Redirect,
 }
 
-/// An address's kind, its shard, and each change of its title, which is none while it has no file.
-/// A change has the snapshot and delay of its step. `Volume` in `pages/names.js` is the same.
+/// Each change of an address's title, which is none while it has no file. A change has the snapshot and
+/// delay of its step.
+pub(super) type Titles = Vec<(i64, i64, Option<String>)>;
+
+/// An address's kind, its shard and its titles. `Volume` in `pages/names.js` is the same.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Name(Kind, u32, Vec<(i64, i64, Option<String>)>);
+pub(super) struct Name(Kind, u32, Titles);
 
 type Names = BTreeMap<String, Name>;
 
@@ -65,19 +70,22 @@ struct Group<'a> {
 }
 
 impl Name {
-    /// None for an address that only ever gave errors.
-    fn of(life: &[Step], shard: u32) -> Option<Self> {
-        let Some(last_file) = life.iter().rfind(|step| step.folder.is_some()) else {
-            let leads_on = life.iter().any(|step| step.standing.redirect().is_some());
-            return leads_on.then(|| Self(Kind::Redirect, shard, Vec::new()));
-        };
-        let media_type = last_file.media_type.clone().unwrap_or(MediaType::HTML);
-        let kind = match Purpose::of_type(&media_type) {
+    /// The name once `life` has followed on `before`. None for an address that only ever gave errors.
+    pub fn after(before: Option<&Self>, life: &[Step], shard: u32) -> Option<Self> {
+        let kind_of = |step: &Step| match Purpose::of_type(
+            step.media_type.as_ref().unwrap_or(&MediaType::HTML),
+        ) {
             Purpose::Page => Kind::Page,
             Purpose::Document => Kind::Document,
             Purpose::Media | Purpose::Machinery => Kind::File,
         };
-        let (mut title, mut shown, mut changes) = ("", None, Vec::new());
+        let leads_on = || life.iter().any(|step| step.standing.redirect().is_some());
+        let kind = (life.iter().rfind(|step| step.folder.is_some()).map(kind_of))
+            .or(before.map(|name| name.0))
+            .or_else(|| leads_on().then_some(Kind::Redirect))?;
+        let mut changes = before.map(|name| name.2.clone()).unwrap_or_default();
+        let mut shown = before.and_then(|name| name.2.last()?.2.as_deref());
+        let mut title = "";
         for step in life {
             title = step.title.as_deref().unwrap_or(title);
             let now = step.folder.map(|_| title);
@@ -87,6 +95,12 @@ impl Name {
             }
         }
         Some(Self(kind, shard, changes))
+    }
+
+    /// Takes out all but the last few changes of title.
+    pub fn shorten(&mut self) -> Titles {
+        let excess = self.2.len().saturating_sub(EARLIER_TITLES);
+        self.2.drain(..excess).collect()
     }
 
     /// Each once, newest first.
@@ -115,9 +129,9 @@ pub(super) fn update(
 ) -> Result<()> {
     let mut fresh = Names::new();
     for (range, table) in rewritten {
-        // A key with a fragment is an answer to a script, which no reader can open.
-        for (key, life) in table.lives.iter().filter(|(key, _)| !key.contains('#')) {
-            fresh.extend(Name::of(life, range.number).map(|name| (key.clone(), name)));
+        for (key, life) in table.lives.iter().filter(|(key, _)| is_listed(key)) {
+            let before = table.earlier.get(key).and_then(|own| own.name.as_ref());
+            fresh.extend(Name::after(before, life, range.number).map(|name| (key.clone(), name)));
         }
     }
     let is_first = volumes.is_empty();
@@ -146,6 +160,41 @@ pub(super) fn update(
         volumes[position] = Volume::write(update, pages, start, number, &names)?;
     }
     Ok(())
+}
+
+/// A key with a fragment is an answer to a script, which no reader can open.
+fn is_listed(key: &str) -> bool {
+    !key.contains('#')
+}
+
+/// Adds titles that names have lost to the last of `count` volumes, which only grow at their ends.
+pub(super) fn add_past(
+    update: &Update<'_>,
+    count: &mut usize,
+    lost: &[(String, Titles)],
+) -> Result<()> {
+    let lost = lost
+        .iter()
+        .filter(|(key, titles)| is_listed(key) && !titles.is_empty());
+    let lines: String = lost.map(|line| json(line) + ",\n").collect();
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let location = |number: usize| format!("_viewer/urls/titles-past-{number}.js");
+    let mut script = Vec::new();
+    if *count > 0 {
+        script = update
+            .files
+            .read_derived(&location(*count))?
+            .unwrap_or_default();
+        (script.pop_if(|last| *last == b']'))
+            .ok_or_else(|| out_of_date(update, &location(*count)))?;
+    }
+    if script.is_empty() || script.len() >= GREATEST_WEIGHT {
+        (*count, script) = (*count + 1, format!("{SCRIPT_START}[").into());
+    }
+    script.extend(lines.bytes().chain([b']']));
+    update.files.write_derived(&location(*count), &script)
 }
 
 /// If `names` are too many for a volume, takes out all but the first part. The last comes first.

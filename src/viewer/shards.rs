@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::earlier::{Earlier, MOST_STEPS};
 use super::life::Step;
 use super::listing;
-use super::names::{self, Volume};
+use super::names::{self, Titles, Volume};
 use super::report::{Edit, Edits};
 use super::state::out_of_date;
 use super::templates::{Pages, json};
@@ -33,6 +34,8 @@ pub(super) struct Shards {
     numbers_used: u32,
     /// Sorted too, and far fewer.
     pub volumes: Vec<Volume>,
+    /// How many volumes of older titles there are.
+    pub past_volumes: usize,
 }
 
 /// The keys from `start` up to the next range's start.
@@ -100,6 +103,9 @@ pub(super) struct Table {
     pub lives: BTreeMap<String, Vec<Step>>,
     /// The key of each file that is no page, unless that is `/` and its path.
     keys: BTreeMap<String, String>,
+    /// Of the lives that have only their last steps here.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier: BTreeMap<String, Earlier>,
 }
 
 enum Addition<'a> {
@@ -110,7 +116,8 @@ enum Addition<'a> {
 /// What becomes of one range.
 enum Outcome {
     Same,
-    Tables(Vec<(String, Table)>),
+    /// With the titles that leave the names of its keys.
+    Tables(Vec<(String, Table)>, Vec<(String, Titles)>),
 }
 
 pub(super) fn update<'a>(
@@ -128,17 +135,20 @@ pub(super) fn update<'a>(
         ranges: Vec::new(),
         numbers_used: old.numbers_used,
         volumes: old.volumes.clone(),
+        past_volumes: old.past_volumes,
     };
+    let mut past_titles = Vec::new();
     let additions = additions(update, edits, old);
     for (ranges, additions) in (old.ranges.chunks(AT_ONCE)).zip(additions.chunks(AT_ONCE)) {
         let outcomes = (ranges.par_iter().zip(additions))
-            .map(|(range, additions)| Outcome::of(update, range, additions, is_first));
+            .map(|(range, additions)| Outcome::of(update, pages, range, additions, is_first));
         let mut rewritten = Vec::new();
         for (range, outcome) in ranges.iter().zip(outcomes.collect::<Result<Vec<_>>>()?) {
-            let Outcome::Tables(tables) = outcome else {
+            let Outcome::Tables(tables, titles) = outcome else {
                 shards.ranges.push(range.clone());
                 continue;
             };
+            past_titles.extend(titles);
             let is_divided = tables.len() > 1 && !is_first;
             let kept_number = (!is_divided && !is_first).then_some(range.number);
             let first_part = rewritten.len();
@@ -158,12 +168,14 @@ pub(super) fn update<'a>(
             listing::write(update, pages, &range, &table, is_whole)
         })?;
     }
+    names::add_past(update, &mut shards.past_volumes, &past_titles)?;
     Ok(shards)
 }
 
 impl Outcome {
     fn of(
         update: &Update<'_>,
+        pages: &Pages<'_>,
         range: &Range,
         additions: &[Addition<'_>],
         is_first: bool,
@@ -174,10 +186,11 @@ impl Outcome {
             _ => Table::read(update, range)?,
         };
         let limit = (update.catalogue.len() * WEIGHT_PER_URL).clamp(LEAST_LIMIT, GREATEST_LIMIT);
-        Ok(match table.add(update, additions)? || is_first {
-            true => Self::Tables(table.divide(&range.start, limit)),
-            false => Self::Same,
-        })
+        if !table.add(update, pages, additions)? && !is_first {
+            return Ok(Self::Same);
+        }
+        let titles = table.shorten(update, pages)?;
+        Ok(Self::Tables(table.divide(&range.start, limit), titles))
     }
 }
 
@@ -221,7 +234,12 @@ impl Table {
     }
 
     /// Returns whether the table is any different.
-    fn add(&mut self, update: &Update<'_>, additions: &[Addition<'_>]) -> Result<bool> {
+    fn add(
+        &mut self,
+        update: &Update<'_>,
+        pages: &Pages<'_>,
+        additions: &[Addition<'_>],
+    ) -> Result<bool> {
         let mut is_different = false;
         for addition in additions {
             match *addition {
@@ -240,7 +258,15 @@ impl Table {
                     is_different |= step.is_some();
                     life.reserve_exact(1);
                     life.extend(step);
-                    is_different |= Step::mark_move(life, change, edit);
+                    let mark = |steps: &mut [Step]| Step::mark_move(steps, change, edit);
+                    let (key, is_marked) = (change.entry.key.as_str(), mark(life));
+                    is_different |= is_marked;
+                    if !is_marked
+                        && (change.moved_to.is_some() || change.moved_from.is_some())
+                        && let Some(earlier) = self.earlier.get_mut(key)
+                    {
+                        earlier.alter(update, pages, key, mark)?;
+                    }
                 }
                 Addition::Key { path, key } => {
                     let old = self.keys.insert(path.to_owned(), key.to_owned());
@@ -249,6 +275,16 @@ impl Table {
             }
         }
         Ok(is_different)
+    }
+
+    /// Takes the older steps out of long lives. Returns the titles that go with them.
+    fn shorten(&mut self, update: &Update<'_>, pages: &Pages<'_>) -> Result<Vec<(String, Titles)>> {
+        let mut titles = Vec::new();
+        for (key, life) in (self.lives.iter_mut()).filter(|(_, life)| life.len() >= MOST_STEPS) {
+            let earlier = self.earlier.entry(key.clone()).or_default();
+            titles.push((key.clone(), earlier.take(update, pages, key, life)?));
+        }
+        Ok(titles)
     }
 
     /// The table, or if it outweighs `limit` its parts of about half that, each with its start.
@@ -273,7 +309,15 @@ impl Table {
         let mut parts = Vec::new();
         for start in starts.into_iter().rev() {
             let (lives, keys) = (self.lives.split_off(&start), self.keys.split_off(&start));
-            parts.push((start, Self { lives, keys }));
+            let earlier = self.earlier.split_off(&start);
+            parts.push((
+                start,
+                Self {
+                    lives,
+                    keys,
+                    earlier,
+                },
+            ));
         }
         parts.push((start.to_owned(), self));
         parts.reverse();

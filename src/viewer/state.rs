@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::names::Volume;
 use super::shards::{Range, Shards};
 use super::templates::json;
-use super::timeline::Summary;
+use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::format::{SnapshotId, layout};
 use crate::language::Language;
@@ -22,8 +22,7 @@ pub(super) struct ViewerState {
     maker: String,
     language: String,
     pub shards: Shards,
-    /// One for each snapshot, oldest first.
-    pub summaries: Vec<Summary>,
+    pub timeline: Timeline,
 }
 
 impl ViewerState {
@@ -48,9 +47,8 @@ impl ViewerState {
 
     fn parse(content: &[u8], ids: &[SnapshotId], language: Language) -> Option<Self> {
         let state: Self = serde_json::from_slice(content).ok()?;
-        let covered = state.summaries.iter().map(|summary| &summary.id);
-        (state.maker == MAKER && state.language == language.code() && covered.eq(ids))
-            .then_some(state)
+        let is_covered = state.timeline.ids().eq(ids);
+        (state.maker == MAKER && state.language == language.code() && is_covered).then_some(state)
     }
 }
 

@@ -9,7 +9,7 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::{Deserialize, Serialize};
 
-use super::chart::Chart;
+use super::chart::{Chart, Point};
 use super::life::link_to;
 use super::report::{Findings, Tally};
 use super::templates::{Pages, snapshot_name};
@@ -22,6 +22,14 @@ use crate::history::{worded_amendment, worded_suspicion};
 use crate::store::Update;
 
 const RUN: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Timeline {
+    /// One for each snapshot, oldest first.
+    points: Vec<Point>,
+    /// The last run's worth.
+    recent: Vec<Summary>,
+}
 
 /// One snapshot's line in the timeline.
 #[derive(Serialize, Deserialize)]
@@ -92,9 +100,9 @@ fn home<'a>(update: &Update<'a>) -> Option<&'a Arc<Entry>> {
         .iter()
         .rev()
         .filter(|own| own.suspect.is_none());
-    let (whole, partial): (Vec<_>, Vec<_>) =
-        newest_first.partition(|snapshot| snapshot.coverage != Coverage::Partial);
-    let seeds = (whole.into_iter().chain(partial)).flat_map(|snapshot| &snapshot.seeds);
+    let is_partial = |snapshot: &&Snapshot| snapshot.coverage == Coverage::Partial;
+    let whole = newest_first.clone().filter(|own| !is_partial(own));
+    let seeds = (whole.chain(newest_first.filter(is_partial))).flat_map(|snapshot| &snapshot.seeds);
     let starts = top.map(|(_, entry)| entry).into_iter();
     let mut starts = starts.chain(seeds.filter_map(|seed| catalogue.get(seed)));
     recorded_home(update)
@@ -115,14 +123,32 @@ fn home_url<'a>(update: &Update<'a>) -> Option<&'a str> {
     )
 }
 
-pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> Result<()> {
-    let recent = &all[all.len().saturating_sub(RUN)..];
-    let full_runs = all.len() / RUN;
-    if all.len().is_multiple_of(RUN) {
-        let location = format!("_viewer/timeline/{full_runs}.html");
-        let context = context! { snapshots => Serde(recent), first => all[0].id.time().unix() };
-        pages.write(&location, "timeline.html", context)?;
+impl Timeline {
+    pub fn ids(&self) -> impl Iterator<Item = &SnapshotId> {
+        self.points.iter().map(Point::id)
     }
+
+    /// Takes in the newest snapshot, and writes the pages that show it.
+    pub fn add(&mut self, update: &Update<'_>, pages: &Pages<'_>, summary: Summary) -> Result<()> {
+        self.points.push(Point::of(&summary));
+        self.recent.push(summary);
+        self.recent.drain(..self.recent.len().saturating_sub(RUN));
+        if self.points.len().is_multiple_of(RUN) {
+            let location = format!("_viewer/timeline/{}.html", self.points.len() / RUN);
+            let first = self.points[0].id().time().unix();
+            let context = context! { snapshots => Serde(&self.recent), first };
+            pages.write(&location, "timeline.html", context)?;
+        }
+        match update.is_passing {
+            true => Ok(()),
+            false => write_start_page(update, pages, self),
+        }
+    }
+}
+
+fn write_start_page(update: &Update<'_>, pages: &Pages<'_>, timeline: &Timeline) -> Result<()> {
+    let (all, ids) = (&timeline.points, update.site.ids());
+    let name = |point: &Point| snapshot_name(update.language, ids, *point.id());
     let told = |own: Amendment| {
         (
             own.number,
@@ -133,18 +159,18 @@ pub(super) fn write(update: &Update<'_>, pages: &Pages<'_>, all: &[Summary]) -> 
     };
     let amendments = Vec::from_iter(update.site.amendments()?.into_iter().map(told));
     let runs = all.chunks_exact(RUN).filter(|_| all.len() > RUN);
-    let runs: Vec<_> = (runs.map(|run| (&run[0].name, &run[RUN - 1].name))).collect();
+    let runs: Vec<_> = (runs.map(|run| (name(&run[0]), name(&run[RUN - 1])))).collect();
     let finishes = update.snapshots.iter().map(Snapshot::finish);
     let finish = finishes.max().unwrap_or(update.snapshot.finish());
     let context = context! {
-        snapshots => Serde(recent),
+        snapshots => Serde(&timeline.recent),
         count => all.len(),
         amendments => Serde(amendments),
         home => home_url(update),
-        first => all.first().map(|first| first.id.time().unix()),
+        first => all.first().map(|first| first.id().time().unix()),
         today => finish.to_utc().date_naive().to_string(),
         runs => Serde(runs),
-        chart => Serde(Chart::of(update.language, all)),
+        chart => Serde(Chart::of(update.language, all, &name)),
         plain => update.snapshot.settings.plain,
         exact => update.snapshot.settings.links == LinkMode::Exact,
     };

@@ -32,6 +32,7 @@ mod heritrix;
 mod history;
 mod httrack;
 mod limits;
+mod long_histories;
 mod messages;
 mod migration;
 mod moves;

@@ -4,14 +4,17 @@
 /** @typedef {"page" | "document" | "file" | "redirect"} Kind */
 /** @typedef {Timed & {title: string | null}} NameState The title is null while there is no file. */
 /** @typedef {{key: string, kind: Kind, states: NameState[]}} Name */
-/** @typedef {Record<string, [Kind, number, [number, number, string | null][]]>} Volume */
+/** @typedef {[number, number, string | null][]} Titles */
+/** @typedef {Record<string, [Kind, number, Titles]>} Volume */
+/** @typedef {[string, Titles][]} PastVolume The older titles of addresses that have had many, oldest first. */
 
 /**
- * @param {number} number
- * @returns {Promise<Volume>}
+ * @template T
+ * @param {string} name
+ * @returns {Promise<T>}
  */
-function loadVolume(number) {
-  const file = `_viewer/urls/titles-${number}.js`;
+function loadVolume(name) {
+  const file = `_viewer/urls/titles-${name}.js`;
   const script = element("script", { src: SIM.root + file });
   return new Promise((done, fail) => {
     script.onload = script.onerror = () => {
@@ -29,15 +32,25 @@ let loadedNames;
 
 /** In the order of their keys, with other hosts last. */
 function allNames() {
-  const numbers = byId("answer").dataset.volumes?.match(/\d+/g) ?? [];
-  return (loadedNames ??= Promise.all(numbers.map(Number).map(loadVolume)).then((volumes) => {
-    const names = volumes.flatMap(Object.entries).map(([key, [kind, , states]]) => ({
-      key,
-      kind,
-      states: /** @type {Volume[string][2]} */ (states).map(([at, delay, title]) => ({ at, from: at + delay, title })),
-    }));
-    return [...names.filter(({ key }) => !key.startsWith("//")), ...names.filter(({ key }) => key.startsWith("//"))];
+  return (loadedNames ??= loadNames());
+}
+
+/** @returns {Promise<Name[]>} */
+async function loadNames() {
+  const { volumes: numbers, pastVolumes } = byId("answer").dataset;
+  const pastNumbers = Array.from({ length: Number(pastVolumes) }, (_, index) => `past-${index + 1}`);
+  const [volumes, past] = /** @type {[Volume[], PastVolume[]]} */ (
+    await Promise.all([numbers?.match(/\d+/g) ?? [], pastNumbers].map((names) => Promise.all(names.map(loadVolume))))
+  );
+  /** @type {Map<string, Titles>} */
+  const older = new Map();
+  for (const [key, titles] of past.flat()) older.set(key, (older.get(key) ?? []).concat(titles));
+  const names = volumes.flatMap(Object.entries).map(([key, [kind, , titles]]) => ({
+    key,
+    kind,
+    states: (older.get(key) ?? []).concat(titles).map(([at, delay, title]) => ({ at, from: at + delay, title })),
   }));
+  return [...names.filter(({ key }) => !key.startsWith("//")), ...names.filter(({ key }) => key.startsWith("//"))];
 }
 
 /**

@@ -69,8 +69,8 @@ window.SIM = {
   withImageUrls,
   srcsetCandidate: CANDIDATE,
   element,
-  table(number, table) {
-    tables.set(number, table);
+  table(shard, table) {
+    tables.set(shard, table);
     document.currentScript?.remove();
   },
   sites: (list) => void neighbours.push(...list),

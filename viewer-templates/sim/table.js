@@ -4,7 +4,7 @@
 // load that shard, by making the parser wait or in the background, and try again.
 /* exported tables, Unloaded, shardHref, shardOf, loaded, keyOf, lifeOf, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
 
-/** @type {Map<number, Table>} */
+/** @type {Map<Shard, Table>} */
 const tables = new Map();
 /** @type {Map<string, Promise<unknown>>} */
 const loads = new Map();
@@ -12,14 +12,14 @@ const loads = new Map();
 const neighbours = [];
 
 class Unloaded extends Error {
-  /** @param {number} shard */
+  /** @param {Shard} shard */
   constructor(shard) {
     super(`_viewer/urls/${shard}.js could not be read`);
     this.shard = shard;
   }
 }
 
-/** @param {number} shard */
+/** @param {Shard} shard */
 function shardHref(shard) {
   return `${ROOT}_viewer/urls/${shard}.js`;
 }
@@ -29,7 +29,7 @@ function shardOf(key) {
   return (SITE.shards.findLast(([start]) => start <= key) ?? SITE.shards[0])[1];
 }
 
-/** @param {number} shard */
+/** @param {Shard} shard */
 function tableOf(shard) {
   const table = tables.get(shard);
   if (!table) throw new Unloaded(shard);
@@ -74,12 +74,17 @@ function keyOf(url, time = SIM.date) {
  */
 function lifeOf(key) {
   let [url, title, captured] = ["", "", 0];
-  return (tableOf(shardOf(key)).lives[key] ?? []).map((step) => {
+  const table = tableOf(shardOf(key));
+  const earlier = table.earlier?.[key];
+  // An import may have added to that file since the shard was loaded.
+  const older = earlier ? tableOf(earlier.shard).lives[key].slice(0, earlier.steps) : [];
+  return [...older, ...(table.lives[key] ?? [])].map((step) => {
     if (step.url) url = /^\w+:\/\/[^/]+$/.test(step.url) ? step.url + key : step.url;
     const from = step.at + (step.delay ?? 0);
     if (step.is !== "continued") captured = step.captured ?? from;
     title = step.title ?? title;
-    return { path: key.slice(1), type: "text/html", status: 200, standing: {}, ...step, from, key, url, title, captured };
+    const isVersion = ["published", "changed", "shared", "restyled"].includes(step.is);
+    return { path: key.slice(1), type: "text/html", status: 200, standing: {}, ...(isVersion && { folder: step.at }), ...step, from, key, url, title, captured };
   });
 }
 

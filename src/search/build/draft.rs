@@ -12,6 +12,8 @@ pub(super) struct PageEdits {
     /// The page's text before the segment.
     pub base: Lines,
     pub revisions: Vec<Revision>,
+    /// The page's URL after the segment.
+    pub url: String,
 }
 
 /// A pack's content. Every revision refers to `table`.

@@ -5,6 +5,7 @@
 //! as it is. So a thousand snapshots make at most 15 segments.
 
 mod draft;
+mod latest;
 mod segment;
 mod tally;
 mod text;
@@ -116,6 +117,13 @@ fn add_snapshot(index: &mut Index, changes: &[Change], update: &Update) -> Resul
 
     let notes = gatherer.notes;
     index.manifest.unreadable += notes.iter().map(|(_, count, _)| count).sum::<u64>();
+    // Later merges start from a longer segment, so of those of one length only the last needs these.
+    if let Some(new) = segment.as_ref().filter(|new| !new.latest.is_empty())
+        && let Some(old) = index.manifest.segments[..kept].last_mut()
+        && old.last - old.first == new.last - new.first
+    {
+        index::remove_latest(update.files, old);
+    }
     for old in index.manifest.segments.splice(kept.., segment) {
         index::remove_segment(update.files, &old);
     }
@@ -223,7 +231,7 @@ impl Gatherer<'_> {
 
     fn fetch(&self, histories: &mut Histories, listed: Listed) -> Result<(PageEdits, Notes)> {
         let (page, entry) = listed;
-        let (mut history, mut notes) = (histories.of(page)?, Notes::default());
+        let (mut history, mut notes) = (histories.since(page, self.first)?, Notes::default());
         if let Some(entry) = entry {
             let text = text_of(entry, self.update)?;
             if let Some(flaw) = text.flaw {
@@ -234,6 +242,7 @@ impl Gatherer<'_> {
             let revision = Revision::between(&text_after(&history), text.lines, self.snapshot, url);
             history.extend(revision);
         }
+        let url = url_after(&history).to_owned();
         let earlier = history.partition_point(|revision| revision.snapshot < self.first);
         let revisions = history.split_off(earlier);
         let base: Lines = text_after(&history).into_iter().collect();
@@ -241,6 +250,7 @@ impl Gatherer<'_> {
             page,
             base,
             revisions,
+            url,
         };
         Ok((edits, notes))
     }

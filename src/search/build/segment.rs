@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::draft::Draft;
+use super::latest;
 use super::tally::Tally;
 use crate::error::Result;
 use crate::search::index::times::{self, Delays};
@@ -60,6 +61,12 @@ impl<'a> SegmentWriter<'a> {
             || drafts.par_iter().map(encode).collect(),
         );
         gathered?;
+        for (number, draft) in (start..).zip(&drafts) {
+            if let Some(pack) = latest::pack_of(draft) {
+                self.segment.latest.push(number);
+                self.write(Part::Latest(number), &[&Encoded::new(&pack)])?;
+            }
+        }
         for (number, pack) in (start..).zip(packs) {
             if let Some(previous) = self.last_pack.replace(pack) {
                 self.write(Part::Pack(number - 1), &[&previous])?;

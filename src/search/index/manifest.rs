@@ -28,7 +28,7 @@ pub(in crate::search) struct Manifest {
     pub segments: Vec<Segment>,
 }
 
-/// The revisions that a stretch of snapshots made. A segment never changes.
+/// The revisions that a stretch of snapshots made. They never change.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(in crate::search) struct Segment {
     pub first: u32,
@@ -39,6 +39,9 @@ pub(in crate::search) struct Segment {
     pub packs: Vec<u32>,
     /// The pages that have a revision here, as the starts and ends of ranges in turn.
     pub pages: Vec<u32>,
+    /// The numbers of the packs that have a [`Part::Latest`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub latest: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +50,9 @@ pub(in crate::search) enum Part {
     Keys,
     Shard(usize),
     Pack(usize),
+    /// A pack with the whole last text of those of a pack's pages that changed often. It spares an
+    /// import their earlier revisions, and no search reads it.
+    Latest(usize),
     Times,
     Standings,
 }
@@ -83,6 +89,7 @@ impl Segment {
             .into_iter()
             .chain(shards)
             .chain(packs)
+            .chain(self.latest.iter().copied().map(Part::Latest))
     }
 
     /// Whether the segment is so small that its parts share a file.
@@ -93,6 +100,7 @@ impl Segment {
     /// The name of the file that holds a part, and the part's position in it.
     pub fn place_of(&self, part: Part) -> (String, usize) {
         let (suffix, position) = match (part, self.is_one_file()) {
+            (Part::Latest(number), _) => (format!("-latest-{number}"), 0),
             (Part::Keys, true) => (String::new(), 0),
             (Part::Shard(_), true) => (String::new(), 1),
             (Part::Pack(_), true) => (String::new(), 2),

@@ -106,7 +106,12 @@ impl<'a> Index<'a> {
     pub fn histories(&self) -> Histories<'_> {
         Histories {
             index: self,
-            packs: self.manifest.segments.iter().map(|_| None).collect(),
+            packs: self
+                .manifest
+                .segments
+                .iter()
+                .map(|_| [None, None])
+                .collect(),
         }
     }
 
@@ -142,28 +147,41 @@ impl<'a> Index<'a> {
 /// Reads pages' revisions. It keeps the last pack of each segment, so ask for pages in order.
 pub(super) struct Histories<'a> {
     index: &'a Index<'a>,
-    packs: Vec<Option<(usize, Pack)>>,
+    /// Each with its number: one of revisions, and one of latest texts.
+    packs: Vec<[Option<(usize, Pack)>; 2]>,
 }
 
 impl Histories<'_> {
     /// Every revision of a page, oldest first.
     pub fn of(&mut self, page: u32) -> Result<Vec<Revision>> {
-        let mut history = Vec::new();
-        for (segment, kept) in self.index.manifest.segments.iter().zip(&mut self.packs) {
-            if !segment.has_page(page) {
-                continue;
-            }
+        self.since(page, 0)
+    }
+
+    /// A page's revisions from snapshot `first` on, after some that give the text and URL before those.
+    pub fn since(&mut self, page: u32, first: u32) -> Result<Vec<Revision>> {
+        let (index, mut newest_first) = (self.index, Vec::new());
+        let segments = index.manifest.segments.iter().zip(&mut self.packs);
+        for (segment, [revised, latest]) in segments.rev().filter(|(own, _)| own.has_page(page)) {
             let number = segment.pack_of(page);
-            let part = Part::Pack(number);
-            let pack = match kept.take() {
-                Some((own, pack)) if own == number => pack,
-                _ => self.index.read(segment, part, |part| Pack::read(&part))?,
+            let read = |kept: &mut Option<(usize, Pack)>, part| -> Result<_> {
+                let pack = match kept.take() {
+                    Some((own, pack)) if own == number => pack,
+                    _ => index.read(segment, part, |part| Pack::read(&part))?,
+                };
+                Ok(kept.insert((number, pack)).1.revisions(page))
             };
-            let revisions = pack.revisions(page);
-            history.extend(revisions.ok_or_else(|| self.index.damaged_part(segment, part))?);
-            *kept = Some((number, pack));
+            if segment.last < first
+                && segment.latest.binary_search(&number).is_ok()
+                && let Some(whole) = read(latest, Part::Latest(number))?
+            {
+                newest_first.push(whole);
+                break;
+            }
+            let part = Part::Pack(number);
+            newest_first
+                .push(read(revised, part)?.ok_or_else(|| index.damaged_part(segment, part))?);
         }
-        Ok(history)
+        Ok(newest_first.into_iter().rev().flatten().collect())
     }
 }
 
@@ -187,6 +205,12 @@ pub(super) fn write_part(
 pub(super) fn remove_segment(files: &Transaction, segment: &Segment) {
     for part in segment.parts() {
         files.remove_derived(&location(&segment.place_of(part).0));
+    }
+}
+
+pub(super) fn remove_latest(files: &Transaction, segment: &mut Segment) {
+    for number in std::mem::take(&mut segment.latest) {
+        files.remove_derived(&location(&segment.place_of(Part::Latest(number)).0));
     }
 }
 
