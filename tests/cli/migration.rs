@@ -362,3 +362,26 @@ fn random_migrations_with_every_unit_run_twice_at_once_equal_one_import() {
         assert_as_one_import(&fixture, &["--no-search"]);
     }
 }
+
+#[test]
+fn the_scans_and_units_of_another_release_are_not_used() {
+    let fixture = with_two_sites(Warc::gzipped, "warc.gz");
+    let rows = fixture.json(&["plan", "crawls"]);
+    let maker = env!("SIMARC_MAKER");
+    for (name, content) in tree(&fixture.path("archive.plan")) {
+        let name = format!("archive.plan/{name}");
+        if name.ends_with(".scan") {
+            fs::remove_file(fixture.path(&name)).unwrap();
+            fixture.write(&name.replace(maker, "other"), "another layout");
+        } else if name.ends_with(".unit") {
+            let mut manifest: Value = serde_json::from_slice(&content).unwrap();
+            manifest.as_object_mut().unwrap().remove("maker").unwrap();
+            fixture.write(&name, manifest.to_string());
+        }
+    }
+    let said = fixture.fails(&["import", unit(&rows[0])]);
+    assert!(said.contains("another release") && said.contains("`simarc plan` again"));
+    assert_eq!(fixture.json(&["plan", "crawls", "--unscanned"]).len(), 2);
+    assert_eq!(migrate(&fixture, &[]), rows);
+    assert_as_one_import(&fixture, &[]);
+}

@@ -28,8 +28,7 @@ use crate::monitor::{Monitor, Silent};
 use crate::mutex::locked;
 use crate::snapshot::Fetched;
 use crate::spool::{Spool, Spooled};
-use crate::store::Bytes;
-use crate::store::rename;
+use crate::store::{Bytes, MAKER, rename};
 
 /// As much of a body as decides its type.
 const KEPT_START: u64 = 1024;
@@ -255,10 +254,10 @@ impl Scans {
     fn path_of(&self, file: &RecordFile, options: &ReadOptions<'_>) -> Result<PathBuf> {
         let modified = fs::metadata(&file.path).and_then(|metadata| metadata.modified());
         let source = (file.fingerprint, modified.reading(&file.path)?);
-        // Tags can differ from one build to the next.
-        let software = (env!("CARGO_PKG_VERSION"), Tag::of("simarc"));
-        let all = format!("{:?}", (source, software, options.salvage, options.date));
-        Ok(self.folder.join(format!("{}.scan", Digest::of(all))))
+        // Tags can differ from one compiler to the next.
+        let tag = Tag::of("simarc");
+        let all = format!("{:?}", (source, tag, options.salvage, options.date));
+        Ok((self.folder).join(format!("{MAKER}-{}.scan", Digest::of(all))))
     }
 }
 
@@ -328,7 +327,11 @@ fn decode<T: DeserializeOwned>(path: &Path, range: Range<u64>) -> Result<T> {
     let mut bytes = Vec::new();
     (open_range(path, range).and_then(|mut stream| stream.read_to_end(&mut bytes)))
         .reading(path)?;
-    postcard::from_bytes(&bytes).map_err(|_| unreadable(path))
+    // Bytes of another layout may well begin like a value of this one.
+    match postcard::take_from_bytes(&bytes) {
+        Ok((value, [])) => Ok(value),
+        _ => Err(unreadable(path)),
+    }
 }
 
 fn unreadable(scan: &Path) -> Error {

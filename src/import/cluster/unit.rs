@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::{BodyFile, Location};
 use crate::address::SiteName;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Body, Digest, SOFTWARE, Time, When};
+use crate::format::{Body, Digest, Time, When};
 use crate::import::destination::Destination;
 use crate::import::heads::Heads;
 use crate::import::options::{ImportOptions, NamedSite};
@@ -25,7 +25,7 @@ use crate::import::run::Run;
 use crate::monitor::Stage;
 use crate::paths::real_path;
 use crate::snapshot::Share;
-use crate::store::Bytes;
+use crate::store::{Bytes, MAKER};
 
 pub(super) const UNIT: &str = "unit";
 pub(super) const SHARES: &str = "shares";
@@ -35,7 +35,9 @@ const CHUNK: usize = 256;
 /// The content of a `.unit` file.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Manifest {
-    software: String,
+    /// The maker's mark of the planner. The first release wrote none.
+    #[serde(default)]
+    maker: String,
     site: SiteName,
     sources: Vec<PathBuf>,
     snapshots: u64,
@@ -68,7 +70,7 @@ impl Manifest {
         options: &ImportOptions,
     ) -> Self {
         Self {
-            software: SOFTWARE.to_owned(),
+            maker: MAKER.to_owned(),
             site,
             sources,
             snapshots,
@@ -164,11 +166,10 @@ impl UnitFile {
             .sites
             .iter()
             .any(|site| site == manifest.site.as_str());
-        let why = if manifest.software != SOFTWARE {
-            format!(
-                "{} planned it, and this is {SOFTWARE}. Use one version throughout",
-                manifest.software
-            )
+        let why = if manifest.maker != MAKER {
+            "another release of simarc planned it. Put this one on every machine, and run \
+             `simarc plan` again. What has been imported is kept"
+                .to_owned()
         } else if let Some(option) = manifest.contradicted_by(asked) {
             format!("it was planned without this {option}. Give that to `simarc plan`")
         } else if !asked.sites.is_empty() && !is_typed && !asked.named_sites()?.iter().any(is_named)
