@@ -50,9 +50,9 @@ pub use history::{
     Version,
 };
 pub use import::{
-    Alert, Altered, AmendOptions, AmendReport, AuditReport, AuditRow, AuditedSource, Correction,
-    HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan, PurgeReport,
-    Unit,
+    Alert, Altered, AmendOptions, AmendReport, AuditGap, AuditReport, AuditRow, AuditedSource,
+    Correction, HiddenEdit, HiddenEdits, ImportOptions, ImportReport, Migration, MigrationPlan,
+    PurgeReport, Unit,
 };
 pub use monitor::{Monitor, Silent, Stage};
 pub use paths::{real_path, shown_path};

@@ -34,6 +34,7 @@ def check_audit(
 ) -> list[str]:
     """Hold an audit's rows against the expected records."""
     rows = [json.loads(line) for line in audit.stdout.splitlines()]
+    rows = [row for row in rows if row["outcome"] not in ("unread", "damaged")]
     faults = [f"not accounted for: {row['url']}" for row in rows if row["outcome"] == "missing"]
     if audit.returncode != (0 if rows else 1):
         faults.append(f"audit exits {audit.returncode}: {audit.stderr[-200:]!r}")

@@ -54,6 +54,12 @@ impl Notes {
         "left out, a revisit whose original is not in the crawl or the archive";
     pub(crate) const HEADERS_TOO_LONG: &str = "left out, HTTP headers over the limit of 1 MiB";
 
+    // These tell of a part of a source that could not be read, or was not.
+    pub(crate) const SALVAGED: &str = "damaged, and salvaged around";
+    pub(crate) const NEVER_CLOSED: &str = "salvaged from a file that was never closed";
+    pub(crate) const DAMAGED: &str = "left out, damaged";
+    pub(crate) const EARLIER_RUN: &str = "left out, what an update has left of the run before it";
+
     /// `kind` says what happened and why, in words that read well before a count, such as
     /// "left out, not a web address". `subject` is the URL, or the file and offset.
     pub(crate) fn add(&mut self, kind: &str, subject: impl ToString) {

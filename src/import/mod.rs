@@ -31,7 +31,7 @@ use std::path::PathBuf;
 
 pub use alerts::Alert;
 pub use amend::{Altered, AmendOptions, AmendReport, Correction, PurgeReport};
-pub use audit::{AuditReport, AuditRow, AuditedSource};
+pub use audit::{AuditGap, AuditReport, AuditRow, AuditedSource};
 pub use cluster::{Migration, MigrationPlan, Unit};
 pub use hidden::{HiddenEdit, HiddenEdits};
 pub use options::ImportOptions;

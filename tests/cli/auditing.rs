@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::fixture::{Fixture, assert_same_tree, tree};
-use crate::warc::{Warc, absolute};
+use crate::warc::{Warc, absolute, package};
 
 fn outcomes(rows: &[Value]) -> Vec<&str> {
     Vec::from_iter(rows.iter().map(|row| row["outcome"].as_str().unwrap()))
@@ -188,4 +188,37 @@ fn a_unit_a_folder_and_an_archive_are_sources_too() {
 
     fixture.write(&source, site("2020-01-15", "replaced").gzipped());
     fixture.fails(&["audit", unit.trim()]);
+}
+
+#[test]
+fn the_verdict_names_what_was_not_read_or_is_damaged() {
+    let fixture = Fixture::new();
+    fixture.write("g/whole.warc", site("2020-01-15", "first").plain());
+    fixture.ok(&["import", "g"]);
+    let passed = fixture.run(&["audit", "g"]);
+    assert!(String::from_utf8_lossy(&passed.stdout).contains("Passed: every"));
+    assert_eq!(passed.stderr, "");
+
+    let later = site("2020-02-15", "second").plain();
+    fixture.write("g/cut.warc", &later[..later.len() - 20]);
+    fixture.write("g/packed.zip", package(&[("notes.txt", b"A crawl")]));
+    let unit = fixture.ok(&["plan", "g", "--salvage", "--list"]);
+    fixture.ok(&["import", unit.trim()]);
+    let told = fixture.run(&["audit", "g", "--to", "out", "--quiet"]);
+    assert_eq!(told.status, Some(0), "{}", told.stderr);
+    let read = |name: &str| fs::read_to_string(fixture.path("out").join(name)).unwrap();
+    for text in [told.stderr, read("report.txt"), fixture.ok(&["audit", "g"])] {
+        let text = text.replace('\\', "/");
+        assert!(text.contains("INCOMPLETE") && !text.contains("Passed"));
+        let named = "Not read: g/packed.zip. Damaged: g/cut.warc.";
+        assert!(text.contains(named), "{text}");
+    }
+    let rows = fixture.json(&["audit", "g"]);
+    assert_eq!(outcomes(&rows[rows.len() - 2..]), ["unread", "damaged"]);
+    assert_eq!(read("captures.csv").lines().count(), rows.len() + 1);
+    assert!(fixture.ok(&["audit", unit.trim()]).contains("Damaged: "));
+
+    let cut = r#"{"log": {"version": "1.2", "creator": {"name": "a"}, "entries": [{"request""#;
+    fixture.write("g/cut.har", cut);
+    assert!(fixture.fails(&["audit", "g"]).contains("cut.har"));
 }

@@ -64,11 +64,11 @@ pub(super) fn assemble(parts: Vec<Part>, cx: Context<'_>) -> Result<Vec<Found>> 
     for file in &files {
         let name = &file.source.record.name;
         if file.is_open {
-            (crawl.notes).add("salvaged from a file that was never closed", name);
+            (crawl.notes).add(Notes::NEVER_CLOSED, name);
         }
         for (offset, what) in &file.damage {
             let place = format!("{name} at byte {offset}: {what}");
-            crawl.notes.add("damaged, and salvaged around", place);
+            crawl.notes.add(Notes::SALVAGED, place);
         }
     }
     Ok(vec![Found::Crawl(crawl)])

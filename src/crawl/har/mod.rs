@@ -22,7 +22,7 @@ use super::unpack::most_unpacked_in_all;
 use super::{Crawl, CrawlSource, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Coverage, Digest, Hashing, Time};
+use crate::format::{Coverage, Digest, Hashing, Notes, Time};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const PEEKED: u64 = 64 << 10;
@@ -98,8 +98,12 @@ fn read(path: &Path, size: u64, fingerprint: Digest, cx: Context<'_>) -> Result<
                 start: visit.captures.iter().map(|capture| capture.time).min(),
             });
         }
+        (_, Err(_)) if visit.captures.is_empty() => {
+            let why = "it is not a whole HAR file, and no capture can be salvaged";
+            return Ok(Error::unusable_source(path, why).into());
+        }
         (_, Err(_)) => visit.notes.add(
-            "left out, damaged",
+            Notes::DAMAGED,
             format!("{} from byte {offset}", own_name(path)),
         ),
         (None, Ok(())) => {}

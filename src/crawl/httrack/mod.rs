@@ -37,7 +37,7 @@ use super::unfinished::wait_or_refuse;
 use super::{Crawl, Found};
 use crate::address::Host;
 use crate::error::{AtPath, Error, Result};
-use crate::format::{Coverage, Digest, Hasher, Time};
+use crate::format::{Coverage, Digest, Hasher, Notes, Time};
 use crate::paths::shown_path;
 
 const CACHE: &str = "hts-cache/new.zip";
@@ -162,7 +162,7 @@ impl Run {
             match self.fingerprint()?.map(|own| self.crawl(Some(own), cx)) {
                 Some(Ok(cached)) => warcs::fill_in(crawl, cached),
                 Some(Err(error @ Error::Spool { .. })) => return Err(error),
-                Some(Err(_)) => crawl.notes.add("left out, damaged", CACHE),
+                Some(Err(_)) => crawl.notes.add(Notes::DAMAGED, CACHE),
                 None => {}
             }
         }
@@ -273,10 +273,7 @@ impl Run {
             );
         }
         if let Some(old) = tree.find(b"hts-cache/old.zip") {
-            found.notes.add(
-                "left out, what an update has left of the run before it",
-                old,
-            );
+            found.notes.add(Notes::EARLIER_RUN, old);
         }
         let is_cut_short = found.is_damaged || tree.find(LOCK.as_bytes()).is_some();
         let mut crawl = Crawl {

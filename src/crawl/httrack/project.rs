@@ -82,7 +82,7 @@ impl Project<'_> {
                 let (path, what) = (path.clone(), what.to_owned());
                 return Err(Error::DamagedSource { path, offset, what });
             }
-            (found.notes).add("left out, damaged", format!("{}: {what}", place(offset)));
+            (found.notes).add(Notes::DAMAGED, format!("{}: {what}", place(offset)));
             found.is_damaged = true;
         }
         self.add_uncached(&mut found, &nothing);

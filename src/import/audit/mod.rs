@@ -5,11 +5,13 @@
 
 mod auditor;
 mod directory;
+mod gaps;
 mod holdings;
 mod report;
 
 use std::path::PathBuf;
 
+pub use gaps::AuditGap;
 pub use report::{AuditReport, AuditRow, AuditedSource};
 
 use self::auditor::{Auditor, Portion};
@@ -30,7 +32,8 @@ impl Archive {
     /// Says what became of each capture in `sources`, which are as for [`Archive::import`].
     ///
     /// Of the options, only `sites`, `date`, `one_crawl` and `jobs` count. Check
-    /// [`AuditReport::is_complete`]: what is lost or unreadable is in the report, and is no error.
+    /// [`AuditReport::has_failed`]: what is lost or unreadable is in the report, and is no error.
+    /// No audit vouches for its [`AuditReport::gaps`].
     pub fn audit(
         &self,
         sources: &[PathBuf],
@@ -70,7 +73,13 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
             Found::Crawl(crawl) => {
                 portion_of(crawl, run, &mut heads).and_then(|portion| auditor.account_for(portion))
             }
-            Found::Archive(path) => archives.add(&path, &mut Nowhere, run),
+            Found::Archive(path) => Archive::waiting_recordings(&path).and_then(|waiting| {
+                for recording in waiting {
+                    let why = "it is a recording that is in no snapshot yet";
+                    auditor.report.skip(&recording, why);
+                }
+                archives.add(&path, &mut Nowhere, run)
+            }),
             Found::Refused { error, .. } => Err(error),
             Found::Skipped {
                 path,
@@ -80,7 +89,7 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
                 Ok(())
             }
             Found::Skipped { path, why } => {
-                auditor.report.skipped.push((path, why.to_owned()));
+                auditor.report.skip(&path, why);
                 Ok(())
             }
             Found::AlreadyImported(_) | Found::Horizon(_) => Ok(()),

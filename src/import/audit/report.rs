@@ -6,11 +6,12 @@ use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::gaps::{self, AuditGap};
 use crate::address::SiteName;
-use crate::crawl::CrawlSource;
+use crate::crawl::{CrawlSource, NO_CAPTURES};
 use crate::error::{AtPath, Error, Result};
 use crate::export::write_csv;
 use crate::format::{Digest, Notes, SOFTWARE, SnapshotId, Time};
@@ -30,7 +31,7 @@ SHA-256. Each file that shows one was compared with its snapshot's checksums.
 What the archive does not keep of any source:
   - The source files themselves. They cannot be made again, byte for byte, from the archive.
   - Requests. Of a POST, only a digest of its body is kept.
-  - Cookies and authorisation headers.
+  - Cookies, and authorisation and token headers.
   - The compression and chunking in which a body was sent.
   - The headers and exact time of a capture that repeats what the archive had.
   - WARC record headers, and warcinfo and metadata records other than a crawler's own logs.
@@ -88,17 +89,28 @@ pub struct AuditReport {
     pub seals: BTreeMap<SiteName, Digest>,
     /// What is odd about the sources, such as damage.
     pub notes: Notes,
-    /// Files that are no source, and why.
-    pub skipped: Vec<(PathBuf, String)>,
     /// Why sources or sites could not be read.
     pub unread: Vec<Error>,
+    gaps: IndexSet<AuditGap>,
     sources: IndexMap<(PathBuf, Digest), Outcomes>,
 }
 
 impl AuditReport {
-    /// Whether everything could be read, and every capture is accounted for.
-    pub fn is_complete(&self) -> bool {
-        self.unread.is_empty() && self.outcomes.count(Outcome::Missing) == 0
+    /// Whether a source or a site was refused, or a capture that was read is not accounted for.
+    pub fn has_failed(&self) -> bool {
+        !self.unread.is_empty() || self.outcomes.count(Outcome::Missing) > 0
+    }
+
+    /// What was passed over or is damaged. Whatever captures it has are in no row.
+    pub fn gaps(&self) -> impl ExactSizeIterator<Item = &AuditGap> {
+        self.gaps.iter()
+    }
+
+    pub(super) fn skip(&mut self, path: &Path, why: &str) {
+        // A file that is known to have no captures was read to its end.
+        if why != NO_CAPTURES || !path.is_file() {
+            self.gaps.insert(AuditGap::unread(path, why));
+        }
     }
 
     /// The sources that have captures.
@@ -122,6 +134,7 @@ impl AuditReport {
 
     /// Makes a row of each thing that reading a crawl's sources left out, and keeps the other notes.
     pub(super) fn add_notes(&mut self, notes: Notes, sources: &[CrawlSource]) {
+        self.gaps.extend(AuditGap::noted(&notes, sources));
         for omission in notes.omissions() {
             let source = (sources.iter()).find(|own| Some(own.record.sha256) == omission.source);
             let row = AuditRow {
@@ -142,14 +155,20 @@ impl AuditReport {
         self.notes.merge(notes.without_omissions());
     }
 
-    /// One sentence that says whether the audit passed.
+    /// Says whether the audit passed, and names the sources that it could not read in full.
     pub fn verdict(&self) -> String {
         let total = self.outcomes.total();
-        match (self.outcomes.count(Outcome::Missing), self.is_complete()) {
-            (_, true) => "Passed: every capture is accounted for.".to_owned(),
-            (0, false) => "FAILED: not everything could be read.".to_owned(),
+        let verdict = match (self.outcomes.count(Outcome::Missing), self.has_failed()) {
+            (_, false) if self.gaps.is_empty() => {
+                "Passed: every capture is accounted for.".to_owned()
+            }
+            (_, false) => {
+                "INCOMPLETE: only the captures that could be read are accounted for.".to_owned()
+            }
+            (0, true) => "FAILED: not everything could be read.".to_owned(),
             (missing, _) => format!("FAILED: {missing} of {total} captures not accounted for."),
-        }
+        };
+        verdict + &gaps::sentences(&self.gaps)
     }
 
     /// The report for people, in English. Text from the sources may hold control characters.
@@ -182,9 +201,8 @@ impl AuditReport {
         let sources =
             (self.sources()).map(|own| format!("{}  {}", own.sha256, shown_path(&own.path)));
         list(&mut page, "Sources, with their SHA-256", sources);
-        let skipped =
-            (self.skipped.iter()).map(|(path, why)| format!("{}: {why}", shown_path(path)));
-        list(&mut page, "Not audited", skipped);
+        let gaps = (self.gaps()).map(|gap| format!("{}: {}", gap.source, gap.reason));
+        list(&mut page, "Not audited", gaps);
         let seals = (self.seals.iter()).map(|(site, seal)| format!("{seal}  {site}"));
         list(&mut page, "Sites, with their newest seals", seals);
         if !self.notes.is_empty() {
@@ -201,7 +219,16 @@ impl AuditReport {
         fs::create_dir_all(folder).writing(folder)?;
         let create = |path: &Path| File::create(path).map(BufWriter::new).writing(path);
         let path = folder.join("captures.csv");
-        let rows = self.rows.iter().map(AuditRow::cells);
+        let gaps = self.gaps().map(|gap| {
+            let cell = |column| match column {
+                "source" => gap.source.clone(),
+                "outcome" => gap.outcome.to_owned(),
+                "reason" => gap.reason.clone(),
+                _ => String::new(),
+            };
+            COLUMNS.map(cell).to_vec()
+        });
+        let rows = self.rows.iter().map(AuditRow::cells).chain(gaps);
         write_csv(create(&path)?, &COLUMNS, rows).writing(&path)?;
 
         let path = folder.join("sources.csv");

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
-use simarc::{AuditReport, ImportOptions, When, real_path, shown_path};
+use simarc::{AuditGap, AuditReport, ImportOptions, When, real_path, shown_path};
 
 use super::import::start_date;
 use crate::console::{Console, printable};
@@ -16,7 +16,8 @@ use crate::wildcards::expand_sources;
 /// Read the crawl files again, and check that the archive accounts for every capture in them
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-The exit status is 1 if a capture is not accounted for, or a source cannot be read.
+The exit status is 1 if a capture is not accounted for, or a source cannot be read. If a file is
+damaged or is no crawl, the verdict is INCOMPLETE and names it, and the status is 0.
 
 Examples:
   simarc audit crawls/ --to audit/
@@ -47,6 +48,15 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
 }
 
+/// It has the keys that a script can expect in every row.
+#[derive(serde::Serialize)]
+struct GapRow<'a> {
+    #[serde(flatten)]
+    gap: &'a AuditGap,
+    offset: Option<u64>,
+    url: &'a str,
+}
+
 pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     let sources = expand_sources(args.sources)?;
     let archive = console.open()?;
@@ -70,9 +80,12 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
     }
     let printed = print(&report, console);
     report.unread.iter().for_each(|error| console.error(error));
-    if !report.is_complete() {
+    if report.has_failed() {
         console.error(report.verdict());
         return Ok(ExitCode::FAILURE);
+    }
+    if report.gaps().len() > 0 {
+        console.alarm(report.verdict());
     }
     printed?;
     Ok(ExitCode::SUCCESS)
@@ -80,11 +93,12 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<ExitCode> {
 
 fn print(report: &AuditReport, console: &Console) -> io::Result<()> {
     if console.json {
-        for (path, why) in &report.skipped {
-            console.warn(format!("{} was not audited: {why}", shown_path(path)));
-        }
-        (report.rows.iter()).try_for_each(|row| console.row(row, |_| String::new()))
-    } else if console.quiet && report.is_complete() {
+        (report.rows.iter()).try_for_each(|row| console.row(row, |_| String::new()))?;
+        report.gaps().try_for_each(|gap| {
+            let (offset, url) = (None, "");
+            console.row(&GapRow { gap, offset, url }, |_| String::new())
+        })
+    } else if console.quiet && !report.has_failed() {
         Ok(())
     } else {
         report.page().iter().try_for_each(|line| console.line(line))
