@@ -15,6 +15,8 @@ const SHORTEST: usize = 4;
 const SHORTEST_WITHIN_A_WORD: usize = 7;
 /// Words with more punctuation between them are no longer one text.
 const MOST_PUNCTUATION: usize = 6;
+/// How many letters are shown on each side of a match. Some scripts have no spaces to end a word.
+const MOST_SHOWN_AROUND: usize = 20;
 
 /// What is kept of `text`. It must not be a part of `mark`, or it would never be gone.
 pub(crate) fn redaction_of(text: &str, salt: Digest, mark: String) -> Result<Redaction> {
@@ -99,6 +101,24 @@ pub(super) fn find(text: &str, redaction: &Redaction) -> (Vec<Vec<Range<usize>>>
         }
     }
     (matches, is_spared)
+}
+
+/// The match at `span` with the rest of the words that it begins or ends in, if there is any rest.
+pub(super) fn longer_word(text: &str, span: Range<usize>) -> Option<String> {
+    fn rest_of_word(side: impl Iterator<Item = char>) -> usize {
+        let letters = side.take_while(|own| !is_separator(*own) && *own != TAG);
+        letters.take(MOST_SHOWN_AROUND).map(char::len_utf8).sum()
+    }
+    let after = &text[span.end..];
+    // Berg-Larsson is another name than Berg.
+    let second_name = (after.strip_prefix('-')).filter(|rest| rest.starts_with(char::is_uppercase));
+    let after = second_name.unwrap_or(after);
+    let start = span.start - rest_of_word(text[..span.start].chars().rev());
+    let end = text.len() - after.len() + rest_of_word(after.chars());
+    ((start..end) != span).then(|| {
+        let whole = text[start..end].replace([TAG, '\u{ad}'], "");
+        Vec::from_iter(whole.split_whitespace()).join(" ")
+    })
 }
 
 /// Each stretch that has the redacted letters, and no others.

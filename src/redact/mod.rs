@@ -7,6 +7,7 @@ mod contents;
 mod escapes;
 mod letters;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use contents::{Contents, LARGEST_READ, Outcome, may_be_edited};
@@ -29,6 +30,8 @@ pub(crate) struct Occurrences {
     pub edits: Vec<Edit>,
     /// It has the same letters within other words, which are spared.
     pub in_longer_word: bool,
+    /// The words of which the edits take only a part, by where that begins in the source.
+    pub longer_words: BTreeMap<usize, String>,
 }
 
 impl Redactor {
@@ -43,6 +46,12 @@ impl Redactor {
                 let (matches, is_spared) = letters::find(reading.text, redaction);
                 found.in_longer_word |= is_spared && reading.is_unescaped;
                 for pieces in matches {
+                    let span = pieces[0].start..pieces[pieces.len() - 1].end;
+                    if reading.is_unescaped
+                        && let Some(word) = letters::longer_word(reading.text, span.clone())
+                    {
+                        (found.longer_words).insert(reading.in_source(span).start, word);
+                    }
                     let marks = [redaction.mark.as_str()].into_iter();
                     let marks = marks.chain(std::iter::repeat("")).map(String::from);
                     let pieces = pieces.into_iter().map(|own| reading.in_source(own));

@@ -443,3 +443,23 @@ fn a_merged_archive_keeps_out_what_its_source_did() {
     assert_eq!(holders(&fixture, "Anna Berg|Uppsala"), [""; 0]);
     fixture.ok(&["verify"]);
 }
+
+#[test]
+fn a_redaction_lists_the_longer_words_that_it_takes_a_part_of() {
+    let fixture = Fixture::new();
+    let home = "<p>Anna Berg, <b>Anna</b> Bergstr&ouml;m, Anna Berg&shy;ström, Anna Berg-Larsson, \
+                Susanna Berg, <a href='?q=%20Anna%20Berg'>Anna Berg</a>Next";
+    let crawl = Warc::new("2021-01-15").page("/", home);
+    fixture.import(&crawl.page("/anna-bergman", "A page"), &[]);
+    let trial = fixture.ok(&["amend", "--reason=x", "--redact=Anna Berg", "--dry-run"]);
+    let words = "too:\n  Anna Bergström: 2\n  Anna Berg-Larsson: 1\n  anna-bergman: 1\nA search";
+    assert!(trial.contains(words), "{trial}");
+    assert!(trial.contains("becomes a redacted copy of it"), "{trial}");
+
+    let report = amend(&fixture, &["--redact", "Anna Berg"], "asked");
+    assert_eq!(
+        report["longer_words"],
+        serde_json::json!({"Anna Bergström": 2, "Anna Berg-Larsson": 1, "anna-bergman": 1})
+    );
+    assert_eq!(holders(&fixture, "bergstr|bergman|berg-l"), [""; 0]);
+}

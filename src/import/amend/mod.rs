@@ -94,6 +94,9 @@ impl Archive {
         for (kind, _, subjects) in purged.left.iter().chain(purged.unread.iter()) {
             subjects.for_each(|subject| monitor.warn(&format!("{subject}: {kind}")));
         }
+        for (word, count) in &purged.longer_words {
+            monitor.warn(&format!("{word}: a longer word that has the text: {count}"));
+        }
         Ok(purged.amendments)
     }
 

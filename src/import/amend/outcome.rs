@@ -133,7 +133,7 @@ impl Comparing {
                         .next()
                         .map(|entry| entry.answer.url.to_string());
                     let [before, after] =
-                        [&states[0], &states[1]].map(|state| worded(state.as_deref()));
+                        contrasted([&states[0], &states[1]].map(Option::as_deref));
                     let (url, from, until) = (url.unwrap_or_default(), id.time(), None);
                     open = Some((
                         shown,
@@ -170,6 +170,17 @@ fn shown(entry: &Entry) -> Option<Shown> {
         State::Deleted(_) => Some(Shown::Gone),
         State::Error => None,
     }
+}
+
+/// Words for what a URL shows now and would show. Two versions may well have one date.
+fn contrasted([old, new]: [Option<&Entry>; 2]) -> [String; 2] {
+    let [before, after] = [old, new].map(worded);
+    let after = match new.filter(|new| new.file().is_some() && before == after) {
+        Some(new) if new.answer.redacted => "a redacted copy of it".to_owned(),
+        Some(_) => "another capture of that date".to_owned(),
+        None => after,
+    };
+    [before, after]
 }
 
 fn worded(entry: Option<&Entry>) -> String {

@@ -1,5 +1,6 @@
 //! `simarc amend`
 
+use std::cmp::Reverse;
 use std::io;
 
 use simarc::{AmendOptions, AmendReport, Correction, PurgeReport, When};
@@ -8,7 +9,7 @@ use super::import::start_date;
 use super::list::summary;
 use crate::console::Console;
 
-/// How many of a dry run's differences are printed, unless as JSON.
+/// How many of a dry run's differences, or of a redaction's longer words, are printed, unless as JSON.
 const MOST_SHOWN: usize = 40;
 
 /// Correct a site's history, or remove or redact content, and log the reason
@@ -140,6 +141,7 @@ fn print_search(report: &PurgeReport, dry_run: bool, console: &Console) -> io::R
         })?;
         console.notes(&report.taken_out)?;
     }
+    print_longer_words(report, dry_run, console)?;
     if !report.left.is_empty() {
         console.line("A search of the archive finds this left:")?;
         console.notes(&report.left)?;
@@ -147,6 +149,22 @@ fn print_search(report: &PurgeReport, dry_run: bool, console: &Console) -> io::R
         console.line("A search of the archive finds nothing left in what it can read.")?;
     }
     console.notes(&report.unread)
+}
+
+fn print_longer_words(report: &PurgeReport, dry_run: bool, console: &Console) -> io::Result<()> {
+    let mut words = Vec::from_iter(&report.longer_words);
+    words.sort_by_key(|(_, count)| Reverse(**count));
+    if !words.is_empty() {
+        let lose = if dry_run { "would lose" } else { "lost" };
+        console.line(format!("These longer words {lose} the text too:"))?;
+    }
+    for (word, count) in words.iter().take(MOST_SHOWN) {
+        console.line(format!("  {word}: {count}"))?;
+    }
+    match words.len().saturating_sub(MOST_SHOWN) {
+        0 => Ok(()),
+        more => console.line(format!("  and {more} more (--json names all)")),
+    }
 }
 
 pub fn print(report: &AmendReport, dry_run: bool, console: &Console) -> io::Result<()> {

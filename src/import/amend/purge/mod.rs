@@ -8,6 +8,8 @@ mod redacting;
 mod removing;
 mod traces;
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use serde::Serialize;
 
@@ -29,6 +31,8 @@ pub struct PurgeReport {
     pub amendments: Vec<AmendReport>,
     /// What was taken out, and where.
     pub taken_out: Notes,
+    /// The longer words that lose a redacted text, and how often. No archive keeps these.
+    pub longer_words: BTreeMap<String, u64>,
     /// What the archive still has of it, by a search of all its sites.
     pub left: Notes,
     /// The files that the search could not read, such as pictures.

@@ -1,7 +1,10 @@
 //! `amend --redact`
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::holdings::{self, Findings, Held};
 use super::{PurgeReport, Purging, UNREAD};
@@ -36,6 +39,7 @@ impl Archive {
             redactor: Redactor(vec![redaction_of(text, Digest::of([]), MARK.to_owned())?]),
             verdicts: HashMap::default(),
             findings: Findings::default(),
+            longer_words: BTreeMap::new(),
         };
         let sites = super::sites(self, options)?;
         for name in &sites {
@@ -49,6 +53,7 @@ impl Archive {
             })
         })?;
         let taken_out = search.findings.notes(|kind| kind == HAS_IT);
+        let longer_words = std::mem::take(&mut search.longer_words);
         if !options.dry_run {
             search.findings = Findings::default();
             search.everything(self)?;
@@ -56,6 +61,7 @@ impl Archive {
         Ok(PurgeReport {
             amendments,
             taken_out,
+            longer_words,
             left: (search.findings)
                 .notes(|kind| kind != UNREAD && !(options.dry_run && kind == HAS_IT)),
             unread: search.findings.notes(|kind| kind == UNREAD),
@@ -68,6 +74,7 @@ struct Search {
     /// The kinds of finding for each body that has been read.
     verdicts: HashMap<Digest, Vec<&'static str>>,
     findings: Findings,
+    longer_words: BTreeMap<String, u64>,
 }
 
 /// What a site has of the text.
@@ -130,17 +137,24 @@ impl Search {
             let mut holders = Vec::new();
             if redact_facts(&mut holding.facts, &self.redactor) {
                 holders.push(holding.name());
+                self.count_longer_words_in(&holding.snapshot);
             }
             let answers = Vec::from_iter(holding.answers()).into_par_iter();
             let answers = answers.filter(|own| redact_head(&mut (*own).clone(), &self.redactor));
-            holders.par_extend(answers.map(|own| own.url.to_string()));
+            for own in answers.collect::<Vec<_>>() {
+                holders.push(own.url.to_string());
+                self.count_longer_words_in(&(&own.url, &own.headers));
+            }
 
             let bodies = holding.bodies();
             let unknown =
                 (bodies.par_iter()).filter(|own| !self.verdicts.contains_key(&own.body.sha256));
             let verdicts = unknown.map(|own| Ok((own.body.sha256, self.verdict(own)?)));
-            let verdicts: Vec<_> = verdicts.collect::<Result<_>>()?;
-            self.verdicts.extend(verdicts);
+            for (sha256, (kinds, words)) in verdicts.collect::<Result<Vec<_>>>()? {
+                if self.verdicts.insert(sha256, kinds).is_none() {
+                    self.count(words);
+                }
+            }
             for own in &bodies {
                 for &kind in &self.verdicts[&own.body.sha256] {
                     survey.has_uneditable |= kind == UNEDITABLE;
@@ -161,20 +175,34 @@ impl Search {
         Ok(survey)
     }
 
-    fn verdict(&self, held: &Held<'_>) -> Result<Vec<&'static str>> {
-        let mut in_longer_word = false;
+    fn count(&mut self, longer_words: impl IntoIterator<Item = String>) {
+        for word in longer_words {
+            *self.longer_words.entry(word).or_default() += 1;
+        }
+    }
+
+    fn count_longer_words_in(&mut self, record: &impl Serialize) {
+        let text = serde_json::to_string(record).expect("the record is stored as JSON");
+        self.count(self.redactor.find(&text).longer_words.into_values());
+    }
+
+    /// The kinds of finding for a body, and the longer words that it would lose a part of.
+    fn verdict(&self, held: &Held<'_>) -> Result<(Vec<&'static str>, Vec<String>)> {
+        let (mut in_longer_word, mut words) = (false, Vec::new());
         let outcome = held.search(&mut |text| {
             let found = self.redactor.find(text);
             in_longer_word |= found.in_longer_word;
+            words.extend(found.longer_words.into_values());
             found.edits
         })?;
+        words.retain(|_| outcome.edited.is_some());
         let kinds = [
             outcome.edited.map(|_| HAS_IT),
             outcome.is_left.then_some(UNEDITABLE),
             outcome.is_unread.then_some(UNREAD),
             in_longer_word.then_some(IN_LONGER_WORD),
         ];
-        Ok(kinds.into_iter().flatten().collect())
+        Ok((kinds.into_iter().flatten().collect(), words))
     }
 
     /// Every site's record, and then every file.

@@ -47,6 +47,7 @@ impl Archive {
         let is_previewed = |site: &Site| options.dry_run && sites.contains(site.name());
         let findings = traces.search(self, &pattern, is_previewed)?;
         Ok(PurgeReport {
+            longer_words: Default::default(),
             amendments,
             taken_out: taken_out.notes(|_| true),
             left: findings.notes(|kind| kind != UNREAD),
