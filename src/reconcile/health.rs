@@ -370,9 +370,11 @@ impl<'a> Crawled<'a> {
                 self.rows[to].had_file()
                     && !is_entrance(&&self.rows[to])
                     && new_digest(&self.rows[to]) != new_digest(row)
-                    && self.rows[to]
-                        .shown()
-                        .is_some_and(|own| own.media_type.is_page())
+                    && self.rows[to].shown().is_some_and(|own| {
+                        // A page of the site that has become a text of another type is still there.
+                        own.media_type.is_page()
+                            || (is_page(&&self.rows[to]) && new_digest(&self.rows[to]).is_some())
+                    })
             });
             let is_kept = row.fate != Fate::NewVersion
                 || new_digest(row) == old_digest(row)

@@ -157,6 +157,15 @@ fn version_1_takes_all_that_format_2_adds_with_its_record_untouched() {
 }
 
 #[test]
+fn version_1_gives_the_same_answers_when_it_is_judged_again() {
+    let fixture = Fixture::with_frozen("v1");
+    fixture.ok(&["amend", "--rejudge", "--reason", "Upgraded"]);
+    let snapshots = fixture.json(&["list"]);
+    assert!(snapshots.iter().all(|row| row["suspect"].is_null()));
+    assert_answers(&fixture.path("archive"));
+}
+
+#[test]
 fn version_1_can_be_exported_and_rebuilt() {
     let fixture = Fixture::with_frozen("v1");
     fixture.ok(&["export", "--to", "history.warc.gz"]);
