@@ -16,14 +16,14 @@ use crate::store::{Archive, Site, exists, is_held};
 pub struct SiteStatus {
     /// The site's folder, or `None` for a problem of the whole archive.
     pub site: Option<SiteName>,
-    /// The date of its newest snapshot, believed or not.
+    /// The date of its newest snapshot, suspect or not.
     pub last: Option<Time>,
     /// All that needs attention, if anything does.
     pub problem: Option<String>,
 }
 
 impl Archive {
-    /// The status of one site or of all. With `overdue`, each must have a believed crawl within that time.
+    /// The status of one site or of all. With `overdue`, each must have a crawl in that time that is not suspect.
     pub fn status(&self, site: Option<&str>, overdue: Option<Interval>) -> Result<Vec<SiteStatus>> {
         let mut names = self.site_names()?;
         if let Some(typed) = site {
@@ -131,8 +131,8 @@ fn check_snapshots(
         let believed = snapshots.find(|own| !own.as_ref().is_ok_and(|own| own.suspect.is_some()));
         match believed.transpose()?.map(|own| own.finish()) {
             Some(time) if time.plus(limit.as_secs() as i64) >= Time::now() => {}
-            Some(time) => problems.push(format!("overdue: no believed crawl since {time}")),
-            None => problems.push("overdue: no believed crawl yet".to_owned()),
+            Some(time) => problems.push(format!("overdue: no good crawl since {time}")),
+            None => problems.push("overdue: no good crawl yet".to_owned()),
         }
     }
     Ok(())

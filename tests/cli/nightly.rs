@@ -63,9 +63,7 @@ fn cron_hears_only_of_a_bad_night() {
             .contains("suspect")
     );
     assert!(problems(&fixture, &[]).contains("suspect"));
-    assert!(
-        problems(&fixture, &["--overdue", "2d"]).contains("no believed crawl since 2020-02-15")
-    );
+    assert!(problems(&fixture, &["--overdue", "2d"]).contains("no good crawl since 2020-02-15"));
 
     let today = chrono::Utc::now().format("%Y-%m-%d").to_string();
     fixture.import(&sound(&today), &[]);
