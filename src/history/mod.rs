@@ -5,6 +5,7 @@ mod addresses;
 mod answering;
 mod differences;
 mod edits;
+mod lateness;
 mod links;
 mod listing;
 mod lives;

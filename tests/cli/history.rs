@@ -266,3 +266,41 @@ fn open_follows_the_redirect_of_a_home_page() {
     let address = fixture.ok(&["open", "--at", "2020", "--print"]);
     assert!(address.ends_with("/en.html?sim=1609459199\n"), "{address}");
 }
+
+#[test]
+fn a_date_long_after_the_last_crawl_gets_a_note() {
+    let fixture = Fixture::new();
+    fixture.import(
+        &Warc::new("2020-01-15").page("/", "<a href=/>Home</a>"),
+        &[],
+    );
+    let other = Warc::new("2025-01-15");
+    fixture.import(&other.page("http://other.example/", "Other"), &[]);
+    let is_noted = |args: &[&str]| {
+        let told = fixture.run(args);
+        assert_eq!(told.status, Some(0), "{}", told.stderr);
+        (told.stderr).contains("long after the last crawl of www.example.com")
+    };
+    let url = "www.example.com/";
+    for (when, is_late) in [
+        ("latest", false),
+        ("2020", false),
+        ("2020-02-14", false),
+        ("2020-02-15", true),
+        ("2030", true),
+    ] {
+        assert_eq!(is_noted(&["cat", url, "--at", when]), is_late, "{when}");
+        assert_eq!(fixture.cat("/", when).unwrap(), "<a href=/>Home</a>");
+    }
+    assert!(!is_noted(&["cat", "other.example/", "--at", "2030"]));
+    for command in [
+        &["cat", url, "--answer"][..],
+        &["locate", url],
+        &["links", url],
+        &["list"],
+        &["export", "--to", "out"],
+    ] {
+        assert!(is_noted(&[command, &["--at", "2030"]].concat()));
+    }
+    assert!(is_noted(&["diff", "--from", "2020", "--to", "2030"]));
+}

@@ -43,6 +43,20 @@ impl Console {
         Ok(archive)
     }
 
+    /// Opens the archive to ask about a date, and warns if that is long after the last crawl.
+    pub fn open_at(
+        &self,
+        url: Option<&str>,
+        when: simarc::When,
+        site: Option<&str>,
+    ) -> simarc::Result<Archive> {
+        let archive = self.open()?;
+        for warning in archive.late_date_warnings(url, when, site)? {
+            self.warn(warning);
+        }
+        Ok(archive)
+    }
+
     /// Shows progress until it is dropped.
     pub fn progress(&self) -> Progress {
         Progress::new(self.quiet)

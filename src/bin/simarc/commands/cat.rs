@@ -28,7 +28,10 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let Target { url, at, site } = &args.target;
     let mut body: Box<dyn Read> = if args.answer {
-        let served = console.open()?.served(url, *at, site.as_deref())?;
+        let served = args
+            .target
+            .archive(console)?
+            .served(url, *at, site.as_deref())?;
         let location = served
             .location
             .iter()

@@ -33,7 +33,9 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let (url, site) = (args.url.as_deref(), args.site.as_deref());
-    let differences = console.open()?.diff(url, args.from, args.to, site)?;
+    let differences = console
+        .open_at(url, args.to, site)?
+        .diff(url, args.from, args.to, site)?;
     for difference in &differences {
         console.row(difference, describe)?;
         if url.is_some() && !console.json {

@@ -43,7 +43,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let mut options = ExportOptions::default();
     (options.at, options.only, options.site) = (args.at, args.only, args.site);
     let report = console
-        .open()?
+        .open_at(None, options.at, options.site.as_deref())?
         .export(&args.to, &options, &console.progress())?;
     if console.quiet && !console.json {
         return Ok(());

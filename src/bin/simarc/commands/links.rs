@@ -14,8 +14,8 @@ pub struct Args {
 }
 
 pub fn run(Args { target }: Args, console: &Console) -> anyhow::Result<()> {
-    let links = console
-        .open()?
+    let links = target
+        .archive(console)?
         .links(&target.url, target.at, target.site.as_deref())?;
     for link in &links {
         console.row(link, |link| {

@@ -26,9 +26,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
-    let (archive, site) = (console.open()?, args.site.as_deref());
+    let (at, site) = (args.at.unwrap_or(When::LATEST), args.site.as_deref());
+    let archive = console.open_at(None, at, site)?;
     if args.csv {
-        let table = archive.table(site, args.at.unwrap_or(When::LATEST))?;
+        let table = archive.table(site, at)?;
         table.write_csv(&mut *console.out())?;
         return Ok(());
     }

@@ -19,6 +19,10 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn archive(&self, console: &Console) -> Result<Archive> {
+        console.open_at(Some(&self.url), self.at, self.site.as_deref())
+    }
+
     pub fn version(&self, console: &Console) -> Result<Version> {
         self.version_by(Archive::version, console)
     }
@@ -28,7 +32,12 @@ impl Target {
         find: fn(&Archive, &str, When, Option<&str>) -> Result<Version>,
         console: &Console,
     ) -> Result<Version> {
-        let version = find(&console.open()?, &self.url, self.at, self.site.as_deref())?;
+        let version = find(
+            &self.archive(console)?,
+            &self.url,
+            self.at,
+            self.site.as_deref(),
+        )?;
         self.warn_of_caveats(&version, console);
         Ok(version)
     }
