@@ -11,6 +11,18 @@ use super::name::{folder_name, is_portable};
 use crate::error::{Error, Result};
 
 const LONGEST_SITE_NAME: usize = 48;
+/// The files at the top of an archive, a copy, a bag or a bundle that a host could be named like.
+const TOP_FILES: [&str; 9] = [
+    "index.html",
+    "readme.txt",
+    "check.html",
+    "sha256.txt",
+    "bagit.txt",
+    "bag-info.txt",
+    "manifest-sha256.txt",
+    "tagmanifest-sha256.txt",
+    "files.csv",
+];
 
 /// A host in lower-case ASCII, with its port unless that is the default.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -61,8 +73,7 @@ impl SiteName {
     pub(crate) fn of(host: &Host) -> Self {
         let spelled = host.as_str().replace(':', "_");
         // `a_80` must not take the folder of `a:80`, nor a host the place of a top-level file.
-        let ambiguous =
-            host.as_str().contains('_') || matches!(&*spelled, "index.html" | "readme.txt");
+        let ambiguous = host.as_str().contains('_') || TOP_FILES.contains(&&*spelled);
         Self(folder_name(
             &spelled,
             host.as_str(),

@@ -55,6 +55,7 @@ impl Contents {
     pub fn of(archive: &Archive, sites: &[Site]) -> Result<Self> {
         let mut files = BTreeMap::new();
         for site in sites {
+            site.refuse_if_named(&[layout::CHECKSUMS, layout::CHECK_PAGE])?;
             files.extend(files_of(site)?);
         }
         let mut own = viewer::root_files(archive)?;

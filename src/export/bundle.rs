@@ -33,7 +33,6 @@ use crate::viewer::{check_page, language_of};
 
 /// No site's folder can have this name.
 const ORIGINALS: &str = "_originals";
-const TABLE: &str = "files.csv";
 const COPY_PIECE: u64 = 1 << 20;
 
 pub(super) fn write(
@@ -53,6 +52,7 @@ pub(super) fn write(
     let mut unmatched: Vec<&String> = options.only.iter().collect();
     let (mut exhibits, mut exported) = (Vec::new(), Vec::new());
     for (site, id) in dated {
+        site.refuse_if_named(&[layout::CHECKSUMS, layout::CHECK_PAGE, layout::TABLE])?;
         let (snapshot, mut dated) = (site.snapshot(*id)?, Dated::read(site, *id, options.at)?);
         dated.bring_embeds(&snapshot.hosts)?;
         let catalogue = &mut dated.catalogue;
@@ -102,7 +102,7 @@ pub(super) fn write(
         .into_iter()
         .flat_map(|exhibit| exhibit.items)
         .map(|item| item.row);
-    let (table, path) = (Table(rows.collect()), folder.join(TABLE));
+    let (table, path) = (Table(rows.collect()), folder.join(layout::TABLE));
     File::create_new(&path)
         .and_then(|file| table.write_csv(file))
         .writing(&path)?;

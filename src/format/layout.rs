@@ -36,6 +36,8 @@ pub const README: &str = "README.txt";
 pub const CHECKSUMS: &str = "sha256.txt";
 /// In the root of a drive or a bundle: the page that checks it in a browser.
 pub const CHECK_PAGE: &str = "check.html";
+/// In the root of a bundle: the table of its files.
+pub const TABLE: &str = "files.csv";
 /// The derived script in the archive's root that names its sites.
 pub const SITE_LIST: &str = "_sites.js";
 /// The derived script that every stored page loads.

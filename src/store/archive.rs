@@ -132,6 +132,28 @@ impl Archive {
         Err(Error::unusable_archive(root, why))
     }
 
+    /// For a bundle or a site's folder in one: an error that says how a bundle is checked.
+    pub(crate) fn refuse_bundle(folder: &Path) -> Result<()> {
+        let is_bundle = |top: &Path| {
+            let lists = [layout::CHECKSUMS, layout::TABLE];
+            lists.iter().all(|name| top.join(name).is_file()) && !top.join(layout::README).exists()
+        };
+        let what = if folder.join(layout::METADATA).exists() {
+            return Ok(());
+        } else if is_bundle(folder) {
+            "is a bundle"
+        } else if folder.join(layout::RUNTIME).exists() && is_bundle(&folder.join("..")) {
+            "is part of a bundle"
+        } else {
+            return Ok(());
+        };
+        let why = format!(
+            "{what} from `simarc export`, and not an archive. To read the bundle, open its \
+             index.html. To check it, open its check.html, or run `sha256sum -c sha256.txt` in it"
+        );
+        Err(Error::unusable_archive(folder, why))
+    }
+
     pub(crate) fn is_lone_site(&self) -> bool {
         self.lone_site
     }
@@ -288,6 +310,7 @@ fn has_snapshots(site: &Path) -> Result<bool> {
 
 /// Whether simarc has written a site in `root`. A site that has lost its metadata is an error.
 fn holds_sites(root: &Path) -> Result<bool> {
+    Archive::refuse_bundle(root)?;
     let mut found = false;
     let folders = names_in(root)?.into_iter().map(|name| root.join(name));
     for folder in folders.chain([root.to_owned()]) {

@@ -3,12 +3,14 @@
 //! [`Site::fold_logs`] is the one loop over several logs. What it builds is a [`Catalogue`], a
 //! [`FullCatalogue`], [`Logs`] or a [`Head`](super::Head).
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Site;
@@ -196,7 +198,7 @@ impl Log {
         while high - low > WINDOW as u64 {
             let middle = low + (high - low) / 2;
             self.skip_to_line_after(middle)?;
-            if self.next_line()? && self.key()? < from.as_str() {
+            if self.next_line()? && &*self.key()? < from.as_str() {
                 low = middle;
             } else {
                 high = middle;
@@ -207,7 +209,7 @@ impl Log {
         }
         let mut found = Vec::new();
         while self.next_line()? {
-            match self.key()? {
+            match &*self.key()? {
                 key if key < from.as_str() => {}
                 key if matches(key) => found.push(self.parse()?),
                 _ => break,
@@ -230,11 +232,15 @@ impl Log {
         Ok(count.reading(&self.path)? > 0)
     }
 
-    /// The key comes first in a line and never needs a JSON escape.
-    fn key(&self) -> Result<&str> {
-        let rest = self.line.strip_prefix(br#"{"key":""#);
-        let key = rest.and_then(|rest| rest.split(|&byte| byte == b'"').next());
-        key.and_then(|key| str::from_utf8(key).ok())
+    /// The key comes first in a line, so the rest need not be parsed.
+    fn key(&self) -> Result<Cow<'_, str>> {
+        /// It is copied only if it has an escape, as a host with a quotation mark does.
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        let rest = self.line.strip_prefix(br#"{"key":"#);
+        let json = rest.map(serde_json::Deserializer::from_slice);
+        json.and_then(|mut json| Some(Text::deserialize(&mut json).ok()?.0))
             .ok_or_else(|| Error::damaged_record(&self.path, "a line does not start with its key"))
     }
 

@@ -113,6 +113,16 @@ impl Site {
         &self.name
     }
 
+    /// Refuses a site that an earlier release named like one of the `files` that are to lie beside it.
+    pub fn refuse_if_named(&self, files: &[&str]) -> Result<()> {
+        if !files.contains(&self.name.as_str()) {
+            return Ok(());
+        }
+        let why = "has the name of a file that must lie beside it. Import this archive \
+                   into a new archive, which names the site otherwise, and hand that over";
+        Err(Error::unusable_archive(&self.folder, why))
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

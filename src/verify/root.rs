@@ -28,6 +28,7 @@ pub(super) struct SiteFolder {
 
 impl Root {
     pub fn open(root: &Path, only: Option<&str>) -> Result<Self> {
+        Archive::refuse_bundle(root)?;
         let unusable = |why| Err(Error::unusable_archive(root, why));
         let mut found = if is_site(root) && !root.join(layout::README).exists() {
             Self::lone_site(root)?

@@ -80,7 +80,7 @@ pub(crate) fn root_names() -> impl Iterator<Item = &'static str> {
 pub(crate) fn has_check_page(root: &Path) -> bool {
     [layout::CHECKSUMS, layout::CHECK_PAGE]
         .iter()
-        .all(|name| root.join(name).exists())
+        .all(|name| root.join(name).is_file())
 }
 
 /// The name and content of each derived file in the archive's root, in the order of writing.

@@ -157,3 +157,17 @@ fn a_narrowed_cover_says_that_its_crawl_is_suspect_and_gives_no_example() {
     let doubt = &steps(&bundle)["/terms"]["standing"]["doubt"];
     assert_eq!(doubt["code"], "suspect-failing");
 }
+
+#[test]
+fn a_bundle_is_not_taken_for_a_damaged_archive() {
+    let fixture = Fixture::new();
+    fixture.import(&Warc::new("2020-01-15").page("/", "Home"), &[]);
+    export(&fixture, &[]);
+    for folder in ["out", &format!("out/{SITE}")] {
+        for command in ["verify", "list"] {
+            let told = fixture.run(&[command, "--archive", folder]);
+            assert_eq!((told.status, &told.stdout[..]), (Some(1), &[][..]));
+            assert!(told.stderr.contains("a bundle") && told.stderr.contains("check.html"));
+        }
+    }
+}

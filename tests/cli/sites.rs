@@ -1,6 +1,8 @@
 //! Which sites a crawl is of, and which of its captures go to each.
 
-use crate::fixture::{Fixture, counts};
+use std::collections::BTreeSet;
+
+use crate::fixture::{Fixture, counts, tree};
 use crate::warc::Warc;
 
 fn sites(rows: &[serde_json::Value]) -> Vec<&str> {
@@ -293,4 +295,71 @@ fn twins_that_were_one_site_part_when_a_crawl_has_pages_of_both() {
             assert_eq!(fixture.cat(url, "2020-02").unwrap(), url);
         }
     }
+}
+
+#[test]
+fn a_host_with_a_quotation_mark_hides_no_other_address() {
+    let fixture = Fixture::new();
+    let hosts = ["a!b", "a\"b", "a\"c", "a", "b"];
+    let url = |host: &str, number| format!("http://{host}.example/{number}.gif");
+    // Enough lines for the log to be searched by halves.
+    let all = Vec::from_iter((0..20).flat_map(|number| hosts.map(|host| url(host, number))));
+    let page = String::from_iter(all.iter().map(|url| format!("<img src='{url}'>")));
+    let crawl = Warc::new("2020-01-15").page("/", &page);
+    let crawl = (all.iter()).fold(crawl, |crawl, url| crawl.file(url, "image/gif", url));
+    fixture.import(&crawl, &[]);
+    for url in hosts.map(|host| url(host, 7)) {
+        assert_eq!(fixture.cat(&url, "latest"), Some(url));
+    }
+    fixture.ok(&["verify"]);
+}
+
+#[test]
+fn no_site_takes_the_name_of_a_file_in_an_archive_a_copy_a_bag_or_a_bundle() {
+    let hand_over = |fixture: &Fixture| {
+        fixture.ok(&["copy", "--to", "copy"]);
+        fixture.ok(&["copy", "--to", "bag", "--bag"]);
+        fixture.ok(&["export", "--to", "bundle"]);
+    };
+    let plain = Fixture::new();
+    plain.import(&Warc::new("2020-01-15").page("/", "Home"), &[]);
+    hand_over(&plain);
+    let tops = ["archive", "copy", "bag", "bundle"].map(|top| tree(&plain.path(top)));
+    let names = tops.iter().flat_map(|top| top.keys());
+    let names = names.filter(|name| !name.contains('/'));
+    let hosts = BTreeSet::from_iter(names.map(|name| name.to_lowercase()));
+    assert!(hosts.contains("check.html") && hosts.contains("files.csv"));
+
+    let fixture = Fixture::new();
+    for host in &hosts {
+        let crawl = Warc::new("2020-01-15").page(&format!("http://{host}/"), host);
+        assert_ne!(fixture.import(&crawl, &[])["site"], **host);
+    }
+    hand_over(&fixture);
+    for root in ["copy", "bag/data"] {
+        assert_eq!(fixture.json(&["verify", "--archive", root]).len(), 0);
+        let page = fixture.ok(&["cat", "sha256.txt/", "--archive", root]);
+        assert_eq!(page, "sha256.txt");
+    }
+}
+
+#[test]
+fn a_site_that_already_has_such_a_name_keeps_it() {
+    let fixture = Fixture::new();
+    let crawl = |date| Warc::new(date).page("http://check.html/", date);
+    let first = fixture.import(&crawl("2020-01-15"), &[]);
+    let folder = format!("archive/{}", first["site"].as_str().unwrap());
+    std::fs::rename(fixture.path(&folder), fixture.path("archive/check.html")).unwrap();
+    fixture.ok(&["reindex"]);
+    assert_eq!(
+        fixture.import(&crawl("2020-02-15"), &[])["site"],
+        "check.html"
+    );
+    assert_eq!(fixture.ok(&["cat", "check.html/"]), "2020-02-15");
+    for command in ["copy", "export"] {
+        let said = fixture.fails(&[command, "--to", "out"]);
+        assert!(said.contains("into a new archive"), "{said}");
+    }
+    fixture.ok(&["import", "archive", "--archive", "new"]);
+    fixture.ok(&["copy", "--to", "out", "--archive", "new"]);
 }
