@@ -23,7 +23,7 @@ fn root() -> &'static Path {
 /// Lowest first.
 fn layers() -> Vec<String> {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let table = page.split_once("| In `src/` |").unwrap().1;
+    let table = page.split_once("\n| In `src/` |").unwrap().1;
     let rows = table.lines().take_while(|line| !line.is_empty()).skip(2);
     let names = rows.flat_map(|row| found(r"`(\w+)", row.split('|').nth(1).unwrap()));
     names.collect()
