@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { archiveOf, scratch, SIMARC, simarc } from "../archives.mjs";
 import { inEachBrowser, open, until } from "../browsers.mjs";
 import { search } from "../search/searching.mjs";
-import { back, follow, inBanner, texts, visit } from "./reading.mjs";
+import { after, back, follow, inBanner, texts, visit } from "./reading.mjs";
 
 const SITE = "https://www.example.com";
 const { archive } = archiveOf(
@@ -52,17 +52,19 @@ inEachBrowser("opening", (test) => {
     const folder = join(scratch(), "v1");
     cpSync("testdata/archives/v1", folder, { recursive: true });
     const site = `${pathToFileURL(folder)}/www.example.com/`;
+    // Puppeteer cannot click the banner of a short page with no doctype in Firefox.
+    const enter = (/** @type {string} */ link) => after(page, () => page.focus(inBanner(link)).then(() => page.keyboard.press("Enter")));
     const read = async () => {
       const address = await opened("www.example.com/terms", "--at", "2020-02", "--archive", folder);
       await visit(page, address);
       await hasBanner(page);
       rmSync(new URL(address));
       assert.match(await page.$eval("body", (body) => body.innerText), /^Refunds within 30 days/);
-      assert.equal((await follow(page, inBanner("[rel=next]"))).stored, "1584266400/terms.html");
-      await follow(page, inBanner("[href*='history.html']"));
+      assert.equal((await enter("[rel=next]")).stored, "1584266400/terms.html");
+      await enter("[href*='history.html']");
       assert.ok((await texts(page, ".version")).length >= 3);
       await back(page);
-      await follow(page, inBanner("[href*='compare.html']"));
+      await enter("[href*='compare.html']");
       await page.waitForSelector(".passage");
       assert.ok((await texts(page, ".passage")).includes("Refunds within [-30][+14] days"));
       await visit(page, `${site}index.html`);

@@ -191,14 +191,9 @@ export class View extends EventEmitter {
   };
 
   mouse = {
-    /** @type {(x: number, y: number, options?: {steps: number}) => Promise<void>} */
-    move: (x, y, { steps } = { steps: 1 }) =>
-      this.act("pointer", Array.from({ length: steps }, (_, step) => ({ type: "pointerMove", x: Math.round(x) - (steps - 1 - step), y: Math.round(y), duration: 0 }))),
-    down: () => this.act("pointer", [{ type: "pointerDown", button: 0 }]),
-    up: () => this.act("pointer", [{ type: "pointerUp", button: 0 }]),
     /** @type {(x: number, y: number) => Promise<void>} */
     click: async (x, y) => {
-      await this.mouse.move(x, y);
+      await this.act("pointer", [{ type: "pointerMove", x: Math.round(x), y: Math.round(y), duration: 0 }]);
       await this.act("pointer", ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 })));
     },
   };
