@@ -73,7 +73,8 @@ class Results {
 
 async function search() {
   fillForm();
-  addEventListener("pageshow", ({ persisted }) => persisted && fillForm());
+  // On Back, WebKit empties the form just after this event.
+  addEventListener("pageshow", ({ persisted }) => persisted && setTimeout(fillForm));
   const { sites, unchosen } = await chosenSites();
   if (!parameter("q")) return part("q").focus();
 
