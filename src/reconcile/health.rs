@@ -85,9 +85,9 @@ type Finding = Option<(Sign, Vec<usize>)>;
 
 impl<'a> Crawled<'a> {
     fn of(rows: &'a [Row<'a>], routes: &'a Routes, head: &'a Head) -> Result<Self> {
-        let believed = || head.snapshots.iter().filter(|own| own.suspect.is_none());
+        let believed = head.snapshots.iter().rfind(|own| own.suspect.is_none());
         // A suspect snapshot has put its own doubt in place of those that pages had.
-        let earlier: Option<Catalogue> = match (head.snapshots.last(), believed().next_back()) {
+        let earlier: Option<Catalogue> = match (head.snapshots.last(), believed) {
             (Some(newest), Some(last))
                 if newest.id != last.id && head.site.ids().contains(&last.id) =>
             {
@@ -112,7 +112,7 @@ impl<'a> Crawled<'a> {
             known: 0,
             asked: Vec::new(),
             got: Vec::new(),
-            entrances: believed().flat_map(|own| &own.seeds).collect(),
+            entrances: head.snapshots.believed_seeds().collect(),
         };
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| is_own(row)) {
             if let Some(page) = row
