@@ -4,6 +4,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
+use super::LARGE;
+use super::lines::Lines;
 use super::markup::{Markup, markup_at, raw_text_length};
 use super::microsyntax::refresh_target;
 use super::structure::{Region, ends_open, hides, is_container, is_void};
@@ -13,28 +17,93 @@ use super::text::{VisibleText, is_block};
 /// Browsers too stop nesting at some depth.
 const DEEPEST: usize = 256;
 
-#[derive(Default, PartialEq)]
+/// A table may have millions of cells, so a block takes 16 bytes besides its text.
+#[derive(Default)]
 pub(crate) struct Blocks {
     /// The address in the first `<base>`.
     pub base: Option<String>,
     pub title: Option<String>,
-    pub list: Vec<Block>,
+    /// Those of all blocks, not yet resolved.
+    pub targets: Vec<(Target, String)>,
+    texts: Lines,
+    records: Vec<Record>,
+    positions: IndexSet<Position, foldhash::fast::RandomState>,
     /// For each container, the blocks in it. The first is the whole page.
-    pub containers: Vec<Range<usize>>,
+    containers: Vec<Range<u32>>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Block {
-    pub text: String,
-    /// Not yet resolved.
-    pub targets: Vec<(Target, String)>,
+#[derive(PartialEq)]
+struct Record {
+    targets_end: u32,
+    position: u32,
+    container: u32,
+}
+
+/// Where in a page a block stands.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Position {
     pub is_hidden: bool,
     pub is_heading: bool,
     pub region: Region,
     /// Equal for blocks that have the same elements around them, on any page.
     pub place: u64,
-    /// The innermost of [`Blocks::containers`] that holds it.
-    pub container: usize,
+}
+
+pub(crate) struct Block<'a> {
+    pub text: &'a str,
+    /// A range of [`Blocks::targets`].
+    pub targets: Range<usize>,
+    pub position: Position,
+}
+
+impl Blocks {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn get(&self, number: usize) -> Block<'_> {
+        let record = &self.records[number];
+        let before = number.checked_sub(1).map(|before| &self.records[before]);
+        Block {
+            text: self.texts.get(number),
+            targets: before.map_or(0, |it| it.targets_end as usize)..record.targets_end as usize,
+            position: self.positions[record.position as usize],
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Block<'_>> {
+        (0..self.len()).map(|number| self.get(number))
+    }
+
+    /// The blocks that were in the source.
+    pub fn whole(&self) -> Range<usize> {
+        0..self.containers[0].end as usize
+    }
+
+    /// The blocks in the innermost container of this one.
+    pub fn container_of(&self, number: usize) -> Range<usize> {
+        let blocks = &self.containers[self.records[number].container as usize];
+        blocks.start as usize..blocks.end as usize
+    }
+
+    /// Adds a block that has the targets that no block has yet.
+    pub fn push(&mut self, text: &str, position: Position, container: u32) {
+        self.texts.push(text);
+        self.records.push(Record {
+            targets_end: self.targets.len() as u32,
+            position: self.positions.insert_full(position).0 as u32,
+            container,
+        });
+    }
+}
+
+impl PartialEq for Blocks {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.base, &self.title, &self.targets) == (&other.base, &other.title, &other.targets)
+            && (&self.texts, &self.records) == (&other.texts, &other.records)
+            && self.positions.as_slice() == other.positions.as_slice()
+            && self.containers == other.containers
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +116,12 @@ pub(crate) enum Target {
 pub(crate) fn blocks(source: &str) -> Blocks {
     let mut walk = Walk::default();
     walk.page.containers.push(0..0);
+    if source.len() > LARGE {
+        // Most blocks have two tags.
+        let blocks = memchr::memchr_iter(b'<', source.as_bytes()).count() / 2 + 64;
+        walk.page.texts.reserve(blocks, source.len() + 1024);
+        walk.page.records.reserve(blocks);
+    }
     let mut rest = source;
     while !rest.is_empty() {
         let length = memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len());
@@ -73,11 +148,8 @@ pub(crate) fn blocks(source: &str) -> Blocks {
 /// What holds for all that is in an element.
 #[derive(Clone, Copy, Default)]
 struct Surroundings {
-    is_hidden: bool,
-    is_heading: bool,
-    region: Region,
-    place: u64,
-    container: usize,
+    position: Position,
+    container: u32,
 }
 
 struct Open {
@@ -182,7 +254,7 @@ impl Walk {
 
     fn enter(&mut self, tag: &Tag<'_>, breaks: bool, is_hidden: bool) {
         let (name, outside) = (tag.name, self.here);
-        let here = &mut self.here;
+        let here = &mut self.here.position;
         here.is_hidden |= is_hidden;
         here.is_heading |= matches!(name.as_bytes(), [b'h', b'1'..=b'6']);
         if is_block(name) {
@@ -194,8 +266,8 @@ impl Walk {
                 let first = label.as_deref().and_then(|it| it.split_whitespace().next());
                 let letters = first.unwrap_or_default().bytes();
                 (letters.take_while(|it| !it.is_ascii_digit())).for_each(|it| place.write_u8(it));
-                here.container = self.page.containers.len();
-                self.page.containers.push(self.page.list.len()..0);
+                self.here.container = self.page.containers.len() as u32;
+                self.page.containers.push(self.page.len() as u32..0);
             }
             here.place = place.finish();
             here.region = here.region.within(tag);
@@ -231,14 +303,13 @@ impl Walk {
             self.end_block();
         }
         if open.outside.container != self.here.container {
-            self.page.containers[self.here.container].end = self.page.list.len();
+            self.page.containers[self.here.container as usize].end = self.page.len() as u32;
         }
         self.here = open.outside;
     }
 
     fn end_block(&mut self) {
-        let text = std::mem::take(&mut self.text).finish();
-        let (targets, here) = (std::mem::take(&mut self.targets), self.here);
+        let (text, targets, here) = (self.text.as_str(), &mut self.targets, self.here.position);
         if let Some((_, is_taken)) = &mut self.anchor {
             *is_taken = false;
         }
@@ -249,27 +320,31 @@ impl Walk {
             false => text.is_empty() && targets.is_empty(),
         };
         if !is_unread {
-            self.page.list.push(Block {
-                text,
-                targets,
-                is_hidden: here.is_hidden,
-                is_heading: here.is_heading,
-                region: here.region,
-                place: here.place,
-                container: here.container,
-            });
+            self.page.targets.append(targets);
+            self.page.push(text, here, self.here.container);
         }
+        targets.clear();
+        self.text.clear();
     }
 
     fn finish(mut self) -> Blocks {
         (0..self.open.len()).for_each(|_| self.close());
         self.end_block();
-        let list = &mut self.page.list;
-        self.page.containers[0].end = list.len();
-        if list.iter().any(|block| block.region == Region::Main) {
-            let unmarked = list.iter_mut().filter(|it| it.region == Region::Unmarked);
-            unmarked.for_each(|block| block.region = Region::Frame);
+        let mut page = self.page;
+        page.containers[0].end = page.len() as u32;
+        if page.positions.iter().any(|it| it.region == Region::Main) {
+            let framed = |mut position: Position| {
+                if position.region == Region::Unmarked {
+                    position.region = Region::Frame;
+                }
+                position
+            };
+            let positions = std::mem::take(&mut page.positions).into_iter().map(framed);
+            let numbers = Vec::from_iter(positions.map(|it| page.positions.insert_full(it).0));
+            for record in &mut page.records {
+                record.position = numbers[record.position as usize] as u32;
+            }
         }
-        self.page
+        page
     }
 }

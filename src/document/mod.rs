@@ -15,6 +15,7 @@ mod elements;
 mod escaped;
 mod findings;
 mod html;
+mod lines;
 mod markup;
 mod microsyntax;
 mod office;
@@ -31,10 +32,11 @@ mod xml;
 
 use std::borrow::Cow;
 
-pub(crate) use blocks::{Block, Blocks, Target, blocks};
+pub(crate) use blocks::{Block, Blocks, Position, Target, blocks};
 pub(crate) use classify::classify;
 #[cfg(feature = "serve")]
 pub(crate) use controls::controls;
+pub(crate) use lines::Lines;
 pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{
     Change, ImageSet, Outline, Reference, Role, SetKind, SetPart, Snippet, Usage, scheme_of,
@@ -50,6 +52,9 @@ use text::VisibleText;
 
 /// The size of the largest document that is parsed and rewritten.
 pub(crate) const LARGEST_PARSED: u64 = 64 << 20;
+
+/// A buffer for more than so many bytes is allocated once, since growing would hold them twice.
+const LARGE: usize = 1 << 20;
 
 /// The syntax of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -153,6 +158,9 @@ pub(crate) fn anchors(bytes: &[u8], kind: Kind, charset: Option<&str>) -> Vec<(S
 
 fn read(source: &Decoded<'_>, kind: Kind, found: &mut Findings) {
     let text = &*source.text;
+    if text.len() > LARGE && matches!(kind, Kind::Html | Kind::Xml | Kind::Text) {
+        found.text.reserve(text.len());
+    }
     match kind {
         Kind::Html => html::parse_page(text, found),
         Kind::Xml => xml::parse(source, found),

@@ -121,6 +121,7 @@ pub(crate) fn may_be_document(media_type: &MediaType) -> bool {
 pub(crate) fn text_of<S>(answer: &Answer<S>, mut body: impl Read) -> io::Result<Option<Text>> {
     let (media_type, size, mut bytes) = (&answer.media_type, answer.body.size, Vec::new());
     if let Some(kind) = Kind::of(media_type).filter(|_| size <= LARGEST_PARSED) {
+        bytes.reserve_exact(size as usize);
         body.read_to_end(&mut bytes)?;
         return Ok(parse(&bytes, kind, answer.charset.as_deref()).into_text());
     }

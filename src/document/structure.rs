@@ -4,7 +4,7 @@ use super::tag::{Name, Tag};
 use super::text::is_block;
 
 /// The part of a page that a block is in, as far as the markup says.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Region {
     #[default]
     Unmarked,

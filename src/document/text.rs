@@ -37,6 +37,10 @@ impl VisibleText {
         }
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     pub fn hide(&mut self) {
         self.hidden += 1;
     }
@@ -148,6 +152,16 @@ impl VisibleText {
     pub fn into_anchors(mut self) -> Vec<(String, String)> {
         self.close_anchor();
         self.anchors.unwrap_or_default().closed
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Starts afresh, in the room that it has.
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.gap = Gap::None;
     }
 
     pub fn finish(self) -> String {

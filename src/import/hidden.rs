@@ -91,11 +91,10 @@ impl Hiding {
             let parsed = document::parse(bytes, kind, charset);
             let links = document::anchors(bytes, kind, charset).into_iter();
             let links = links.map(|(target, _)| format!("a link to {target}"));
-            let text = parsed
-                .text
-                .iter()
-                .flat_map(|text| text.lines().map(str::to_owned));
-            Vec::from_iter(parsed.title.into_iter().chain(text).chain(links))
+            let links = Vec::from_iter(links);
+            let text = parsed.text.as_deref().unwrap_or_default().lines();
+            let lines = parsed.title.as_deref().into_iter().chain(text);
+            document::Lines::copied(lines.chain(links.iter().map(String::as_str)))
         });
         for passage in passages(&lines, usize::MAX).0 {
             let marked = passage.marked();

@@ -1,59 +1,45 @@
-//! Tables of numbered strings, in one allocation each.
+//! Finding a string's number in a table, with eight bytes for each.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
-/// Strings without line breaks, numbered from 0.
+pub(super) use crate::document::Lines;
+
+/// The numbers of strings that are held elsewhere. Each call is told how to `get` one by its number.
 #[derive(Debug, Default)]
-pub(super) struct Lines {
-    /// Every line is followed by a line break.
-    text: String,
-    ends: Vec<usize>,
+pub(super) struct Numbers {
+    /// By a hash of the string, or by the next free value after it.
+    numbers: foldhash::HashMap<u32, u32>,
+    hasher: RandomState,
 }
 
-impl Lines {
-    /// The lines of `text` that end in a line break.
-    pub fn of(text: String) -> Self {
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        Self { text, ends }
+impl Numbers {
+    /// The string's number, which is the `unused` one if it had none.
+    pub fn enter<'a>(
+        &mut self,
+        line: &str,
+        unused: usize,
+        get: impl Fn(usize) -> &'a str,
+    ) -> usize {
+        let mut hash = self.hash(line);
+        loop {
+            let number = *self.numbers.entry(hash).or_insert(unused as u32) as usize;
+            if number == unused || get(number) == line {
+                return number;
+            }
+            hash = hash.wrapping_add(1);
+        }
     }
 
-    pub fn push(&mut self, line: &str) {
-        self.text.push_str(line);
-        self.ends.push(self.text.len());
-        self.text.push('\n');
+    pub fn find<'a>(&self, line: &str, get: impl Fn(usize) -> &'a str) -> Option<usize> {
+        let hashes = std::iter::successors(Some(self.hash(line)), |it| Some(it.wrapping_add(1)));
+        let numbers = hashes.map_while(|hash| self.numbers.get(&hash));
+        (numbers.map(|&number| number as usize)).find(|&number| get(number) == line)
     }
 
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.text
-    }
-
-    pub fn get(&self, number: usize) -> &str {
-        let start = (number.checked_sub(1)).map_or(0, |before| self.ends[before] + 1);
-        &self.text[start..self.ends[number]]
-    }
-
-    /// The lines with these numbers, as far as there are any.
-    pub fn range(&self, numbers: Range<usize>) -> impl Iterator<Item = &str> {
-        (numbers.start..numbers.end.min(self.len())).map(|number| self.get(number))
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.range(0..self.len())
-    }
-}
-
-impl<'a> FromIterator<&'a str> for Lines {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(lines: I) -> Self {
-        let mut table = Self::default();
-        lines.into_iter().for_each(|line| table.push(line));
-        table
+    fn hash(&self, line: &str) -> u32 {
+        self.hasher.hash_one(line.as_bytes()) as u32
     }
 }
 
@@ -61,26 +47,23 @@ impl<'a> FromIterator<&'a str> for Lines {
 #[derive(Debug, Default)]
 pub(super) struct Distinct {
     lines: Lines,
-    /// By a hash of the string, or by the next free value after it.
-    numbers: foldhash::HashMap<u32, u32>,
-    hasher: RandomState,
+    numbers: Numbers,
 }
 
 impl Distinct {
     /// The string's number, which is the count of those before it if it is new.
     pub fn number(&mut self, line: &str) -> usize {
-        let mut hash = self.hasher.hash_one(line.as_bytes()) as u32;
-        loop {
-            let next = self.lines.len();
-            let number = *self.numbers.entry(hash).or_insert(next as u32) as usize;
-            if number == next {
-                self.lines.push(line);
-            } else if self.lines.get(number) != line {
-                hash = hash.wrapping_add(1);
-                continue;
-            }
-            return number;
+        let next = self.lines.len();
+        let number = self.numbers.enter(line, next, |own| self.lines.get(own));
+        if number == next {
+            self.lines.push(line);
         }
+        number
+    }
+
+    /// Makes room for so many more bytes of strings.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.lines.reserve(0, bytes);
     }
 
     pub fn lines(&self) -> &Lines {

@@ -6,9 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::lines::Lines;
+use super::lines::{Lines, Numbers};
 
 /// It has no word, so a phrase runs on across it.
 pub(super) const NEW_SHEET: &str = "\u{c}";
@@ -28,7 +26,13 @@ pub(super) struct Revision {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Run {
     pub source: RunKind,
-    pub lines: Range<usize>,
+    pub lines: Range<u32>,
+}
+
+impl Run {
+    pub fn numbers(&self) -> Range<usize> {
+        self.lines.start as usize..self.lines.end as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,15 +48,14 @@ impl Revision {
         if before.iter().copied().eq(after.iter()) {
             return None;
         }
-        let mut positions: Option<HashMap<&str, usize>> = None;
+        let mut positions: Option<Numbers> = None;
         let (mut runs, mut expected) = (Vec::new(), 0);
         for (number, line) in after.iter().enumerate() {
             let kept = match before.get(expected) {
                 Some(next) if *next == line => Some(expected),
                 _ if before.is_empty() => None,
                 _ => (positions.get_or_insert_with(|| first_positions(before)))
-                    .get(line)
-                    .copied(),
+                    .find(line, |number| before[number]),
             };
             expected = kept.unwrap_or(expected) + 1;
             match kept {
@@ -70,9 +73,11 @@ impl Revision {
 
     /// The text after this revision. Each line that it adds goes through `make`.
     pub fn apply<'a, T: Clone>(&'a self, before: &[T], make: impl Fn(&'a str) -> T) -> Vec<T> {
-        let mut after = Vec::with_capacity(before.len());
-        for Run { source, lines } in self.runs.iter().cloned() {
-            match source {
+        let length = |run: &Run| run.lines.len().min(before.len().max(self.table.len()));
+        let mut after = Vec::with_capacity(self.runs.iter().map(length).sum());
+        for run in &self.runs {
+            let lines = run.numbers();
+            match run.source {
                 RunKind::Added => after.extend(self.table.range(lines).map(&make)),
                 RunKind::Kept => after.extend_from_slice(before.get(lines).unwrap_or_default()),
             }
@@ -95,6 +100,7 @@ pub(super) fn url_after(revisions: &[Revision]) -> &str {
 
 /// Adds a line to the last run if it follows on, and otherwise starts a run.
 pub(super) fn push_line(runs: &mut Vec<Run>, source: RunKind, number: usize) {
+    let number = number as u32;
     match runs.last_mut() {
         Some(last) if last.source == source && last.lines.end == number => last.lines.end += 1,
         _ => runs.push(Run {
@@ -104,9 +110,12 @@ pub(super) fn push_line(runs: &mut Vec<Run>, source: RunKind, number: usize) {
     }
 }
 
-fn first_positions<'a>(text: &[&'a str]) -> HashMap<&'a str, usize> {
-    let last_first = text.iter().enumerate().rev();
-    last_first.map(|(number, line)| (*line, number)).collect()
+fn first_positions(text: &[&str]) -> Numbers {
+    let mut positions = Numbers::default();
+    for (number, line) in text.iter().enumerate() {
+        positions.enter(line, number, |own| text[own]);
+    }
+    positions
 }
 
 #[cfg(test)]
@@ -117,7 +126,8 @@ mod tests {
     fn a_new_stamp_adds_one_line_even_among_repeated_ones() {
         let before = ["Title", "x", "y", "Built on Monday", "x", "z"];
         let after = ["Title", "x", "y", "Built on Tuesday", "x", "z"];
-        let revision = Revision::between(&before, after.into_iter().collect(), 1, String::new());
+        let revision =
+            Revision::between(&before, Lines::copied(after.into_iter()), 1, String::new());
         let revision = revision.unwrap();
         let runs = (revision.runs.iter()).map(|run| (run.source, run.lines.clone()));
         let (added, kept) = (RunKind::Added, RunKind::Kept);

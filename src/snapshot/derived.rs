@@ -18,6 +18,8 @@ use crate::spool::Spooled;
 use crate::store::{Archive, Change, Head, Inventory, Site, SiteLock, Transaction, Update};
 use crate::viewer;
 
+const HUGE: u64 = 16 << 20;
+
 /// What the makers of derived files have to tell the archivist.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
@@ -28,10 +30,15 @@ pub(super) struct Findings {
 
 fn derive(update: &Update<'_>) -> Result<Findings> {
     let mut replay = replay::update(update)?;
-    let (viewed, unsearchable) = rayon::join(
-        || viewer::update(update, replay.is_on_every_page),
-        || search::update(update),
-    );
+    let view = || viewer::update(update, replay.is_on_every_page);
+    let is_huge =
+        |entry: &Entry| entry.answer.body.size > HUGE && parsable_kind(&entry.answer).is_some();
+    let replaces_huge = |change: &Change| change.last_version().is_some_and(is_huge);
+    // Each holds both versions of an edited page.
+    let (viewed, unsearchable) = match update.changes.iter().any(replaces_huge) {
+        true => (view(), search::update(update)),
+        false => rayon::join(view, || search::update(update)),
+    };
     replay.notes.merge(unsearchable?);
     let (edits, suggested_ignore) = viewed?;
     Ok(Findings {

@@ -36,7 +36,8 @@ impl Site {
     }
 
     pub fn read_body(&self, body: &Body) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        // The size is not to be trusted before the digest is checked.
+        let mut bytes = Vec::with_capacity(body.size.min(LARGEST_PARSED) as usize);
         let read = self.open_body(body)?.read_to_end(&mut bytes);
         read.map_err(|cause| self.body_error(body, cause))?;
         Ok(bytes)

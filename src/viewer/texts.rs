@@ -4,13 +4,15 @@
 //! Most documents never change, so a script is written only once there is a second version.
 
 use rayon::prelude::*;
-use serde_json::json;
 
 use super::templates::json;
 use crate::document::{Kind, may_be_document};
 use crate::error::Result;
 use crate::format::{Digest, Entry, Event};
 use crate::store::{Change, Update};
+
+const SCRIPT_START: &str =
+    "document.currentScript.dispatchEvent(new CustomEvent(\"text\", {\"detail\":";
 
 /// The name of the script with the text of this version, if it is of a kind that may have one.
 pub(super) fn name_of(entry: &Entry) -> Option<String> {
@@ -34,13 +36,14 @@ pub(super) fn write(update: &Update<'_>) -> Result<()> {
         let Some(text) = update.site.text_of(&entry.answer)? else {
             return Ok(());
         };
-        let (lines, flaw) = (
-            Vec::from_iter(text.text.lines()),
-            text.flaw.map(|it| it.cause(update.language)),
-        );
-        let detail = json(&json!({ "detail": { "lines": lines, "flaw": flaw } }));
-        let script =
-            format!("document.currentScript.dispatchEvent(new CustomEvent(\"text\", {detail}));\n");
+        let flaw = json(&text.flaw.map(|it| it.cause(update.language)));
+        let mut script = String::with_capacity(text.text.len() / 8 * 9);
+        script.extend([SCRIPT_START, "{\"flaw\":", &flaw, ",\"lines\":["]);
+        for (number, line) in text.text.lines().enumerate() {
+            script.extend([if number == 0 { "" } else { "," }, &json(&line)]);
+        }
+        script += "]}}));\n";
+        drop(text);
         (update.files).write_derived(&format!("_viewer/texts/{name}.js"), script.as_bytes())
     })
 }

@@ -5,11 +5,11 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::page::{Line, Page, fingerprint, read_blocks, spell};
+use super::page::{Line, Page, Part, fingerprint, read_blocks, spell};
 use super::template::Template;
 use super::{EditClass, Purpose, Versions};
 use crate::address::{Hosts, Key};
-use crate::document::{Blocks, Flaw, LARGEST_PARSED, Text};
+use crate::document::{Blocks, Flaw, LARGEST_PARSED, Lines, Text};
 use crate::error::Result;
 use crate::format::{Digest, Entry};
 use crate::store::Site;
@@ -24,9 +24,9 @@ pub(crate) struct Comparison {
     /// None for a file that no reader opens.
     pub class: Option<EditClass>,
     /// The old and new lines of its own part, if that changed.
-    pub own: [Vec<String>; 2],
+    pub own: [Lines; 2],
     /// The same for what the template puts on it.
-    pub shared: [Vec<String>; 2],
+    pub shared: [Lines; 2],
     /// Its edit adds or drops the linked heading of another page, as an index of posts does.
     pub is_list: bool,
     /// Why not all of a document's text could be compared.
@@ -126,7 +126,7 @@ impl<'a> Comparer<'a> {
         // What could not be read may hold an edit.
         let is_same = flaw.is_none() && !old.text.is_empty() && old.has_same_words(&new);
         let is_known = !old.text.is_empty() && !new.text.is_empty() && !old.has_same_words(&new);
-        let own = [old, new].map(|Text { text, .. }| text.lines().map(str::to_owned).collect());
+        let own = [old, new].map(|Text { text, .. }| Lines::copied(text.lines()));
         Ok(Comparison {
             class: Some(match is_same {
                 true => EditClass::Markup,
@@ -140,42 +140,46 @@ impl<'a> Comparer<'a> {
 
     fn compare_pages(&self, mut pages: [Page; 2]) -> Comparison {
         self.tell_versions_apart(&mut pages);
-        let [(old_own, old_shared), (new_own, new_shared)] = self.divide(&pages);
-        let own = [&old_own[..], &new_own[..]];
+        let are_own = self.divide(&pages);
+        let parts = |is_own| {
+            [0, 1].map(|side| Part {
+                page: &pages[side],
+                choice: Some((&are_own[side], is_own)),
+            })
+        };
+        let own = parts(true);
         let is_unedited =
             read_alike(own) || (is_redesigned(&pages) && self.differ_only_in_labels(own));
-        let spelled = |[old, new]: [&[&Line]; 2]| [spell(old, new), spell(new, old)];
+        let spelled = |[old, new]: [Part<'_>; 2]| [spell(old, new), spell(new, old)];
         if !is_unedited {
             return Comparison {
                 class: Some(EditClass::Content),
                 own: spelled(own),
-                shared: spelled([&old_shared, &new_shared]),
+                shared: spelled(parts(false)),
                 flaw: None,
-                is_list: teasers(&old_own) != teasers(&new_own),
+                is_list: teasers(own[0]) != teasers(own[1]),
             };
         }
-        let [old, new] = pages.each_ref().map(|page| Vec::from_iter(&page.lines));
-        let is_same = read_alike([&old, &new]);
+        let whole = pages.each_ref().map(Page::whole);
         Comparison {
-            class: Some(match is_same {
+            class: Some(match read_alike(whole) {
                 true => EditClass::Markup,
                 false => EditClass::Shared,
             }),
-            shared: spelled([&old, &new]),
+            shared: spelled(whole),
             ..Comparison::default()
         }
     }
 
     /// A new version parameter is more than markup if the crawls got another file under it.
     fn tell_versions_apart(&self, [old, new]: &mut [Page; 2]) {
-        let destinations = old.lines.iter().flat_map(|line| &line.destinations);
-        let before: HashMap<&str, (&Key, Digest)> = destinations
+        let before: HashMap<&str, (&Key, Digest)> = (old.destinations.iter())
             .filter_map(|it| {
                 let key = it.versioned.as_ref()?;
                 Some((&*it.identity, (key, *self.bodies[0].get(key)?)))
             })
             .collect();
-        for it in new.lines.iter_mut().flat_map(|line| &mut line.destinations) {
+        for it in &mut new.destinations {
             if let Some(key) = &it.versioned
                 && let Some((old_key, old_body)) = before.get(&*it.identity)
                 && key != *old_key
@@ -186,55 +190,64 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Each version's own lines, and the template's.
-    fn divide<'p>(&self, pages: &'p [Page; 2]) -> [(Vec<&'p Line>, Vec<&'p Line>); 2] {
+    /// For each line of each version, whether it is the page's own and not the template's.
+    fn divide(&self, pages: &[Page; 2]) -> [Vec<bool>; 2] {
+        let claims = [0, 1].map(|side| self.templates[side].claims(&pages[side]));
+        let parts = |is_claimed| {
+            [0, 1].map(|side| Part {
+                page: &pages[side],
+                choice: Some((&claims[side], is_claimed)),
+            })
+        };
         let identities =
-            (pages.each_ref()).map(|page| Vec::from_iter(page.lines.iter().map(Line::identity)));
-        let claims =
-            [0, 1].map(|side| self.templates[side].claims(&pages[side], &identities[side]));
+            |is_claimed| (parts(is_claimed).into_iter().flat_map(Part::lines)).map(Line::identity);
         // A line that both versions have must fall on the same side in both.
-        let own: HashSet<u64> = (identities.iter().flatten().zip(claims.iter().flatten()))
-            .filter_map(|(identity, is_claimed)| (!is_claimed).then_some(*identity))
-            .collect();
+        let mut shared: HashSet<u64> = identities(true).collect();
+        if !shared.is_empty() {
+            for identity in identities(false) {
+                shared.remove(&identity);
+            }
+        }
         let stamps = [0, 1].map(|side| -> HashSet<u64> {
-            let stamps = pages[side].lines.iter().filter_map(|line| line.stamp);
+            let stamps = pages[side].stamps.values().copied();
             (stamps.filter(|stamp| self.templates[side].has_stamp(*stamp))).collect()
         });
         let is_stamp = |stamp| stamps.iter().all(|stamps| stamps.contains(&stamp));
-        [0, 1].map(|side| {
-            let mut parts = (Vec::new(), Vec::new());
-            for (line, identity) in pages[side].lines.iter().zip(&identities[side]) {
-                match own.contains(identity) && !line.stamp.is_some_and(is_stamp) {
-                    true => parts.0.push(line),
-                    false => parts.1.push(line),
-                }
-            }
-            parts
-        })
+        let is_own = |(line, &is_claimed): (Line<'_>, &bool)| {
+            let is_shared = is_claimed && shared.contains(&line.identity());
+            !is_shared && !line.stamp.is_some_and(is_stamp)
+        };
+        [0, 1].map(|side| pages[side].lines().zip(&claims[side]).map(is_own).collect())
     }
 
     /// A new design words the captions around a page's text anew: "Published" becomes "Posted".
-    fn differ_only_in_labels(&self, own: [&[&Line]; 2]) -> bool {
+    fn differ_only_in_labels(&self, own: [Part<'_>; 2]) -> bool {
         let mut labels = HashSet::default();
-        for (lines, template) in own.iter().zip(&self.templates) {
-            for line in lines.iter().filter(|line| line.is_caption()) {
-                let words = line.terms().into_iter();
-                let terms =
-                    (words.filter(|it| !it.starts_with(char::is_numeric))).chain(line.leads());
+        for (part, template) in own.iter().zip(&self.templates) {
+            for line in part.lines().filter(|line| line.is_caption()) {
+                let words = line.terms().filter(|it| !it.starts_with(char::is_numeric));
+                let terms = words.chain(line.leads());
                 labels.extend(terms.filter(|term| template.is_label(line, term)));
             }
         }
-        let [old, new] = own.map(|lines| {
-            let (mut words, mut leads) = (Vec::new(), HashSet::default());
-            for line in lines {
-                let is_kept = |term: &&str| !line.is_caption() || !labels.contains(term);
-                let terms = line.terms().into_iter().filter(is_kept);
-                words.extend(terms.map(|term| (term, line.block.is_hidden)));
-                leads.extend(line.leads().filter(is_kept));
-            }
-            (words, leads)
+        let labels = &labels;
+        let is_kept = |line: Line<'_>| {
+            let is_caption = line.is_caption();
+            move |term: &&str| !is_caption || !labels.contains(term)
+        };
+        let [old, new] = own.map(|part| {
+            part.lines().flat_map(move |line| {
+                let terms = line.terms().filter(is_kept(line));
+                terms.map(move |term| (term, line.position.is_hidden))
+            })
         });
-        old == new
+        let leads = own.map(|part| -> HashSet<&str> {
+            (part
+                .lines()
+                .flat_map(|line| line.leads().filter(is_kept(line))))
+            .collect()
+        });
+        old.eq(new) && leads[0] == leads[1]
     }
 }
 
@@ -244,13 +257,14 @@ fn are_pages(versions: Versions<'_>) -> bool {
 }
 
 /// Whether they have the same words and links in the same order, however those are cut into lines.
-fn read_alike([old, new]: [&[&Line]; 2]) -> bool {
-    fn words<'a>(lines: &[&'a Line]) -> impl Iterator<Item = (&'a str, bool)> {
-        let blocks = lines.iter().map(|line| &line.block);
-        blocks.flat_map(|it| (it.text.split_whitespace()).map(|word| (word, it.is_hidden)))
+fn read_alike([old, new]: [Part<'_>; 2]) -> bool {
+    fn words(part: Part<'_>) -> impl Iterator<Item = (&str, bool)> {
+        part.lines().flat_map(|line| {
+            (line.text.split_whitespace()).map(move |word| (word, line.position.is_hidden))
+        })
     }
-    fn leads<'a>(lines: &[&'a Line]) -> Vec<&'a str> {
-        let mut leads: Vec<_> = lines.iter().flat_map(|line| line.leads()).collect();
+    fn leads(part: Part<'_>) -> Vec<&str> {
+        let mut leads: Vec<_> = part.lines().flat_map(Line::leads).collect();
         leads.dedup();
         leads
     }
@@ -260,13 +274,13 @@ fn read_alike([old, new]: [&[&Line]; 2]) -> bool {
 /// Whether the versions have hardly a place in common, though each has several.
 fn is_redesigned(pages: &[Page; 2]) -> bool {
     let [old, new] = (pages.each_ref())
-        .map(|page| -> HashSet<u64> { page.lines.iter().map(|it| it.block.place).collect() });
+        .map(|page| -> HashSet<u64> { page.lines().map(|it| it.position.place).collect() });
     old.intersection(&new).count() * 4 < old.len().min(new.len())
 }
 
 /// The headings that lead to other pages.
-fn teasers(lines: &[&Line]) -> HashSet<u64> {
-    let leads_away = |line: &Line| line.has_link() && line.leads().any(|lead| lead != "#");
-    let teasers = (lines.iter()).filter(|line| line.block.is_heading && leads_away(line));
-    teasers.map(|line| fingerprint(&line.block.text)).collect()
+fn teasers(part: Part<'_>) -> HashSet<u64> {
+    let leads_away = |line: Line<'_>| line.has_link() && line.leads().any(|lead| lead != "#");
+    let teasers = (part.lines()).filter(|line| line.position.is_heading && leads_away(*line));
+    teasers.map(|line| fingerprint(line.text)).collect()
 }

@@ -4,6 +4,7 @@
 //! site puts on many pages, and `comparison` gives the class. `classes` keeps what each snapshot's
 //! import worked out, so that every command and every page of the viewer says the same.
 
+mod alignment;
 mod classes;
 mod comparison;
 #[cfg(feature = "serve")]

@@ -40,10 +40,10 @@ pub(crate) struct WithoutNonces {
 impl WithoutNonces {
     pub fn of(source: &str, url: &Url, served: Time) -> Self {
         let (blocks, hosts) = (document::blocks(source), Hosts::from_iter([Host::of(url)]));
-        let read = blocks.list.iter().map(|block| {
+        let read = blocks.iter().map(|block| {
             let lead = |target| Destination::of(target, Some(url), &hosts, |_| None).identity;
-            let leads = Vec::from_iter(block.targets.iter().map(lead));
-            (&block.text, block.is_hidden, leads)
+            let leads = Vec::from_iter(blocks.targets[block.targets].iter().map(lead));
+            (block.text, block.position.is_hidden, leads)
         });
         let read = serde_json::json!([blocks.title, blocks.base, Vec::from_iter(read)]);
         let certain = GENERATED.replace_all(source, |it: &Captures<'_>| match it.name("clock") {

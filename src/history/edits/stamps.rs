@@ -20,15 +20,15 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A block's text without its stamp, if it has one. In the site's footer that is any number.
 /// Elsewhere it is only the time of the capture itself, so that a deadline is never taken for one.
-pub(super) fn unstamped(block: &Block, captured: Time) -> Option<String> {
-    let (text, is_digit) = (&block.text, |it: char| it.is_ascii_digit());
+pub(super) fn unstamped(block: &Block<'_>, captured: Time) -> Option<String> {
+    let (text, is_digit) = (block.text, |it: char| it.is_ascii_digit());
     if text.len() > LONGEST_STAMPED_LINE || !text.contains(is_digit) {
         return None;
     }
     let Cow::Owned(rest) = CLOCK.replace_all(text, "\0") else {
-        return (block.region == Region::Footer).then(|| text.replace(is_digit, ""));
+        return (block.position.region == Region::Footer).then(|| text.replace(is_digit, ""));
     };
-    if block.region == Region::Footer {
+    if block.position.region == Region::Footer {
         return Some(rest.replace(is_digit, ""));
     }
     let clocks: Vec<_> = CLOCK.captures_iter(text).collect();

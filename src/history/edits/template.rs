@@ -44,18 +44,18 @@ impl Template {
             ..Self::default()
         };
         for page in site {
-            for feature in page.lines.iter().flat_map(features).collect::<HashSet<_>>() {
+            for feature in page.lines().flat_map(features).collect::<HashSet<_>>() {
                 *template.counts.entry(feature).or_default() += 1;
             }
         }
         for page in changed {
-            for line in (page.lines.iter().map(Line::identity)).collect::<HashSet<_>>() {
+            for line in (page.lines().map(Line::identity)).collect::<HashSet<_>>() {
                 *template.changed.entry(line).or_default() += 1;
             }
         }
-        for line in site.iter().flat_map(|page| &page.lines) {
+        for line in site.iter().flat_map(|page| page.lines()) {
             let recurs = template.count(Feature::Line(line.identity())) >= LEAST_PAGES;
-            let (all, recurring) = template.places.entry(line.block.place).or_default();
+            let (all, recurring) = template.places.entry(line.position.place).or_default();
             (*all, *recurring) = (*all + 1, *recurring + usize::from(recurs));
         }
         template
@@ -77,8 +77,8 @@ impl Template {
 
     /// Whether it is an item of a list of links that the template fills. Few pages may have the
     /// item itself, as when a crawl was cut short.
-    fn is_listed(&self, line: &Line, identity: u64) -> bool {
-        let place = line.block.place;
+    fn is_listed(&self, line: Line<'_>, identity: u64) -> bool {
+        let place = line.position.place;
         let (all, recurring) = self.places.get(&place).copied().unwrap_or_default();
         line.has_link()
             && self.is_on_most(Feature::Place(place))
@@ -91,18 +91,18 @@ impl Template {
     }
 
     /// Whether nearly every page that has this place has the term there.
-    pub fn is_label(&self, line: &Line, term: &str) -> bool {
-        let place = line.block.place;
+    pub fn is_label(&self, line: Line<'_>, term: &str) -> bool {
+        let place = line.position.place;
         let count = self.count(Feature::Term(fingerprint((place, term))));
         count >= LEAST_PAGES_IF_UNMARKED && count * 10 >= self.count(Feature::Place(place)) * 9
     }
 
     /// For each line of the page, whether it is the template's.
-    pub fn claims(&self, page: &Page, identities: &[u64]) -> Vec<bool> {
-        let lines = || page.lines.iter().zip(identities);
-        let recurs = |(line, &identity): (&Line, &u64)| {
-            let (itself, place) = (Feature::Line(identity), Feature::Place(line.block.place));
-            match line.block.region {
+    pub fn claims(&self, page: &Page) -> Vec<bool> {
+        let recurs = |line: Line<'_>| {
+            let identity = line.identity();
+            let (itself, place) = (Feature::Line(identity), Feature::Place(line.position.place));
+            match line.position.region {
                 Region::Main => false,
                 // Which links a menu has depends on the page, as with "next" and "previous".
                 Region::Navigation if line.has_link() || self.count(itself) >= LEAST_PAGES => {
@@ -116,24 +116,24 @@ impl Template {
                 }
             }
         };
-        let mut claims: Vec<bool> = lines().map(recurs).collect();
+        let mut claims: Vec<bool> = page.lines().map(recurs).collect();
         let is_own = |at: &usize| {
-            let line = &page.lines[*at];
+            let line = page.line(*at);
             !claims[*at] && !line.stamp.is_some_and(|stamp| self.has_stamp(stamp))
         };
         for at in own_part(page, is_own) {
-            claims[at] &= page.lines[at].block.region != Region::Unmarked;
+            claims[at] &= page.line(at).position.region != Region::Unmarked;
         }
         claims
     }
 }
 
-fn features(line: &Line) -> Vec<Feature> {
-    let place = line.block.place;
+fn features(line: Line<'_>) -> Vec<Feature> {
+    let place = line.position.place;
     let mut features = vec![Feature::Line(line.identity()), Feature::Place(place)];
     features.extend(line.stamp.map(Feature::Stamp));
-    if line.is_caption() && matches!(line.block.region, Region::Main | Region::Beside) {
-        let terms = line.terms().into_iter().chain(line.leads());
+    if line.is_caption() && matches!(line.position.region, Region::Main | Region::Beside) {
+        let terms = line.terms().chain(line.leads());
         features.extend(terms.map(|term| Feature::Term(fingerprint((place, term)))));
     }
     features
@@ -142,15 +142,16 @@ fn features(line: &Line) -> Vec<Feature> {
 /// Where the markup names no main part, it is the container of the page's longest own block.
 /// If that is all of the page, it runs from the first own block to the last.
 fn own_part(page: &Page, is_own: impl Fn(&usize) -> bool) -> Range<usize> {
-    let whole = page.containers[0].clone();
-    let is_unmarked = |at: &usize| page.lines[*at].block.region == Region::Unmarked;
-    let own: Vec<usize> = whole.clone().filter(is_unmarked).filter(is_own).collect();
-    let blocks = own.iter().map(|at| &page.lines[*at].block);
-    let Some(longest) = blocks.max_by_key(|block| block.text.len()) else {
+    let whole = page.blocks.whole();
+    let is_unmarked = |at: &usize| page.line(*at).position.region == Region::Unmarked;
+    let own = || whole.clone().filter(is_unmarked).filter(&is_own);
+    let longest = own().max_by_key(|at| page.line(*at).text.len());
+    let (Some(longest), Some(first), Some(last)) = (longest, own().next(), own().next_back())
+    else {
         return 0..0;
     };
-    match page.containers[longest.container].clone() {
-        container if container == whole => own[0]..own[own.len() - 1],
+    match page.blocks.container_of(longest) {
+        container if container == whole => first..last,
         container => container,
     }
 }

@@ -3,17 +3,20 @@
 //! Lines are compared first, and words only within lines that differ, so the cost follows the size
 //! of the edit. There is no deadline: the result depends on the texts alone.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::format::Digest;
+use super::alignment::{Replacement, differences, line_differences};
+use crate::document::Lines;
+use crate::format::{Digest, Hasher};
 use crate::language::{Language, say};
 
 /// Beyond this many words, a stretch of lines is shown as replaced whole.
 const MOST_WORDS: usize = 20_000;
+/// Of the unchanged words around such a stretch, or above any, no more than these are looked at.
+const WORDS_AROUND: usize = 1000;
 /// Unchanged words kept on each side of an edit.
 const CONTEXT_WORDS: usize = 14;
 const LONGEST_CONTEXT: usize = 160;
@@ -76,19 +79,17 @@ impl Passage {
 
 /// Lines of the old text and the lines that took their place.
 struct Stretch<'a> {
-    old: &'a [&'a str],
-    new: &'a [&'a str],
+    old: &'a str,
+    new: &'a str,
     /// The unchanged line above, which places lines that were only added or only removed.
     above: Option<&'a str>,
 }
 
 /// The first `most` passages in which two versions' lines differ, and how many more there are.
-pub(crate) fn passages(lines: &[Vec<String>; 2], most: usize) -> (Vec<Passage>, usize) {
-    let [old, new] =
-        (lines.each_ref()).map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
-    let stretches = stretches(&old, &new);
-    let shown = stretches.iter().take(most).map(Stretch::passage);
-    (shown.collect(), stretches.len().saturating_sub(most))
+pub(crate) fn passages([old, new]: &[Lines; 2], most: usize) -> (Vec<Passage>, usize) {
+    let mut stretches = stretches(old, new);
+    let shown = stretches.by_ref().take(most).map(|it| it.passage());
+    (shown.collect(), stretches.count())
 }
 
 /// At most `length` characters of `text`, and an ellipsis if it has more.
@@ -99,20 +100,23 @@ pub(crate) fn clip(text: &str, length: usize) -> String {
     }
 }
 
-fn stretches<'a>(old: &'a [&'a str], new: &'a [&'a str]) -> Vec<Stretch<'a>> {
-    let mut stretches = Vec::new();
-    for (removed, added) in differences(old, new) {
-        let above = removed.start.checked_sub(1).map(|line| old[line]);
-        let (old, new) = (&old[removed], &new[added]);
+fn stretches<'a>(old: &'a Lines, new: &'a Lines) -> impl Iterator<Item = Stretch<'a>> {
+    (line_differences(old, new).into_iter()).flat_map(move |(removed, added)| {
+        let above = removed.start.checked_sub(1).map(|line| old.get(line));
+        let mut pairs = old.range(removed.clone()).zip(new.range(added.clone()));
         // Line for line, so that a stamp next to a real edit is still a passage of its own.
-        if old.len() == new.len() && old.iter().zip(new).all(|(old, new)| are_alike(old, new)) {
-            let pairs = old.chunks(1).zip(new.chunks(1));
-            stretches.extend(pairs.map(|(old, new)| Stretch { old, new, above }));
-        } else {
-            stretches.push(Stretch { old, new, above });
-        }
-    }
-    stretches
+        let is_paired =
+            removed.len() == added.len() && pairs.clone().all(|(old, new)| are_alike(old, new));
+        let mut whole = Some((old.joined(removed), new.joined(added)));
+        let parts = std::iter::from_fn(move || {
+            if is_paired {
+                pairs.next()
+            } else {
+                whole.take()
+            }
+        });
+        parts.map(move |(old, new)| Stretch { old, new, above })
+    })
 }
 
 /// Whether two lines begin or end with the same word, or are one word each.
@@ -125,43 +129,34 @@ fn are_alike(old: &str, new: &str) -> bool {
     old.0 == new.0 || old.1 == new.1
 }
 
-/// Each range of `old` that is not in `new`, with the range of `new` that is there instead.
-fn differences(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut differences: Vec<(Range<usize>, Range<usize>)> = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, old, new) {
-        let (tag, removed, added) = operation.as_tag_tuple();
-        match differences.last_mut() {
-            _ if tag == DiffTag::Equal => {}
-            Some(last) if last.0.end == removed.start && last.1.end == added.start => {
-                (last.0.end, last.1.end) = (removed.end, added.end);
-            }
-            _ => differences.push((removed, added)),
-        }
-    }
-    differences
-}
-
 impl Stretch<'_> {
     fn passage(&self) -> Passage {
-        let (old, new) = (self.old.join("\n"), self.new.join("\n"));
-        let (old, new) = (words(&old), words(&new));
+        let ([old, new], edits) = match Words(self.old).chain(Words(self.new)).nth(MOST_WORDS) {
+            Some(_) => as_one_edit(self.old, self.new),
+            None => {
+                let [old, new] = [self.old, self.new].map(|text| Vec::from_iter(Words(text)));
+                let edits = edits(&old, &new);
+                ([old, new], edits)
+            }
+        };
         let mut passage = Builder::default();
         if old.is_empty() || new.is_empty() {
-            let above = self.above.map(words).unwrap_or_default();
+            let above = last_words(self.above.unwrap_or_default());
             passage.keep(&above, false, true);
             passage.push(Mark::Kept, if above.is_empty() { "" } else { "\n" });
         }
-        let (mut signature, mut done) = (String::new(), 0);
-        for (removed, added) in edits(&old, &new) {
+        let (mut signature, mut done) = (Hasher::default(), 0);
+        for (removed, added) in edits {
             passage.keep(&old[done..removed.start], done > 0, true);
-            let (was, is) = (old[removed.clone()].concat(), new[added].concat());
+            let (was, is) = (joined(&old[removed.clone()]), joined(&new[added]));
             let before = old[..removed.start]
                 .iter()
                 .rev()
                 .find(|word| !is_space(word));
             let after = old[removed.end..].iter().find(|word| !is_space(word));
             for part in [*before.unwrap_or(&""), &was, &is, *after.unwrap_or(&"")] {
-                signature.extend([part, "\0"]);
+                signature.update(part.as_bytes());
+                signature.update(b"\0");
             }
             passage.push(Mark::Removed, &was);
             passage.push(Mark::Added, &is);
@@ -170,22 +165,45 @@ impl Stretch<'_> {
         passage.keep(&old[done..], true, false);
         Passage {
             pieces: passage.pieces,
-            signature: Digest::of(signature),
+            signature: signature.finish(),
         }
     }
 }
 
-/// The differences between two runs of words, joined where next to nothing lies between them.
-fn edits(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    if old.len() + new.len() > MOST_WORDS {
-        let same = |(old, new): &(&&str, &&str)| old == new;
-        let start = old.iter().zip(new).take_while(same).count();
-        let tails = old[start..].iter().rev().zip(new[start..].iter().rev());
-        let end = tails.take_while(same).count();
-        return vec![(start..old.len() - end, start..new.len() - end)];
+/// The words of two long texts, in which all that lies between their common start and their common
+/// end is one word, and the edit of that word.
+fn as_one_edit<'a>(old: &'a str, new: &'a str) -> ([Vec<&'a str>; 2], Vec<Replacement>) {
+    let same = |(old, new): (&str, &str)| (old == new).then_some(old.len());
+    let start: usize = Words(old).zip(Words(new)).map_while(same).sum();
+    let tails = (Words(&old[start..]).rev()).zip(Words(&new[start..]).rev());
+    let end: usize = tails.map_while(same).sum();
+    let before = last_words(&old[..start]);
+    let after = Vec::from_iter(Words(&old[old.len() - end..]).take(WORDS_AROUND));
+    let [(old, removed), (new, added)] = [old, new].map(|text| {
+        let middle = Some(&text[start..text.len() - end]).filter(|it| !it.is_empty());
+        let edited = before.len()..before.len() + middle.iter().len();
+        ([&before, middle.as_slice(), &after].concat(), edited)
+    });
+    ([old, new], vec![(removed, added)])
+}
+
+fn last_words(text: &str) -> Vec<&str> {
+    let mut words = Vec::from_iter(Words(text).rev().take(WORDS_AROUND));
+    words.reverse();
+    words
+}
+
+fn joined<'a>(words: &[&'a str]) -> Cow<'a, str> {
+    match words {
+        [word] => Cow::Borrowed(word),
+        _ => Cow::Owned(words.concat()),
     }
-    let mut edits: Vec<(Range<usize>, Range<usize>)> = Vec::new();
-    for (removed, added) in differences(old, new) {
+}
+
+/// The differences between two runs of words, joined where next to nothing lies between them.
+fn edits(old: &[&str], new: &[&str]) -> Vec<Replacement> {
+    let mut edits: Vec<Replacement> = Vec::new();
+    for (removed, added) in differences(old, 0..old.len(), new, 0..new.len()) {
         if let Some(last) = edits.last_mut() {
             let between = &old[last.0.end..removed.start];
             // One short word that survives a rewritten sentence is chance, and only hinders reading.
@@ -206,21 +224,40 @@ fn is_space(word: &str) -> bool {
     word.trim().is_empty()
 }
 
-/// Cuts text into words and what lies between them. Scripts that use no spaces go by character.
-fn words(text: &str) -> Vec<&str> {
-    let stands_alone = |c: char| {
-        c.is_whitespace()
-            || matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
-    };
-    let mut words = Vec::new();
-    let mut start = 0;
-    for (position, single) in text.match_indices(stands_alone) {
-        words.extend([&text[start..position], single]);
-        start = position + single.len();
+/// The words of a text and what lies between them. Scripts that use no spaces go by character.
+struct Words<'a>(&'a str);
+
+fn stands_alone(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let end = match self.0.match_indices(stands_alone).next() {
+            Some((0, single)) => single.len(),
+            Some((position, _)) => position,
+            None => self.0.len(),
+        };
+        let (word, rest) = self.0.split_at(end);
+        self.0 = rest;
+        Some(word).filter(|word| !word.is_empty())
     }
-    words.push(&text[start..]);
-    words.retain(|word| !word.is_empty());
-    words
+}
+
+impl DoubleEndedIterator for Words<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let start = match self.0.rmatch_indices(stands_alone).next() {
+            Some((position, single)) if position + single.len() == self.0.len() => position,
+            Some((position, single)) => position + single.len(),
+            None => 0,
+        };
+        let (rest, word) = self.0.split_at(start);
+        self.0 = rest;
+        Some(word).filter(|word| !word.is_empty())
+    }
 }
 
 #[derive(Default)]
@@ -272,8 +309,11 @@ mod tests {
     use super::*;
 
     fn passages(old: &str, new: &str) -> Vec<Passage> {
-        let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-        stretches(&old, &new).iter().map(Stretch::passage).collect()
+        super::passages(
+            &[old, new].map(|text| Lines::copied(text.lines())),
+            usize::MAX,
+        )
+        .0
     }
 
     fn shown(old: &str, new: &str) -> Vec<String> {

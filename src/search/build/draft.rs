@@ -49,7 +49,11 @@ impl Drafter {
                     runs.push(run);
                     continue;
                 }
-                for line in revision.table.range(run.lines) {
+                let (lines, count) = (run.numbers(), revision.table.len());
+                let lines = lines.start..lines.end.min(count);
+                self.table
+                    .reserve(revision.table.joined(lines.clone()).len() + 1);
+                for line in revision.table.range(lines) {
                     push_line(&mut runs, RunKind::Added, self.table.number(line));
                 }
             }

@@ -7,8 +7,10 @@
 mod draft;
 mod latest;
 mod segment;
+mod split;
 mod tally;
 mod text;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 
@@ -245,7 +247,7 @@ impl Gatherer<'_> {
         let url = url_after(&history).to_owned();
         let earlier = history.partition_point(|revision| revision.snapshot < self.first);
         let revisions = history.split_off(earlier);
-        let base: Lines = text_after(&history).into_iter().collect();
+        let base = Lines::copied(text_after(&history).iter().copied());
         let edits = PageEdits {
             page,
             base,

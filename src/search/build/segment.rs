@@ -4,26 +4,25 @@ use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::latest;
+use super::split::Split;
 use super::tally::Tally;
+use super::vocabulary::{Vocabulary, Worded};
 use crate::error::Result;
 use crate::search::index::times::{self, Delays};
-use crate::search::index::{Encoded, Pack, Part, Segment, Shard, Standings, WordEntry, write_part};
-use crate::search::lines::Distinct;
-use crate::spool::Spool;
+use crate::search::index::{Encoded, Pack, Part, Segment, Shard, Standings, write_part};
 use crate::store::Transaction;
 
 /// Before compression. Unit tests use tiny parts, so that a small site has many.
 const SHARD_BYTES: usize = if cfg!(test) { 200 } else { 224 << 10 };
 /// With fewer packs, reading them all is quick, and a filter of pairs is not worth its size.
 const PACKS_WORTH_A_FILTER: usize = if cfg!(test) { 3 } else { 32 };
+/// So many shards are encoded while the next as many are put together.
+const SHARDS_AT_ONCE: usize = 8;
 
 pub(super) struct SegmentWriter<'a> {
     files: &'a Transaction<'a>,
     segment: Segment,
-    words: Distinct,
-    /// By the numbers of `words`.
-    entries: Vec<WordEntry>,
-    spool: Spool,
+    vocabulary: Vocabulary,
     /// Held back, because a segment with one pack may become one file.
     last_pack: Option<Encoded>,
 }
@@ -37,9 +36,7 @@ impl<'a> SegmentWriter<'a> {
                 last,
                 ..Segment::default()
             },
-            words: Distinct::default(),
-            entries: Vec::new(),
-            spool: Spool::default(),
+            vocabulary: Vocabulary::default(),
             last_pack: None,
         }
     }
@@ -86,31 +83,37 @@ impl<'a> SegmentWriter<'a> {
             return Ok(None);
         }
         let last_pack = self.last_pack.take().unwrap_or_else(|| Encoded::new(&[]));
-        if self.segment.packs.len() < PACKS_WORTH_A_FILTER {
-            self.entries.iter_mut().for_each(WordEntry::forget_pairs);
-        }
-        let mut entries: Vec<_> = self.words.lines().iter().zip(&self.entries).collect();
-        entries.retain(|(_, entry)| entry.size() > 0);
-        entries.par_sort_unstable_by_key(|(word, _)| *word);
-        let (bounds, shards): (_, Vec<_>) = cut(&entries).into_iter().unzip();
+        let has_filter = self.segment.packs.len() >= PACKS_WORTH_A_FILTER;
+        let mut entries = std::mem::take(&mut self.vocabulary).into_sorted()?;
+        let mut cutter = Cutter::default();
+        let mut cut = || cutter.cut(&mut entries, has_filter);
+        let (mut bounds, mut shards) = cut()?;
         self.segment.shards = bounds;
 
         let keys = Encoded::new(new_keys.as_bytes());
-        let encode = |entries| Shard::write(entries).map(|bytes| Encoded::new(&bytes));
+        let encode = |entries: &[Worded]| Shard::write(entries).map(|bytes| Encoded::new(&bytes));
         let times = Encoded::new(&times::write(delays));
         let standings = Encoded::new(&standings.write());
         if self.segment.is_one_file() {
             self.write(
                 Part::Keys,
-                &[&keys, &encode(&entries)?, &last_pack, &times, &standings],
+                &[&keys, &encode(&shards[0])?, &last_pack, &times, &standings],
             )?;
         } else {
             self.write(Part::Times, &[&times])?;
             self.write(Part::Standings, &[&standings])?;
             self.write(Part::Keys, &[&keys])?;
             self.write(Part::Pack(self.segment.packs.len() - 1), &[&last_pack])?;
-            let shards = shards.into_par_iter().enumerate();
-            shards.try_for_each(|(n, entries)| self.write(Part::Shard(n), &[&encode(entries)?]))?;
+            while !shards.is_empty() {
+                let first = self.segment.shards.len() - shards.len();
+                let write = |(number, entries): (usize, Vec<Worded>)| {
+                    self.write(Part::Shard(first + number), &[&encode(&entries)?])
+                };
+                let some = shards.into_par_iter().enumerate();
+                let (next, written) = rayon::join(&mut cut, || some.try_for_each(write));
+                (bounds, shards) = written.and(next)?;
+                self.segment.shards.extend(bounds);
+            }
         }
         Ok(Some(self.segment))
     }
@@ -119,25 +122,19 @@ impl<'a> SegmentWriter<'a> {
     fn tally(&mut self, drafts: &[Draft], first_pack: usize) -> Result<()> {
         let numbered = Vec::from_iter(drafts.iter().zip(first_pack..));
         for some in numbered.chunks(4 * rayon::current_num_threads()) {
-            let tallies = some.par_iter().map(|&(draft, pack)| Tally::of(draft, pack));
-            for tally in tallies.collect::<Vec<_>>() {
-                self.gather(tally)?;
+            let tallies = some.par_iter().map(|&(draft, pack)| {
+                let split = Split::of(draft);
+                let ranges = split.ranges().into_iter();
+                let mut tallies = ranges.map(move |range| Tally::of(draft, pack, &split, range));
+                (tallies.next(), tallies)
+            });
+            for (first, rest) in tallies.collect::<Vec<_>>() {
+                for tally in first.into_iter().chain(rest) {
+                    self.vocabulary.add(tally, &self.segment)?;
+                }
             }
         }
         Ok(())
-    }
-
-    fn gather(&mut self, tally: Tally) -> Result<()> {
-        let numbers = tally.words.iter().map(|word| self.words.number(word));
-        let numbers: Vec<usize> = numbers.collect();
-        (self.entries).resize_with(self.words.lines().len(), WordEntry::default);
-        for (word, posting) in tally.postings {
-            self.entries[numbers[word as usize]].add(posting, &self.segment);
-        }
-        for (word, pair) in tally.pairs {
-            self.entries[numbers[word as usize]].add_pair(pair);
-        }
-        (numbers.into_iter()).try_for_each(|word| self.entries[word].spill(&self.spool))
     }
 
     fn write(&self, part: Part, content: &[&Encoded]) -> Result<()> {
@@ -145,21 +142,54 @@ impl<'a> SegmentWriter<'a> {
     }
 }
 
-type Entries<'a> = &'a [(&'a str, &'a WordEntry)];
+/// Cuts sorted words into at least one shard.
+struct Cutter {
+    /// The lower bound of the shard that is being filled, unless the last one is done.
+    bound: Option<String>,
+    entries: Vec<Worded>,
+    size: usize,
+}
 
-/// Cuts sorted words into at least one shard, each with its lower bound.
-fn cut(entries: Entries<'_>) -> Vec<(String, Entries<'_>)> {
-    let mut shards = Vec::new();
-    let (mut bound, mut start, mut size) = ("", 0, 0);
-    for (position, (word, entry)) in entries.iter().enumerate() {
-        if size >= SHARD_BYTES {
-            shards.push((bound.to_owned(), &entries[start..position]));
-            (bound, start, size) = (shortest_above(entries[position - 1].0, word), position, 0);
+impl Default for Cutter {
+    fn default() -> Self {
+        Self {
+            bound: Some(String::new()),
+            entries: Vec::new(),
+            size: 0,
         }
-        size += word.len() + entry.size();
     }
-    shards.push((bound.to_owned(), &entries[start..]));
-    shards
+}
+
+impl Cutter {
+    /// The next few shards, if there are more: their lower bounds, and their entries.
+    fn cut(
+        &mut self,
+        sorted: &mut impl Iterator<Item = Result<Worded>>,
+        has_filter: bool,
+    ) -> Result<(Vec<String>, Vec<Vec<Worded>>)> {
+        let (mut bounds, mut shards) = (Vec::new(), Vec::new());
+        while shards.len() < SHARDS_AT_ONCE && self.bound.is_some() {
+            let Some((word, mut entry)) = sorted.next().transpose()? else {
+                bounds.extend(self.bound.take());
+                shards.push(std::mem::take(&mut self.entries));
+                break;
+            };
+            if !has_filter {
+                entry.forget_pairs();
+            }
+            if entry.size() == 0 {
+                continue;
+            }
+            if let Some((last, _)) = self.entries.last().filter(|_| self.size >= SHARD_BYTES) {
+                bounds.extend(self.bound.replace(shortest_above(last, &word).to_owned()));
+                shards.push(std::mem::take(&mut self.entries));
+                self.size = 0;
+            }
+            self.size += word.len() + entry.size();
+            self.entries.push((word, entry));
+        }
+        Ok((bounds, shards))
+    }
 }
 
 /// The shortest start of `word` that sorts after `previous`.

@@ -1,22 +1,18 @@
 //! Finds the postings and the pairs of words in one pack.
 //!
-//! A line of the pack is split into words once, however many pages have it. A revision adjusts a
-//! page's counts by the lines that it adds and drops, so its cost is that of the edit.
+//! A revision adjusts a page's counts by the lines that it adds and drops, so its cost is that of
+//! the edit. The words of a huge page are tallied a range at a time.
 
 use std::ops::Range;
 
 use super::draft::{Draft, PageEdits};
-use crate::document::words::{fold, words};
-use crate::search::index::pairs::{belongs_to_first, in_pack, pair_hash, word_hash};
-use crate::search::lines::{Distinct, Lines};
+use super::split::{Line, Split, Word};
+use crate::search::index::pairs::{belongs_to_first, in_pack, pair_hash};
+use crate::search::lines::Lines;
 use crate::search::postings::{Posting, weight};
 use crate::search::revision::{Revision, RunKind};
 
-/// A word's number in [`Tally::words`].
-type Word = u32;
-/// A line, as a range of [`Splitter::stream`].
-type Line = Range<usize>;
-
+/// What a pack says of a range of its words, which are numbered from the range's start.
 #[derive(Debug)]
 pub(super) struct Tally {
     pub words: Lines,
@@ -27,64 +23,49 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn of(draft: &Draft, pack: usize) -> Self {
-        let mut splitter = Splitter::default();
-        let table: Vec<Line> = (draft.table.iter().map(|line| splitter.split(line))).collect();
-        let mut counter = Counter::default();
-        for line in &table {
-            let neighbours = splitter.stream[line.clone()].windows(2);
-            (counter.neighbours).extend(neighbours.map(|pair| (pair[0], pair[1])));
+    pub fn of(draft: &Draft, pack: usize, split: &Split, range: Range<Word>) -> Self {
+        let mut counter = Counter {
+            split,
+            range: range.clone(),
+            table_lines: draft.table.len(),
+            counts: vec![WordCount::default(); range.len()],
+            touched: Vec::new(),
+            seen: Vec::new(),
+            postings: Vec::new(),
+            neighbours: Default::default(),
+        };
+        let mut lines = 0..draft.table.len() as Line;
+        for line in lines.clone() {
+            for &[first, second] in split.line(line).array_windows() {
+                counter.note_pair(first, second);
+            }
         }
-        let table_end = splitter.stream.len();
         for page in &draft.pages {
-            splitter.stream.truncate(table_end);
-            let base = page.base.iter().map(|line| splitter.split(line)).collect();
-            let word_count = splitter.words.lines().len();
-            counter.counts.resize(word_count, WordCount::default());
-            counter.count_page(page, base, &table, &splitter.stream);
+            lines = lines.end..lines.end + page.base.len() as Line;
+            counter.count_page(page, lines.clone().collect());
         }
 
-        let words = splitter.words.into_lines();
-        let spelled: Vec<(&str, u32)> = words.iter().map(|word| (word, word_hash(word))).collect();
         let pairs = counter.neighbours.into_iter().map(|(first, second)| {
-            let (a, b) = (spelled[first as usize], spelled[second as usize]);
-            let owner = if belongs_to_first(a.0, b.0) {
-                first
-            } else {
-                second
-            };
-            (owner, in_pack(pair_hash(a.1, b.1), pack))
+            let pair = pair_hash(split.hashes[first as usize], split.hashes[second as usize]);
+            (
+                owner(split, first, second) - range.start,
+                in_pack(pair, pack),
+            )
         });
         Self {
             // Their order is that of a hash set, and a filter does not show it.
             pairs: pairs.collect(),
             postings: counter.postings,
-            words,
+            words: Lines::copied(split.words.range(range.start as usize..range.end as usize)),
         }
     }
 }
 
-#[derive(Default)]
-struct Splitter {
-    words: Distinct,
-    /// Folding is slow, so it is done once for each spelling.
-    spellings: Distinct,
-    word_of_spelling: Vec<Word>,
-    stream: Vec<Word>,
-}
-
-impl Splitter {
-    fn split(&mut self, line: &str) -> Line {
-        let start = self.stream.len();
-        for spelling in words(line).map(|word| &line[word]) {
-            let number = self.spellings.number(spelling);
-            if number == self.word_of_spelling.len() {
-                let word = self.words.number(&fold(spelling));
-                self.word_of_spelling.push(word as Word);
-            }
-            self.stream.push(self.word_of_spelling[number]);
-        }
-        start..self.stream.len()
+fn owner(split: &Split, first: Word, second: Word) -> Word {
+    let spelled = |word| split.words.get(word as usize);
+    match belongs_to_first(spelled(first), spelled(second)) {
+        true => first,
+        false => second,
     }
 }
 
@@ -97,8 +78,11 @@ struct WordCount {
     is_touched: bool,
 }
 
-#[derive(Default)]
-struct Counter {
+struct Counter<'a> {
+    split: &'a Split,
+    /// The words that it counts. Only `neighbours` has their numbers in the whole pack.
+    range: Range<Word>,
+    table_lines: usize,
     /// By word.
     counts: Vec<WordCount>,
     /// The words whose weight may have changed since it was last settled.
@@ -109,16 +93,29 @@ struct Counter {
     neighbours: foldhash::HashSet<(Word, Word)>,
 }
 
-impl Counter {
-    fn count_page(&mut self, page: &PageEdits, base: Vec<Line>, table: &[Line], stream: &[Word]) {
-        let title = |text: &[Line]| &stream[text.first().cloned().unwrap_or_default()];
+impl Counter<'_> {
+    fn note_pair(&mut self, first: Word, second: Word) {
+        let has = |word| self.range.contains(&word);
+        let is_own = match (has(first), has(second)) {
+            (true, true) => true,
+            (false, false) => false,
+            _ => has(owner(self.split, first, second)),
+        };
+        if is_own {
+            self.neighbours.insert((first, second));
+        }
+    }
+
+    fn count_page(&mut self, page: &PageEdits, base: Vec<Line>) {
+        let split = self.split;
+        let title = |text: &[Line]| text.first().map_or(&[][..], |&line| split.line(line));
         let mut text = base;
-        for line in &text {
-            self.count(&stream[line.clone()], 1);
+        for &line in &text {
+            self.count(split.line(line), 1);
         }
         self.settle(&[], title(&text), None);
         for revision in &page.revisions {
-            let next = self.revise(&text, revision, table, stream);
+            let next = self.revise(&text, revision);
             let place = (page.page, revision.snapshot);
             self.settle(title(&text), title(&next), Some(place));
             text = next;
@@ -129,45 +126,52 @@ impl Counter {
     }
 
     /// Counts what a revision adds and drops, notes new neighbours, and gives the new text.
-    fn revise(
-        &mut self,
-        before: &[Line],
-        revision: &Revision,
-        table: &[Line],
-        stream: &[Word],
-    ) -> Vec<Line> {
+    fn revise(&mut self, before: &[Line], revision: &Revision) -> Vec<Line> {
+        let split = self.split;
         let mut after = Vec::with_capacity(before.len());
         let mut gains = vec![-1; before.len()];
         let mut last_word = None;
         for run in &revision.runs {
             let is_added = run.source == RunKind::Added;
-            let source = if is_added { table } else { before };
+            let count = if is_added {
+                self.table_lines
+            } else {
+                before.len()
+            };
             let mut is_at_seam = true;
-            for number in run.lines.start..run.lines.end.min(source.len()) {
-                let words = &stream[source[number].clone()];
-                after.push(source[number].clone());
+            for number in run.numbers().take_while(|&number| number < count) {
+                let line = if is_added {
+                    number as Line
+                } else {
+                    before[number]
+                };
+                let words = split.line(line);
+                after.push(line);
                 if is_added {
                     self.count(words, 1);
                 } else {
                     gains[number] += 1;
                 }
                 if let Some(&first) = words.first() {
-                    if is_added || is_at_seam {
-                        self.neighbours.extend(last_word.zip(Some(first)));
+                    if let Some(last) = last_word.filter(|_| is_added || is_at_seam) {
+                        self.note_pair(last, first);
                     }
                     (last_word, is_at_seam) = (words.last().copied(), false);
                 }
             }
         }
         for (line, gain) in before.iter().zip(gains).filter(|(_, gain)| *gain != 0) {
-            self.count(&stream[line.clone()], gain);
+            self.count(split.line(*line), gain);
         }
         after
     }
 
     fn count(&mut self, words: &[Word], gain: i32) {
-        for &word in words {
-            let state = &mut self.counts[word as usize];
+        for word in words {
+            let word = word.wrapping_sub(self.range.start);
+            let Some(state) = self.counts.get_mut(word as usize) else {
+                continue;
+            };
             state.count += gain;
             if !std::mem::replace(&mut state.is_touched, true) {
                 self.touched.push(word);
@@ -179,8 +183,8 @@ impl Counter {
     fn settle(&mut self, old_title: &[Word], title: &[Word], place: Option<(u32, u32)>) {
         for (words, is_in_title) in [(old_title, false), (title, true)] {
             self.count(words, 0);
-            for &word in words {
-                self.counts[word as usize].is_in_title = is_in_title;
+            for word in words.iter().filter(|word| self.range.contains(word)) {
+                self.counts[(word - self.range.start) as usize].is_in_title = is_in_title;
             }
         }
         for word in self.touched.drain(..) {

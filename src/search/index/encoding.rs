@@ -20,15 +20,19 @@ pub(in crate::search) struct Encoded(String);
 
 impl Encoded {
     pub fn new(part: &[u8]) -> Self {
-        let mut encoder = GzEncoder::new(Vec::new(), COMPRESSION);
+        let mut encoder = GzEncoder::new(Vec::with_capacity(part.len() / 4 * 3), COMPRESSION);
         let compressed = encoder.write_all(part).and_then(|()| encoder.finish());
         Self(STANDARD.encode(compressed.expect("writing to memory cannot fail")))
     }
 }
 
 pub(super) fn script(parts: &[&Encoded]) -> Vec<u8> {
-    let parts: Vec<&str> = parts.iter().map(|part| part.0.as_str()).collect();
-    format!("simSearchParts([\"{}\"]);\n", parts.join("\",\"")).into_bytes()
+    let mut pieces = vec!["simSearchParts([\""];
+    for (position, part) in parts.iter().enumerate() {
+        pieces.extend([if position == 0 { "" } else { "\",\"" }, &part.0]);
+    }
+    pieces.push("\"]);\n");
+    pieces.concat().into_bytes()
 }
 
 /// The part at `position` in a script, or `None` if it is damaged.
@@ -36,7 +40,9 @@ pub(super) fn part_of(script: &[u8], position: usize) -> Option<Vec<u8>> {
     let mut quotes = memchr::memchr_iter(b'"', script).skip(2 * position);
     let (open, close) = (quotes.next()?, quotes.next()?);
     let compressed = STANDARD.decode(&script[open + 1..close]).ok()?;
-    let mut part = Vec::with_capacity(5 * compressed.len());
+    // gzip ends in the size, which damage could make anything.
+    let size = u32::from_le_bytes(*compressed.last_chunk()?) as usize;
+    let mut part = Vec::with_capacity(size.min(8 * compressed.len()));
     let read = GzDecoder::new(&*compressed).read_to_end(&mut part);
     read.ok().map(|_| part)
 }

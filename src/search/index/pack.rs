@@ -22,7 +22,6 @@ impl Pack {
     /// The pages must be in order, and their revisions must refer to `table`.
     pub fn write<'a>(table: &Lines, pages: impl Iterator<Item = (u32, &'a [Revision])>) -> Vec<u8> {
         let (mut bytes, mut record, mut previous) = (Vec::new(), Vec::new(), 0);
-        put_field(&mut bytes, table.as_str().as_bytes());
         for (page, revisions) in pages {
             record.clear();
             for revision in revisions {
@@ -31,7 +30,7 @@ impl Pack {
                 put_number(&mut record, revision.runs.len());
                 for Run { source, lines } in &revision.runs {
                     let kept = usize::from(*source == RunKind::Kept);
-                    put_number(&mut record, 2 * lines.start + kept);
+                    put_number(&mut record, 2 * lines.start as usize + kept);
                     put_number(&mut record, lines.len());
                 }
             }
@@ -39,7 +38,11 @@ impl Pack {
             put_field(&mut bytes, &record);
             previous = page;
         }
-        bytes
+        let text = table.as_str().as_bytes();
+        let mut pack = Vec::with_capacity(size_of::<u64>() + text.len() + bytes.len());
+        put_field(&mut pack, text);
+        pack.extend(bytes);
+        pack
     }
 
     pub fn read(bytes: &[u8]) -> Option<Self> {
@@ -79,9 +82,9 @@ impl Pack {
 }
 
 fn read_run(cursor: &mut Cursor) -> Option<Run> {
-    let (first, length) = (cursor.number()? as usize, cursor.number()? as usize);
+    let (first, length) = (cursor.number()?, cursor.number()?);
     Some(Run {
-        source: [RunKind::Added, RunKind::Kept][first % 2],
+        source: [RunKind::Added, RunKind::Kept][first as usize % 2],
         lines: first / 2..(first / 2).checked_add(length)?,
     })
 }

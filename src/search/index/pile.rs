@@ -23,8 +23,19 @@ impl Pile {
         if self.recent.len() >= PIECE_BYTES {
             self.earlier.push(spool.put(&self.recent)?);
             self.recent.clear();
+            self.recent.shrink_to(2 * PIECE_BYTES);
         }
         Ok(())
+    }
+
+    pub fn is_spilled(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    /// Takes in another's bytes, where their order does not matter.
+    pub fn absorb(&mut self, other: Self) {
+        self.earlier.extend(other.earlier);
+        self.recent.extend(other.recent);
     }
 
     pub fn to_vec(&self) -> Result<Vec<u8>> {

@@ -46,6 +46,46 @@ impl WordEntry {
         self.pairs.spill(spool)
     }
 
+    pub fn is_spilled(&self) -> bool {
+        self.postings.is_spilled() || self.pairs.is_spilled()
+    }
+
+    /// Adds what was gathered apart, from later packs.
+    pub fn append(&mut self, later: Self) -> Result<()> {
+        let postings = later.postings.to_vec()?;
+        let mut rest = Cursor(&postings);
+        // Its first distance is from page 0.
+        if let Some(first) = rest.number() {
+            let own = &mut self.postings.recent;
+            put_number(own, first as usize - 8 * self.last_page as usize);
+            own.extend(rest.0);
+            self.last_page = later.last_page;
+        }
+        self.pairs.absorb(later.pairs);
+        Ok(())
+    }
+
+    /// Appends the entry and its word to bytes that [`Self::read_all`] reads.
+    pub fn write(&self, word: &str, bytes: &mut Vec<u8>) {
+        debug_assert!(!self.is_spilled());
+        put_field(bytes, word.as_bytes());
+        put_number(bytes, self.last_page as usize);
+        put_field(bytes, &self.postings.recent);
+        put_field(bytes, &self.pairs.recent);
+    }
+
+    pub fn read_all(bytes: &[u8]) -> Option<Vec<(String, Self)>> {
+        let (mut cursor, mut entries) = (Cursor(bytes), Vec::new());
+        while !cursor.is_done() {
+            let (word, mut entry) = (cursor.text()?.to_owned(), Self::default());
+            entry.last_page = cursor.number()?;
+            entry.postings.recent = cursor.field()?.to_vec();
+            entry.pairs.recent = cursor.field()?.to_vec();
+            entries.push((word, entry));
+        }
+        Some(entries)
+    }
+
     /// About how many bytes it takes in a shard.
     pub fn size(&self) -> usize {
         self.postings.len() + self.pairs.len() / size_of::<u32>()
@@ -60,7 +100,7 @@ pub(in crate::search) struct Shard {
 }
 
 impl Shard {
-    pub fn write(entries: &[(&str, &WordEntry)]) -> Result<Vec<u8>> {
+    pub fn write(entries: &[(String, WordEntry)]) -> Result<Vec<u8>> {
         let (mut words, mut postings, mut items) = (Vec::new(), Vec::new(), Vec::new());
         for (word, entry) in entries {
             let (own, pairs) = (entry.postings.to_vec()?, entry.pairs.to_vec()?);
