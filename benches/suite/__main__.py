@@ -5,13 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import importing, migrating, peers, scaling, searching, serving
+from . import importing, memory, migrating, peers, scaling, searching, serving
 from .bench import Bench
 
 PARTS = {
     "import": importing.measure,
     "peers": peers.measure,
     "urls": scaling.measure_urls,
+    "memory": memory.measure,
     "hosts": scaling.measure_hosts,
     "days": scaling.measure_days,
     "files": scaling.measure_files,

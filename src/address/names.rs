@@ -3,7 +3,11 @@
 //! A path belongs to one URL and type for life, and no two names in a folder differ only in case.
 //! The register is a function of the paths in the record, so it can be rebuilt from them.
 
-use foldhash::HashMap;
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 
 use super::key::KeyParts;
 use super::name::{MARK_LENGTH, folder_name, is_portable, marked};
@@ -23,36 +27,52 @@ const OVERFLOW_SLOTS: u32 = 256 * 2;
 const OVERFLOW_FOLDER_LENGTH: usize = "_00/".len();
 
 #[derive(Debug)]
-enum Taken {
-    File,
-    Folder { spelling: String, slots: u32 },
+struct Folder {
+    spelling: String,
+    slots: u32,
 }
+
+/// A path, with the usual extension of the type that it is for.
+type Typed = (&'static str, ArchivePath);
 
 #[derive(Debug)]
 pub(crate) struct Names {
     /// The longest path allowed within a snapshot's folder.
     limit: usize,
-    /// Every file and folder, by its path in lower case. The snapshot's own folder is "".
-    taken: HashMap<Box<str>, Taken>,
-    /// The paths of each URL, one for each type that it has had.
-    owned: HashMap<Key, Vec<(&'static str, ArchivePath)>>,
+    /// Every file's path in lower case. Most are so already, and share their text with the path.
+    files: HashSet<Arc<str>>,
+    /// By their paths in lower case. The snapshot's own folder is "".
+    folders: HashMap<Box<str>, Folder>,
+    /// The path of each URL for its first type.
+    owned: IndexMap<Key, Typed, RandomState>,
+    /// Those for the further types that a few URLs have had.
+    further: HashMap<Key, Vec<Typed>>,
 }
 
 impl Names {
     pub fn new(site: &SiteName) -> Self {
         let mut names = Self {
             limit: LONGEST_PATH - site.as_str().len() - LONGEST_SNAPSHOT_ID - 2,
-            taken: HashMap::default(),
-            owned: HashMap::default(),
+            files: HashSet::default(),
+            folders: HashMap::default(),
+            owned: IndexMap::default(),
+            further: HashMap::default(),
         };
-        names.take("", true);
+        names.take_folder("");
         names
+    }
+
+    /// Makes room for so many more URLs. Growing by steps would hold the tables twice.
+    pub fn reserve(&mut self, urls: usize) {
+        self.files.reserve(urls);
+        self.owned.reserve(urls);
     }
 
     /// The path that `key` was given for this type, if it ever was.
     pub fn get(&self, key: &Key, extension: Extension) -> Option<&ArchivePath> {
-        let paths = self.owned.get(key)?;
-        let (_, path) = paths.iter().find(|(usual, _)| *usual == extension.usual)?;
+        let further = self.further.get(key).into_iter().flatten();
+        let mut paths = std::iter::once(self.owned.get(key)?).chain(further);
+        let (_, path) = paths.find(|(usual, _)| *usual == extension.usual)?;
         Some(path)
     }
 
@@ -61,20 +81,34 @@ impl Names {
         let text = path.as_str();
         if self.is_free(text) {
             for (slash, _) in text.match_indices('/') {
-                self.take(&text[..slash], true);
+                self.take_folder(&text[..slash]);
             }
-            self.take(text, false);
+            let folded = match text.contains(|c: char| c.is_ascii_uppercase()) {
+                true => text.to_ascii_lowercase().into(),
+                false => Arc::clone(&path.0),
+            };
+            self.take_slots(&folded);
+            self.files.insert(folded);
         }
-        let paths = self.owned.entry(key.clone()).or_default();
-        paths.retain(|(usual, _)| *usual != extension.usual);
-        paths.reserve_exact(1);
-        paths.push((extension.usual, path.clone()));
+        let typed = (extension.usual, path.clone());
+        let first = self
+            .owned
+            .entry(key.clone())
+            .or_insert_with(|| typed.clone());
+        if first.0 == extension.usual {
+            *first = typed;
+        } else {
+            let paths = self.further.entry(key.clone()).or_default();
+            paths.retain(|(usual, _)| *usual != extension.usual);
+            paths.push(typed);
+        }
     }
 
     /// Every URL's paths, with the usual extension of their types, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (&Key, &'static str, &ArchivePath)> {
-        (self.owned.iter())
-            .flat_map(|(key, paths)| paths.iter().map(move |(usual, path)| (key, *usual, path)))
+        let further =
+            (self.further.iter()).flat_map(|(key, paths)| paths.iter().map(move |own| (key, own)));
+        (self.owned.iter().chain(further)).map(|(key, (usual, path))| (key, *usual, path))
     }
 
     /// Whether the URL's own last segment can be its name. Such URLs should choose first.
@@ -151,9 +185,10 @@ impl Names {
     /// The path of the folder `name` in `parent`, unless a file or another spelling has it.
     fn place_folder(&self, parent: &str, name: &str) -> Option<String> {
         for path in [join(parent, name), self.place_new(parent, name)] {
-            match self.taken.get(&*path.to_ascii_lowercase()) {
-                Some(Taken::Folder { spelling, .. }) if *spelling == path => return Some(path),
-                Some(_) => return None,
+            let folded = path.to_ascii_lowercase();
+            match self.folders.get(&*folded) {
+                Some(folder) => return (folder.spelling == path).then_some(path),
+                None if self.files.contains(&*folded) => return None,
                 None => {}
             }
         }
@@ -162,15 +197,13 @@ impl Names {
 
     /// Where a new name goes: in `folder`, or in one of its overflow folders once that is full.
     fn place_new(&self, folder: &str, name: &str) -> String {
-        match self.taken.get(&*folder.to_ascii_lowercase()) {
-            Some(Taken::Folder { slots, .. })
-                if slots + fat_slots(name) > MOST_SLOTS - OVERFLOW_SLOTS =>
-            {
+        match self.folders.get(&*folder.to_ascii_lowercase()) {
+            Some(Folder { slots, .. }) if slots + fat_slots(name) > MOST_SLOTS - OVERFLOW_SLOTS => {
                 let mark = marked("", &name.to_ascii_lowercase(), 0);
                 let overflow = join(folder, &format!("_{}", &mark[..2]));
-                match self.taken.get(&*overflow.to_ascii_lowercase()) {
+                match self.folders.get(&*overflow.to_ascii_lowercase()) {
                     // The site itself has a folder of this name, perhaps in capitals.
-                    Some(Taken::Folder { spelling, .. }) => join(spelling, name),
+                    Some(Folder { spelling, .. }) => join(spelling, name),
                     _ => join(&overflow, name),
                 }
             }
@@ -179,27 +212,28 @@ impl Names {
     }
 
     fn is_free(&self, path: &str) -> bool {
-        !self.taken.contains_key(&*path.to_ascii_lowercase())
+        let folded = path.to_ascii_lowercase();
+        !self.folders.contains_key(&*folded) && !self.files.contains(&*folded)
     }
 
-    fn take(&mut self, path: &str, is_folder: bool) {
-        let folded = path.to_ascii_lowercase();
-        if self.taken.contains_key(&*folded) {
-            return;
-        }
-        let (parent, name) = folded.rsplit_once('/').unwrap_or(("", &folded));
-        if let Some(Taken::Folder { slots, .. }) = self.taken.get_mut(parent) {
-            *slots += fat_slots(name);
-        }
-        let taken = if is_folder {
-            Taken::Folder {
+    fn take_folder(&mut self, path: &str) {
+        if self.is_free(path) {
+            let folded = path.to_ascii_lowercase();
+            self.take_slots(&folded);
+            let folder = Folder {
                 spelling: path.to_owned(),
                 slots: 2, // `.` and `..`
-            }
-        } else {
-            Taken::File
-        };
-        self.taken.insert(folded.into(), taken);
+            };
+            self.folders.insert(folded.into(), folder);
+        }
+    }
+
+    /// Counts a new name in its folder.
+    fn take_slots(&mut self, folded: &str) {
+        let (parent, name) = folded.rsplit_once('/').unwrap_or(("", folded));
+        if let Some(parent) = self.folders.get_mut(parent) {
+            parent.slots += fat_slots(name);
+        }
     }
 }
 

@@ -17,6 +17,11 @@ pub(crate) fn assign_files(
     id: SnapshotId,
 ) {
     let lenders = find_lenders(rows, names);
+    names.reserve(
+        rows.iter()
+            .filter(|row| row.before.is_none() && row.shown().is_some())
+            .count(),
+    );
     // `/about.html` must not find that `/about` has taken its name.
     for natural in [true, false] {
         for index in 0..rows.len() {

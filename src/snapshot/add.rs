@@ -198,7 +198,10 @@ fn reconcile(
 ) -> Result<Reconciled> {
     let mut snapshot = draft.snapshot;
     let id = snapshot.id;
-    let (intake, left_out) = (Intake::of(&draft.answers), offered - draft.answers.len());
+    let (intake, left_out) = (
+        Intake::of(&draft.answers, spool)?,
+        offered - draft.answers.len(),
+    );
     complete_graph(head, monitor)?;
     if matches!(draft.belief, Belief::Open | Belief::Sound) {
         reconcile::mark_challenges(&mut draft.answers, &head.catalogue)?;
@@ -215,6 +218,11 @@ fn reconcile(
     }
     reconcile::ignore_line_ends(&mut rows, head)?;
     reconcile::ignore_stamps(&mut rows, head, &compile(&snapshot.settings.ignore)?)?;
+    // Nearly every one is linked to, and so the link graph needs no copy of it.
+    (head.graph.urls).extend(
+        rows.iter()
+            .filter_map(|row| Some(&row.adopted.as_ref()?.answer.url)),
+    );
     let mut oddities = parse_rows(&mut rows, |row| row.adopted.is_some(), head, spool, monitor)?;
     note_too_large(&rows, &mut oddities);
     // A rebuilt snapshot has these from the first time.
@@ -262,6 +270,10 @@ fn reconcile(
     let stored_bytes = store(&mut rows, (&mut now, &mut stand_ins), head, &snapshot)?;
     let moves = reconcile::find_moves(&rows, [&before, &now], &snapshot.hosts, head, id)?;
     let mut texts = HashMap::default();
+    let parsed = rows
+        .iter()
+        .filter(|row| row.parsed.is_some() && !row.had_file());
+    head.graph.links.reserve(parsed.count());
     for row in &mut rows {
         let has_links = row.shown().and_then(rewritable_kind).is_some();
         if !has_links && row.had_file() {
@@ -274,7 +286,7 @@ fn reconcile(
         }
     }
     let log = reconcile::log(rows, moves, id);
-    let mut captures = intake.outcomes(&log.entries, &head.catalogue, id);
+    let mut captures = intake.outcomes(&log.entries, &head.catalogue, id)?;
     captures.add(Outcome::LeftOut, left_out);
     snapshot.counts = log.counts;
     snapshot.counts.stored_bytes = stored_bytes;

@@ -1,14 +1,17 @@
 //! What became of a capture. An import's report and an audit both read that from the URL's entry.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::address::Key;
+use crate::error::{Error, Result};
 use crate::format::{Answer, Digest, Doubt, Entry, Event, SnapshotId};
 use crate::reconcile::{Grade, Received};
+use crate::spool::{Spool, Spooled, spool_error};
 use crate::store::Catalogue;
 
 /// What became of a capture. The better outcomes come first.
@@ -107,15 +110,22 @@ pub(crate) const NO_ORIGINAL: Explained = (
 const BEATEN: &str = "another capture of the URL counts in its place";
 
 /// As much of a capture as tells its outcome.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Observed {
     pub url: Arc<str>,
     pub status: u16,
+    #[serde(with = "Raw")]
     pub sha256: Digest,
     pub size: u64,
     cut_off: bool,
     redirect: Option<Arc<str>>,
     lacks_original: bool,
 }
+
+/// A digest as bytes, which are quicker than its hex digits.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Digest")]
+struct Raw([u8; 32]);
 
 impl Observed {
     pub fn of<S>(received: &Received<S>) -> Self {
@@ -207,32 +217,56 @@ pub(crate) fn replaced_ranges<'a, S: 'a>(
         .collect()
 }
 
-/// A snapshot's captures, kept until its change log says what became of them.
-pub(super) struct Intake(Vec<(Key, Observed)>);
+/// A snapshot's captures, kept in the spool until its change log says what became of them.
+pub(super) struct Intake(Vec<Spooled>);
 
 impl Intake {
-    pub fn of(answers: &[(Key, Box<Received>)]) -> Self {
+    const CAPTURES_IN_A_PIECE: usize = 2048;
+
+    pub fn of(answers: &[(Key, Box<Received>)], spool: &Spool) -> Result<Self> {
         let replaced = replaced_ranges(answers.iter().map(|(_, own)| &own.answer));
-        let counted = (answers.iter().enumerate()).filter(|(index, _)| !replaced.contains(index));
-        Self(Vec::from_iter(
-            counted.map(|(_, (key, own))| (key.clone(), Observed::of(own))),
-        ))
+        let pieces = answers.par_chunks(Self::CAPTURES_IN_A_PIECE).enumerate();
+        let pieces = pieces.map(|(number, piece)| {
+            let numbered = (number * Self::CAPTURES_IN_A_PIECE..).zip(piece);
+            let counted = numbered.filter(|(index, _)| !replaced.contains(index));
+            let observed = Vec::from_iter(counted.map(|(_, (key, own))| (key, Observed::of(own))));
+            spool.put(&postcard::to_stdvec(&observed).map_err(unreadable)?)
+        });
+        pieces.collect::<Result<_>>().map(Self)
     }
 
     /// `lines` are those of snapshot `id`, and `before` has the URLs that it does not mention.
-    pub fn outcomes(self, lines: &[Box<Entry>], before: &Catalogue, id: SnapshotId) -> Outcomes {
-        let (mut outcomes, mut shown) = (Outcomes::default(), HashSet::default());
-        for (key, observed) in self.0 {
-            let entry = match lines.binary_search_by(|line| line.key.cmp(&key)) {
-                Ok(index) => Some(&*lines[index]),
-                Err(_) => before.get(&key).map(|entry| &**entry),
-            };
-            let outcome = match entry.map(|entry| observed.outcome(entry, id).0) {
-                Some(Outcome::Shown) if !shown.insert(key) => Outcome::Same,
-                outcome => outcome.unwrap_or(Outcome::LeftOut),
-            };
-            outcomes.add(outcome, 1);
+    pub fn outcomes(
+        self,
+        lines: &[Box<Entry>],
+        before: &Catalogue,
+        id: SnapshotId,
+    ) -> Result<Outcomes> {
+        let of_capture = |(key, observed): &(Key, Observed)| {
+            let line = lines.binary_search_by(|line| line.key.cmp(key)).ok();
+            let entry = line
+                .map(|line| &*lines[line])
+                .or_else(|| Some(&**before.get(key)?));
+            (
+                entry.map_or(Outcome::LeftOut, |entry| observed.outcome(entry, id).0),
+                line,
+            )
+        };
+        let pieces = self.0.into_par_iter().map(|piece| {
+            let captures: Vec<(Key, Observed)> =
+                postcard::from_bytes(&piece.to_vec()?).map_err(unreadable)?;
+            Ok(Vec::from_iter(captures.iter().map(of_capture)))
+        });
+        let (mut outcomes, mut is_shown) = (Outcomes::default(), vec![false; lines.len()]);
+        for (outcome, line) in pieces.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            let is_repeat = outcome == Outcome::Shown
+                && line.is_some_and(|line| std::mem::replace(&mut is_shown[line], true));
+            outcomes.add(if is_repeat { Outcome::Same } else { outcome }, 1);
         }
-        outcomes
+        Ok(outcomes)
     }
+}
+
+fn unreadable(cause: postcard::Error) -> Error {
+    spool_error(io::Error::other(cause))
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::parse::outline_of;
@@ -33,6 +35,9 @@ pub(super) struct Writer<'a> {
     pub monitor: &'a dyn Monitor,
 }
 
+/// Unlike a hash map, it has no empty room of the size of an entry.
+type Places = IndexMap<Digest, Place, RandomState>;
+
 /// A file to write.
 struct Job<'a> {
     row: &'a Row<'a>,
@@ -56,7 +61,8 @@ impl Writer<'_> {
         record: &mut RecordWriter<'_>,
         originals: &mut Originals<'_>,
     ) -> Result<u64> {
-        let mut places = HashMap::default();
+        let mut places = Places::default();
+        places.reserve(rows.iter().filter(|row| row.adopted.is_some()).count());
         let size = self.write_files(rows, record, originals, &mut places)?;
         self.keep_unshown(rows, originals, &mut places)?;
         for row in rows {
@@ -84,13 +90,13 @@ impl Writer<'_> {
         rows: &[Row<'_>],
         record: &mut RecordWriter<'_>,
         originals: &mut Originals<'_>,
-        places: &mut HashMap<Digest, Place>,
+        places: &mut Places,
     ) -> Result<u64> {
         let mut claimed = HashSet::default();
         let stored = rows.iter().filter(|row| row.is_stored_in(self.id));
         let jobs = stored.filter_map(move |row| {
             let (answer, (_, path)) = (row.shown()?, row.file.as_ref()?);
-            let keeps_body = self.is_new(answer) && claimed.insert(answer.body.sha256);
+            let keeps_body = self.is_new(answer) && claimed.insert(&answer.body.sha256);
             Some(Job {
                 row,
                 answer,
@@ -209,7 +215,7 @@ impl Writer<'_> {
         &self,
         rows: &[Row<'_>],
         originals: &mut Originals<'_>,
-        places: &mut HashMap<Digest, Place>,
+        places: &mut Places,
     ) -> Result<()> {
         let mut claimed = HashSet::default();
         let all = rows

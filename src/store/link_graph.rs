@@ -47,6 +47,10 @@ impl Urls {
         (urls.get_index_of(url)).unwrap_or_else(|| urls.insert_full(url.into()).0)
     }
 
+    pub fn extend<'a>(&self, urls: impl Iterator<Item = &'a Arc<str>>) {
+        locked(&self.0).extend(urls.cloned());
+    }
+
     /// The URLs, indexed by number.
     pub fn list(&self) -> Vec<Arc<str>> {
         locked(&self.0).iter().cloned().collect()

@@ -31,6 +31,7 @@ mod health;
 mod heritrix;
 mod history;
 mod httrack;
+mod huge_pages;
 mod limits;
 mod long_histories;
 mod messages;

@@ -13,6 +13,7 @@ from .scratch import HTTRACK, SIMARC, Scratch
 
 MIB = 1 << 20
 MOST_MEMORY = 400_000_000
+MOST_FOR_A_PAGE = 500_000_000
 
 
 def record(headers: str, pieces: list[bytes]) -> Iterator[bytes]:
@@ -32,14 +33,16 @@ def gzipped(pieces: Iterable[bytes]) -> list[bytes]:
 
 
 class Large(Scratch):
-    def assert_streams(self, file: Iterable[bytes], body: list[bytes]) -> None:
+    def assert_streams(
+        self, file: Iterable[bytes], body: list[bytes], most: int = MOST_MEMORY
+    ) -> None:
         with (self.folder / "big.warc").open("wb") as warc:
             warc.writelines(file)
         importing = subprocess.Popen([SIMARC, "import", "big.warc", "--quiet"], cwd=self.folder)
         _, importing.returncode, usage = os.wait4(importing.pid, 0)
         print(f"{self.id()}: peak memory {usage.ru_maxrss / 1024:.0f} MiB")
         self.assertEqual(importing.returncode, 0)
-        self.assertLess(usage.ru_maxrss * 1024, MOST_MEMORY)
+        self.assertLess(usage.ru_maxrss * 1024, most)
         digest = hashlib.sha1()
         for piece in body:
             digest.update(piece)
@@ -58,6 +61,11 @@ class Large(Scratch):
     def test_a_video_of_five_gibibytes(self) -> None:
         body = [random.Random(1).randbytes(MIB)] * 5 * 1024
         self.assert_streams(record("Content-Type: video/mp4", body), body)
+
+    def test_a_page_with_fifty_megabytes_of_distinct_words(self) -> None:
+        chance = random.Random(1)
+        body = [chance.randbytes(400).hex(" ", 4).encode() + b"<p>" for _ in range(55_000)]
+        self.assert_streams(record("Content-Type: text/html", body), body, MOST_FOR_A_PAGE)
 
     def test_more_entries_than_httracks_cache_can_count(self) -> None:
         folders = {f"/{n}/": [f"/{n}/{m}.txt" for m in range(256)] for n in range(257)}

@@ -24,6 +24,7 @@ pub(super) struct End {
     pub is_earlier: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Ends {
     pub left: Vec<End>,
     pub arrived: Vec<End>,
@@ -73,6 +74,11 @@ impl Ends {
                 is_earlier: earlier.is_some(),
             }))
         });
+        let left: Vec<End> = left.filter_map(Result::transpose).collect::<Result<_>>()?;
+        if left.is_empty() {
+            // Nothing can have moved, and in a first crawl all the site would have arrived.
+            return Ok(Self::default());
+        }
         let arrived = rows.iter().enumerate().filter_map(|(index, row)| {
             let since = match lately.get(&index).and_then(|own| own.open) {
                 _ if has_arrived(row) => id,
@@ -89,7 +95,7 @@ impl Ends {
             })
         });
         Ok(Self {
-            left: left.filter_map(Result::transpose).collect::<Result<_>>()?,
+            left,
             arrived: arrived.collect(),
         })
     }

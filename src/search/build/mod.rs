@@ -14,6 +14,8 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use self::draft::{Draft, Drafter, PageEdits};
@@ -159,7 +161,7 @@ fn list_pages<'a>(
     }
     let keys = index.keys()?;
     let mut numbers: foldhash::HashMap<&str, u32> = keys.iter().zip(0..).collect();
-    let (mut new_pages, mut texts) = (Vec::new(), foldhash::HashMap::default());
+    let (mut new_pages, mut texts) = (Vec::new(), IndexSet::<_, RandomState>::default());
     for Change { entry, before, .. } in changes {
         if (before.as_deref()).is_some_and(|before| signature(before) == signature(entry)) {
             continue;
@@ -167,12 +169,13 @@ fn list_pages<'a>(
         if let Some(&page) = numbers.get(entry.key.as_str()) {
             pages.insert(page, Some(&**entry));
         } else if let Some(text) = signature(entry) {
-            let first_with_text = *texts.entry(text).or_insert(new_pages.len());
-            new_pages.push((first_with_text, entry));
+            new_pages.push((texts.insert_full(text).0, entry));
         }
     }
+    drop(texts);
+    numbers.reserve(new_pages.len());
     // Copies of a text, as in each language's folder, go side by side: a pack holds a line once.
-    new_pages.sort_by_key(|&(first_with_text, _)| first_with_text);
+    new_pages.sort_by_key(|&(text, _)| text);
     for (page, (_, entry)) in (keys.len() as u32..).zip(new_pages) {
         pages.insert(page, Some(&**entry));
         numbers.insert(entry.key.as_str(), page);
