@@ -56,8 +56,13 @@ struct Appending {
 
 impl Spool {
     pub fn put(&self, bytes: &[u8]) -> Result<Spooled> {
+        self.put_all(&[bytes])
+    }
+
+    /// One after the other.
+    pub fn put_all(&self, pieces: &[&[u8]]) -> Result<Spooled> {
         let mut spooled = self.begin()?;
-        spooled.append(bytes)?;
+        pieces.iter().try_for_each(|piece| spooled.append(piece))?;
         Ok(self.end(spooled))
     }
 

@@ -23,6 +23,7 @@ mod outline;
 mod pdf;
 mod pictures;
 mod reading;
+mod resolver;
 mod script;
 mod structure;
 mod tag;
@@ -42,6 +43,7 @@ pub(crate) use outline::{
     Change, ImageSet, Outline, Reference, Role, SetKind, SetPart, Snippet, Usage, scheme_of,
 };
 pub(crate) use reading::{Flaw, Text, is_document, may_be_document, text_of};
+pub(crate) use resolver::Resolver;
 pub(crate) use script::hooks_of;
 pub(crate) use structure::Region;
 

@@ -414,11 +414,9 @@ fn old_digest(row: &Row<'_>) -> Option<Digest> {
 }
 
 fn new_digest(row: &Row<'_>) -> Option<Digest> {
-    Some(row.parsed.as_ref()?.text.as_ref()?.0)
+    row.parsed.as_ref()?.text
 }
 
 fn new_text(row: &Row<'_>) -> Result<String> {
-    let text = row.parsed.as_ref().and_then(|parsed| parsed.text.as_ref());
-    let bytes = text.map(|(_, text)| text.to_vec()).transpose()?;
-    Ok(String::from_utf8(bytes.unwrap_or_default()).unwrap_or_default())
+    (row.parsed.as_ref()).map_or(Ok(String::new()), |parsed| parsed.document.text())
 }

@@ -124,7 +124,7 @@ fn stored_file(row: &Row<'_>, id: SnapshotId) -> Option<StoredFile> {
             folder,
             path,
             title: parsed.and_then(|parsed| parsed.title.clone()),
-            text: parsed.and_then(|parsed| Some(parsed.text.as_ref()?.0)),
+            text: parsed.and_then(|parsed| parsed.text),
             made_from: None,
             shared: row.is_shared,
         });

@@ -6,8 +6,7 @@ use super::Received;
 use crate::address::{ArchivePath, Key};
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::format::{Answer, Deletion, Digest, Doubt, Entry, SnapshotId, State};
-use crate::spool::Spooled;
-use crate::store::{Bytes, Head, Link, LinkGraph};
+use crate::store::{Bytes, Head, Link, LinkGraph, SpooledDocument};
 
 #[derive(Debug)]
 pub(crate) struct Row<'a> {
@@ -53,12 +52,12 @@ pub(crate) enum Fate {
 /// What parsing found in a row's document.
 #[derive(Debug)]
 pub(crate) struct ParsedRow {
-    /// The `document::Outline`, serialised.
-    pub outline: Spooled,
+    pub document: SpooledDocument,
     /// Aligned with the outline's references.
     pub links: Box<[Link]>,
     pub title: Option<Arc<str>>,
-    pub text: Option<(Digest, Spooled)>,
+    /// That of the title and the visible text.
+    pub text: Option<Digest>,
 }
 
 impl Row<'_> {

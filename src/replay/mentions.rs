@@ -8,25 +8,25 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::survey::{Mention, Survey, file_name, recorded_address};
+use super::survey::{Addresses, Mention, Survey, file_name, recorded_address};
 use crate::document::{Kind, LARGEST_PARSED};
 use crate::error::Result;
-use crate::format::{Answer, Entry, SnapshotId};
+use crate::format::{Entry, SnapshotId};
 use crate::store::Update;
 
 /// Larger documents are read one at a time.
 const LARGE: u64 = 1 << 20;
-const DOCUMENTS_AT_ONCE: usize = 256;
+const DOCUMENTS_AT_ONCE: usize = 4096;
 const MOST_REDIRECTS: usize = 20;
 
-/// The entry's answer, if it is a current document that can mention a file.
-fn document_of(entry: &Entry) -> Option<&Answer> {
+/// Whether the entry is a current document that can mention a file.
+fn is_document(entry: &&Entry) -> bool {
     let answer = &entry.answer;
     let can_mention = match Kind::of(&answer.media_type) {
         Some(kind) => kind != Kind::Text,
         None => answer.media_type.extension().usual == "json",
     };
-    (can_mention && entry.file().is_some() && answer.body.size <= LARGEST_PARSED).then_some(answer)
+    can_mention && entry.file().is_some() && answer.body.size <= LARGEST_PARSED
 }
 
 /// How many of the documents at one snapshot have each mention.
@@ -43,23 +43,30 @@ impl Mentions {
         let mut steps = Vec::new();
         if previous.is_some_and(|previous| Some(previous.id) == self.at) {
             for change in update.changes {
-                let old = change.before.as_deref().and_then(document_of);
-                let new = document_of(&change.entry);
-                if !(old.zip(new)).is_some_and(|(a, b)| a.has_same_content(b) && a.url == b.url) {
-                    steps.extend(old.map(|answer| (answer, -1)));
-                    steps.extend(new.map(|answer| (answer, 1)));
+                let old = change.before.as_deref().filter(is_document);
+                let new = Some(&*change.entry).filter(is_document);
+                let answers = old.zip(new).map(|(old, new)| (&old.answer, &new.answer));
+                if !answers.is_some_and(|(a, b)| a.has_same_content(b) && a.url == b.url) {
+                    steps.extend(old.map(|entry| (entry, -1)));
+                    steps.extend(new.map(|entry| (entry, 1)));
                 }
             }
         } else {
             self.counts.clear();
-            let documents = update.catalogue.values().filter_map(|it| document_of(it));
-            steps.extend(documents.map(|answer| (answer, 1)));
+            let documents = update
+                .catalogue
+                .values()
+                .map(|it| &**it)
+                .filter(is_document);
+            steps.extend(documents.map(|entry| (entry, 1)));
         }
         let (large, small): (Vec<_>, Vec<_>) =
-            (steps.into_iter()).partition(|(answer, _)| answer.body.size > LARGE);
+            (steps.into_iter()).partition(|(entry, _)| entry.answer.body.size > LARGE);
         for some in large.chunks(1).chain(small.chunks(DOCUMENTS_AT_ONCE)) {
-            let surveys =
-                (some.par_iter()).map(|&(answer, step)| Ok((Survey::of(update, answer)?, step)));
+            let surveys = (some.par_iter())
+                .map_init(Addresses::default, |known, &(entry, step)| {
+                    Ok((Survey::of(update, entry, known)?, step))
+                });
             for (survey, step) in surveys.collect::<Result<Vec<_>>>()? {
                 for hash in survey.0 {
                     *self.counts.entry(hash).or_default() += step;
@@ -81,9 +88,10 @@ impl Mentions {
         update: &Update<'_>,
         mut files: Vec<&'a Entry>,
     ) -> Vec<&'a Entry> {
-        let entries = || update.catalogue.values();
-        let viewers: Vec<String> = entries()
-            .filter_map(|entry| recorded_address(&document_of(entry)?.url))
+        let entries = || update.catalogue.values().map(|it| &**it);
+        let documents = Vec::from_iter(entries().filter(is_document));
+        let viewers: Vec<String> = (documents.into_par_iter())
+            .filter_map(|entry| recorded_address(&entry.answer.url))
             .filter(|address| self.has(Mention::Viewer(address)))
             .collect();
         let redirects: BTreeMap<String, String> = entries()

@@ -1,20 +1,22 @@
 //! How one document refers to files: by links, and in what it gives to scripts.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
 
 use crate::address::Key;
-use crate::document::{self, Change, Kind, Outline, Usage};
+use crate::document::{self, Change, Kind, Outline, Resolver, Usage};
 use crate::error::Result;
-use crate::format::Answer;
+use crate::format::Entry;
 use crate::store::Update;
 
 /// A page that links to more PDFs is a list, not a viewer.
 const MOST_VIEWED: usize = 3;
+const DOCUMENT_ENDING: &str = r"\.(?:pdf|PDF|epub|docx|xlsx|pptx|glb)";
+const PDF_JS: &str = r"GlobalWorkerOptions|pdfjsLib|PDFJS\.";
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -28,10 +30,12 @@ static REQUEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:fetch\(|open\(\s*["'](?i:get)["']\s*,)\s*["'`]([^"'`?#]+)"#));
 /// The name of a file of a kind that scripts draw.
 static DOCUMENT_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"[^"'`/\\=<>\n]+\.(?:pdf|PDF|epub|docx|xlsx|pptx|glb)(?-u:\b)"#));
+    LazyLock::new(|| pattern(&format!(r#"[^"'`/\\=<>\n]+{DOCUMENT_ENDING}(?-u:\b)"#)));
 /// Code that is PDF.js or uses it.
-static PDF_VIEWER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"GlobalWorkerOptions|pdfjsLib|PDFJS\."));
+static PDF_VIEWER: LazyLock<Regex> = LazyLock::new(|| pattern(PDF_JS));
+/// Code mentions nothing unless it has one of these, and they are far quicker to look for.
+static HINT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"{DOCUMENT_ENDING}|{PDF_JS}|fetch\(|open\(")));
 
 #[derive(Clone, Copy)]
 pub(super) enum Mention<'a> {
@@ -83,13 +87,15 @@ pub(super) fn file_name(address: &str) -> String {
     path.rsplit('/').next().unwrap_or_default().to_owned()
 }
 
+pub(super) type Addresses = Resolver<Arc<str>>;
+
 /// What one document mentions, by hash.
 #[derive(Default)]
 pub(super) struct Survey(pub BTreeSet<u64>);
 
 impl Survey {
-    pub fn of(update: &Update<'_>, answer: &Answer) -> Result<Self> {
-        let mut survey = Self::default();
+    pub fn of(update: &Update<'_>, entry: &Entry, addresses: &mut Addresses) -> Result<Self> {
+        let (mut survey, answer) = (Self::default(), &entry.answer);
         let Ok(url) = Url::parse(&answer.url) else {
             return Ok(survey);
         };
@@ -106,10 +112,13 @@ impl Survey {
             }
             Kind::Script => survey.code(&source, &url),
             Kind::Html | Kind::Xml | Kind::Css => {
-                for code in CODE.find_iter(&source) {
-                    survey.code(code.as_str(), &url);
+                if HINT.is_match(&source) {
+                    (CODE.find_iter(&source)).for_each(|code| survey.code(code.as_str(), &url));
                 }
-                survey.links(&document::parse(&bytes, kind, charset).outline, &url);
+                let outline = update.fresh.outline(entry)?;
+                let outline =
+                    outline.unwrap_or_else(|| document::parse(&bytes, kind, charset).outline);
+                survey.links(&outline, &url, addresses);
             }
         }
         Ok(survey)
@@ -126,6 +135,9 @@ impl Survey {
     }
 
     fn code(&mut self, code: &str, own: &Url) {
+        if !HINT.is_match(code) {
+            return;
+        }
         self.names(code);
         for request in REQUEST.captures_iter(code) {
             self.add(Mention::Named(&file_name(&request[1])));
@@ -135,9 +147,9 @@ impl Survey {
         }
     }
 
-    fn links(&mut self, outline: &Outline, own: &Url) {
-        let base = outline.base_url(own);
-        let (mut scripts, mut pdfs) = (vec![address_of(own)], BTreeSet::new());
+    fn links(&mut self, outline: &Outline, own: &Url, addresses: &mut Addresses) {
+        let mut resolve = addresses.within(outline, own, |url| address_of(url).into());
+        let (mut scripts, mut pdfs) = (Vec::new(), BTreeSet::new());
         for splice in &outline.splices {
             let Change::Link {
                 reference, usage, ..
@@ -154,8 +166,7 @@ impl Survey {
                 self.names(query);
             }
             // Most links are to pages, and resolving them all is slow.
-            let url = (!text.ends_with(".html")).then(|| outline.resolve(&base, text));
-            let Some(address) = url.flatten().as_ref().map(address_of) else {
+            let Some(address) = (!text.ends_with(".html")).then(|| resolve(text)).flatten() else {
                 continue;
             };
             self.add(match usage {
@@ -170,6 +181,7 @@ impl Survey {
             }
         }
         for pdf in pdfs.iter().filter(|_| pdfs.len() <= MOST_VIEWED) {
+            self.add(Mention::Together(&address_of(own), pdf));
             for script in &scripts {
                 self.add(Mention::Together(script, pdf));
             }

@@ -1,6 +1,6 @@
 //! Makes one snapshot of one site. Start reading here.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::draft::Draft;
 use super::outcome::{Intake, Outcome, Outcomes};
@@ -15,10 +15,13 @@ use crate::document::Kind;
 use crate::error::Result;
 use crate::format::{Answer, Entry, Notes, Snapshot};
 use crate::monitor::Monitor;
-use crate::reconcile::{self, Fate, Log, Routes, Row, StandIns, parsable_kind, rewritable_kind};
-use crate::spool::{Spool, Spooled};
+use crate::reconcile::{
+    self, Fate, Log, Received, Routes, Row, StandIns, parsable_kind, rewritable_kind,
+};
+use crate::spool::Spool;
 use crate::store::{
-    Bytes, Change, Head, Inventory, Originals, RecordWriter, SiteLock, Transaction,
+    Bytes, Change, FreshBodies, FreshDocuments, Head, Inventory, Originals, RecordWriter, SiteLock,
+    Transaction,
 };
 use crate::viewer;
 
@@ -31,8 +34,8 @@ struct Reconciled {
     snapshot: Snapshot,
     log: Log,
     captures: Outcomes,
-    /// The visible text of the documents that were parsed.
-    texts: HashMap<Key, Spooled>,
+    documents: FreshDocuments,
+    bodies: FreshBodies,
 }
 
 /// Adds a share to its site, whole or not at all. `None` means that the site has it already.
@@ -124,8 +127,8 @@ pub(crate) fn add(
     let mut changes = Vec::from_iter(lines.into_iter().map(|line| head.change(*line)));
     Change::recall_departed(&mut changes, &head.site, id)?;
     head.snapshots.push(snapshot.clone());
-    (head.site, head.seal) = (head.site.with_staged(&snapshot), Some(seal));
-    let findings = derived::follow(head, seal, &changes, &made.texts, &files, monitor)?;
+    (head.site, head.seal) = (head.site.with_staged(&snapshot, made.bodies), Some(seal));
+    let findings = derived::follow(head, seal, &changes, &made.documents, &files, monitor)?;
     files.commit()?;
     (head.site, head.derived) = (head.site.up_to(&snapshot), stamped());
     if head.snapshots.len() == 1 && remembered != snapshot.settings {
@@ -269,7 +272,7 @@ fn reconcile(
 
     let stored_bytes = store(&mut rows, (&mut now, &mut stand_ins), head, &snapshot)?;
     let moves = reconcile::find_moves(&rows, [&before, &now], &snapshot.hosts, head, id)?;
-    let mut texts = HashMap::default();
+    let (mut documents, mut bodies) = (Vec::new(), Vec::new());
     let parsed = rows
         .iter()
         .filter(|row| row.parsed.is_some() && !row.had_file());
@@ -279,8 +282,18 @@ fn reconcile(
         if !has_links && row.had_file() {
             head.graph.links.remove(&row.key);
         }
+        if let Some(Received {
+            answer,
+            bytes: Bytes::Spooled(bytes),
+            ..
+        }) = row.adopted.as_deref()
+        {
+            bodies.push((answer.body.sha256, bytes.clone()));
+        }
+        if let Some((answer, parsed)) = row.shown().zip(row.parsed.as_ref()) {
+            documents.push((row.key.clone(), answer.snapshot, parsed.document.clone()));
+        }
         if let Some(parsed) = &mut row.parsed {
-            texts.extend(parsed.text.clone().map(|(_, text)| (row.key.clone(), text)));
             let links = has_links.then(|| (row.key.clone(), std::mem::take(&mut parsed.links)));
             head.graph.links.extend(links);
         }
@@ -294,7 +307,8 @@ fn reconcile(
         snapshot,
         log,
         captures,
-        texts,
+        documents: FreshDocuments(documents),
+        bodies: FreshBodies::new(bodies),
     })
 }
 

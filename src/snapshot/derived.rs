@@ -1,11 +1,7 @@
 //! Keeps a site's derived files in step with its record.
 
-use foldhash::HashMap;
-
 use super::parse::complete_graph;
 use super::root;
-use crate::address::Key;
-use crate::document;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Digest, Entry, Notes, SnapshotId, layout};
 use crate::history::EditCounts;
@@ -14,8 +10,9 @@ use crate::monitor::{Monitor, Stage};
 use crate::reconcile::parsable_kind;
 use crate::replay;
 use crate::search;
-use crate::spool::Spooled;
-use crate::store::{Archive, Change, Head, Inventory, Site, SiteLock, Transaction, Update};
+use crate::store::{
+    Archive, Change, FreshDocuments, Head, Inventory, Site, SiteLock, Transaction, Update,
+};
 use crate::viewer;
 
 const HUGE: u64 = 16 << 20;
@@ -29,8 +26,11 @@ pub(super) struct Findings {
 }
 
 fn derive(update: &Update<'_>) -> Result<Findings> {
-    let mut replay = replay::update(update)?;
-    let view = || viewer::update(update, replay.is_on_every_page);
+    let view = || {
+        let replay = replay::update(update)?;
+        let viewed = viewer::update(update, replay.is_on_every_page)?;
+        Ok::<_, Error>((replay.notes, viewed))
+    };
     let is_huge =
         |entry: &Entry| entry.answer.body.size > HUGE && parsable_kind(&entry.answer).is_some();
     let replaces_huge = |change: &Change| change.last_version().is_some_and(is_huge);
@@ -39,12 +39,12 @@ fn derive(update: &Update<'_>) -> Result<Findings> {
         true => (view(), search::update(update)),
         false => rayon::join(view, || search::update(update)),
     };
-    replay.notes.merge(unsearchable?);
-    let (edits, suggested_ignore) = viewed?;
+    let (mut notes, (edits, suggested_ignore)) = viewed?;
+    notes.merge(unsearchable?);
     Ok(Findings {
         edits,
         suggested_ignore,
-        notes: replay.notes,
+        notes,
     })
 }
 
@@ -53,7 +53,7 @@ pub(super) fn follow(
     head: &Head,
     seal: Digest,
     changes: &[Change],
-    texts: &HashMap<Key, Spooled>,
+    fresh: &FreshDocuments,
     files: &Transaction<'_>,
     monitor: &dyn Monitor,
 ) -> Result<Findings> {
@@ -61,37 +61,20 @@ pub(super) fn follow(
     monitor.begin(Stage::Indexing, 1);
     let (saved, findings) = rayon::join(
         || head.save(files, seal),
-        || update(head, (seal, false), language, changes, texts, files),
+        || update(head, (seal, false), language, changes, fresh, files),
     );
     monitor.advance(1);
     saved.and(findings)
 }
 
-/// `texts` are those of some of the current documents.
 fn update(
     head: &Head,
     (seal, is_passing): (Digest, bool),
     language: Language,
     changes: &[Change],
-    texts: &HashMap<Key, Spooled>,
+    fresh: &FreshDocuments,
     files: &Transaction<'_>,
 ) -> Result<Findings> {
-    let text = |entry: &Entry| {
-        let answer = &entry.answer;
-        let current = head
-            .catalogue
-            .get(&entry.key)
-            .map(|current| &current.answer);
-        let is_current = current.is_some_and(|current| current.snapshot == answer.snapshot);
-        if let Some(text) = texts.get(&entry.key).filter(|_| is_current) {
-            return Ok(String::from_utf8(text.to_vec()?).ok());
-        }
-        let Some(kind) = parsable_kind(answer) else {
-            return Ok(None);
-        };
-        let bytes = head.site.read_body(&answer.body)?;
-        Ok(document::parse(&bytes, kind, answer.charset.as_deref()).text)
-    };
     let Some(snapshot) = head.snapshots.last() else {
         return Ok(Findings::default());
     };
@@ -106,7 +89,7 @@ fn update(
         changes,
         bundled: head.bundled.as_ref(),
         files,
-        text: &text,
+        fresh,
     })
 }
 
@@ -199,7 +182,7 @@ pub(super) fn replay_record(
                 (seal, is_passing),
                 language,
                 &changes,
-                &HashMap::default(),
+                &FreshDocuments::default(),
                 files,
             )?
             .notes,

@@ -1,19 +1,16 @@
 //! Finds the links and text of documents, on all cores.
 
-use std::io;
-
-use foldhash::HashMap;
 use rayon::prelude::*;
 use url::Url;
 
 use super::portions::portions;
-use crate::document::{self, Outline, Parsed, Role};
+use crate::document::{self, Outline, Parsed, Resolver, Role};
 use crate::error::Result;
-use crate::format::{Answer, Digest, Notes};
+use crate::format::{Answer, Hasher, Notes};
 use crate::monitor::{Monitor, Stage};
 use crate::reconcile::{ParsedRow, Row, parsable_kind, rewritable_kind};
-use crate::spool::{Spool, spool_error};
-use crate::store::{Bytes, Head, Link, Urls};
+use crate::spool::Spool;
+use crate::store::{Bytes, Head, Link, SpooledDocument, Urls};
 
 const LARGE: u64 = 1 << 20;
 /// A thread takes so many documents at a time: enough to share links, and few enough to end evenly.
@@ -42,24 +39,18 @@ pub(super) fn parse_rows(
         &head.graph.urls,
         monitor,
         |parsed, links| {
-            let text = parsed.text.map(|text| {
-                let title = parsed.title.as_deref().unwrap_or_default();
-                let mut hasher = crate::format::Hasher::default();
-                [title, "\n", &text]
-                    .iter()
-                    .for_each(|part| hasher.update(part.as_bytes()));
-                Ok::<(Digest, _), crate::error::Error>((
-                    hasher.finish(),
-                    spool.put(text.as_bytes())?,
-                ))
+            let digest = parsed.text.as_deref().map(|text| {
+                let mut hasher = Hasher::default();
+                let parts = [parsed.title.as_deref().unwrap_or_default(), "\n", text];
+                parts.iter().for_each(|part| hasher.update(part.as_bytes()));
+                hasher.finish()
             });
-            let outline = postcard::to_stdvec(&parsed.outline)
-                .map_err(|cause| spool_error(io::Error::other(cause)))?;
+            let text = parsed.text.unwrap_or_default();
             let row = ParsedRow {
-                outline: spool.put(&outline)?,
+                document: SpooledDocument::new(spool, &parsed.outline, &text)?,
                 links,
                 title: parsed.title.map(Into::into),
-                text: text.transpose()?,
+                text: digest,
             };
             Ok((Box::new(row), parsed.oddities))
         },
@@ -75,11 +66,6 @@ pub(super) fn parse_rows(
         rows[index].parsed = Some(parsed);
     }
     Ok(notes)
-}
-
-pub(super) fn outline_of(parsed: &ParsedRow) -> Result<Outline> {
-    postcard::from_bytes(&parsed.outline.to_vec()?)
-        .map_err(|cause| spool_error(io::Error::other(cause)))
 }
 
 /// Parses the current documents whose links the cache lacks.
@@ -116,12 +102,13 @@ pub(crate) fn parse_all<L: Clone + Send + Sync, S: Sync, T: Send>(
     if !documents.is_empty() {
         monitor.begin(Stage::Scanning, documents.len() as u64);
     }
-    let parse_one = |resolver: &mut Resolver, (label, answer, bytes): &(L, &Answer<S>, Bytes)| {
+    let parse_one = |resolver: &mut Resolver<usize>,
+                     (label, answer, bytes): &(L, &Answer<S>, Bytes)| {
         let Some((kind, url)) = parsable_kind(answer).zip(Url::parse(&answer.url).ok()) else {
             return Ok(None);
         };
         let parsed = document::parse(&bytes.to_vec()?, kind, answer.charset.as_deref());
-        let links = resolver.links(&parsed.outline, &url, urls);
+        let links = links_of(&parsed.outline, &url, urls, resolver);
         monitor.advance(1);
         Ok(Some((label.clone(), finish(parsed, links)?)))
     };
@@ -149,47 +136,17 @@ pub(crate) fn parse_all<L: Clone + Send + Sync, S: Sync, T: Send>(
     Ok(results.into_iter().filter_map(|(_, own)| own).collect())
 }
 
-/// Numbers the URLs that references lead to. Neighbouring pages share most of theirs, so the
-/// answers for one directory are remembered.
-#[derive(Default)]
-struct Resolver {
-    directory: String,
-    known: HashMap<Box<str>, Option<usize>>,
-}
-
-impl Resolver {
-    fn links(&mut self, outline: &Outline, own: &Url, urls: &Urls) -> Box<[Link]> {
-        let base = outline.base_url(own);
-        let path = &base[..url::Position::AfterPath];
-        let directory = &path[..path.rfind('/').unwrap_or(0)];
-        if directory != self.directory {
-            directory.clone_into(&mut self.directory);
-            self.known.clear();
-        }
-        let links = outline.references.iter().map(|reference| {
-            let text = reference.text.as_str();
-            let resolve = || {
-                outline
-                    .resolve(&base, text)
-                    .map(|url| urls.number(url.as_str()))
-            };
-            let number = match self.known.get(text) {
-                Some(&number) => number,
-                None if depends_only_on_directory(text) => {
-                    *self.known.entry(text.into()).or_insert_with(resolve)
-                }
-                None => resolve(),
-            };
-            number.map_or(Link::NOT_WEB, |number| {
-                Link::new(number, reference.role == Role::Embed)
-            })
-        });
-        links.collect()
-    }
-}
-
-/// A reference with no path takes the base's file name, and a query takes the page's encoding.
-fn depends_only_on_directory(reference: &str) -> bool {
-    let path = reference.split('?').next().unwrap_or_default();
-    reference.is_ascii() && !path.is_empty() && !path.ends_with(':')
+/// Numbers the URLs that a document's references lead to.
+fn links_of(
+    outline: &Outline,
+    own: &Url,
+    urls: &Urls,
+    resolver: &mut Resolver<usize>,
+) -> Box<[Link]> {
+    let mut resolve = resolver.within(outline, own, |url| urls.number(url.as_str()));
+    let links = outline.references.iter().map(|reference| {
+        let is_embed = reference.role == Role::Embed;
+        resolve(&reference.text).map_or(Link::NOT_WEB, |number| Link::new(number, is_embed))
+    });
+    links.collect()
 }

@@ -9,8 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::parse::outline_of;
-use super::portions::portions;
+use super::portions::{portions, runs};
 use super::targets::{Borrowings, Targets};
 use crate::address::ArchivePath;
 use crate::error::{AtPath, Result};
@@ -18,13 +17,11 @@ use crate::format::{Answer, Digest, Place, SnapshotId};
 use crate::monitor::{Monitor, Stage};
 use crate::reconcile::{Received, Row, rewritable_kind};
 use crate::rewrite::{self, Page};
-use crate::store::{Head, Originals, PreparedOriginal, RecordWriter, Transaction};
+use crate::store::{CompressedBodies, Head, Originals, ReadyBodies, RecordWriter, Transaction};
 
 const COPY_PIECE: u64 = 1 << 20;
 /// Larger bodies that no file shows are compressed a piece at a time.
 const LARGEST_HELD: u64 = 16 << 20;
-/// A thread takes so few files at a time that all threads end a portion together.
-const LONGEST_RUN: usize = 16;
 
 pub(super) struct Writer<'a> {
     pub transaction: &'a Transaction<'a>,
@@ -50,7 +47,6 @@ struct Job<'a> {
 struct Written {
     digest: Digest,
     size: u64,
-    original: Option<PreparedOriginal>,
 }
 
 impl Writer<'_> {
@@ -122,20 +118,21 @@ impl Writer<'_> {
             |job: &Job<'_>| rewritable_kind(job.answer).map_or(0, |_| job.answer.body.size);
         let borrowings = self.targets.borrowings(rows);
         let mut size = 0;
-        let mut enter = |finished: Vec<(&Job<'_>, Written)>| -> Result<()> {
-            for (job, written) in finished {
-                record.add_file(job.path.clone(), written.digest);
-                size += written.size;
-                if job.keeps_body {
-                    let own_file = || Place::File {
-                        folder: self.id,
-                        path: job.path.clone(),
-                    };
-                    let place = written
-                        .original
-                        .map(|original| originals.add(original))
-                        .transpose()?;
-                    places.insert(job.answer.body.sha256, place.unwrap_or_else(own_file));
+        let mut enter = |finished: Vec<(&[Job<'_>], Vec<Written>, ReadyBodies)>| -> Result<()> {
+            for (run, written, bodies) in finished {
+                places.extend(originals.add(bodies)?);
+                for (job, written) in run.iter().zip(written) {
+                    record.add_file(job.path.clone(), written.digest);
+                    size += written.size;
+                    if job.keeps_body {
+                        let own_file = || Place::File {
+                            folder: self.id,
+                            path: job.path.clone(),
+                        };
+                        places
+                            .entry(job.answer.body.sha256)
+                            .or_insert_with(own_file);
+                    }
                 }
             }
             Ok(())
@@ -143,8 +140,17 @@ impl Writer<'_> {
         // One portion is entered in the record while the next is written.
         let mut finished = Vec::new();
         for portion in portions(&jobs, in_memory) {
-            let writing = (portion.par_iter().with_max_len(LONGEST_RUN))
-                .map(|job| Ok((job, self.write_file(job, rows, &borrowings)?)));
+            let writing = runs(portion, in_memory).map(|run| {
+                let mut bodies = CompressedBodies::new();
+                let written = (run.iter())
+                    .map(|job| self.write_file(job, rows, &borrowings, &mut bodies))
+                    .collect::<Result<_>>()?;
+                Ok((
+                    run,
+                    written,
+                    bodies.finish().writing(self.transaction.staging())?,
+                ))
+            });
             let (entered, written) =
                 rayon::join(|| enter(finished), || writing.collect::<Result<_>>());
             finished = entered.and(written)?;
@@ -153,11 +159,13 @@ impl Writer<'_> {
         Ok(size)
     }
 
+    /// Adds the body to `bodies`, if the file is not it.
     fn write_file(
         &self,
         job: &Job<'_>,
         rows: &[Row<'_>],
         borrowings: &Borrowings<'_>,
+        bodies: &mut CompressedBodies,
     ) -> Result<Written> {
         let (mut file, path) = self
             .transaction
@@ -166,7 +174,6 @@ impl Writer<'_> {
         let mut written = Written {
             digest: job.answer.body.sha256,
             size: job.answer.body.size,
-            original: None,
         };
         match job
             .row
@@ -194,14 +201,16 @@ impl Writer<'_> {
                     .map(|&link| self.targets.of(link, job.row, rows))
                     .collect();
                 let original = bytes.to_vec()?;
-                let rewritten = rewrite::rewrite(&original, &outline_of(parsed)?, &page, &targets);
+                let rewritten =
+                    rewrite::rewrite(&original, &parsed.document.outline()?, &page, &targets);
                 file.write_all(&rewritten).writing(&path)?;
                 if matches!(rewritten, Cow::Owned(_)) && *rewritten != *original {
                     (written.digest, written.size) =
                         (Digest::of(&rewritten), rewritten.len() as u64);
                     if job.keeps_body {
-                        let prepared = PreparedOriginal::new(job.answer.body.sha256, &original);
-                        written.original = Some(prepared.writing(&path)?);
+                        bodies
+                            .add(job.answer.body.sha256, &original)
+                            .writing(&path)?;
                     }
                 }
             }
@@ -227,13 +236,22 @@ impl Writer<'_> {
         });
         let (small, large): (Vec<&Received>, Vec<&Received>) =
             unkept.partition(|received| received.answer.body.size <= LARGEST_HELD);
-        for portion in portions(&small, |received| received.answer.body.size) {
-            let prepared = portion.par_iter().map(|received| {
-                PreparedOriginal::new(received.answer.body.sha256, &received.bytes.to_vec()?)
-                    .writing(self.transaction.staging())
+        let (size, staging) = (
+            |own: &&Received| own.answer.body.size,
+            self.transaction.staging(),
+        );
+        for portion in portions(&small, size) {
+            let ready = runs(portion, size).map(|run| {
+                let mut bodies = CompressedBodies::new();
+                for Received { answer, bytes, .. } in run {
+                    bodies
+                        .add(answer.body.sha256, &bytes.to_vec()?)
+                        .writing(staging)?;
+                }
+                bodies.finish().writing(staging)
             });
-            for (received, prepared) in portion.iter().zip(prepared.collect::<Result<Vec<_>>>()?) {
-                places.insert(received.answer.body.sha256, originals.add(prepared)?);
+            for bodies in ready.collect::<Result<Vec<_>>>()? {
+                places.extend(originals.add(bodies)?);
             }
         }
         for received in large {

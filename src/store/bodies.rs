@@ -36,6 +36,9 @@ impl Site {
     }
 
     pub fn read_body(&self, body: &Body) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.fresh.get(body.sha256) {
+            return bytes.to_vec();
+        }
         // The size is not to be trusted before the digest is checked.
         let mut bytes = Vec::with_capacity(body.size.min(LARGEST_PARSED) as usize);
         let read = self.open_body(body)?.read_to_end(&mut bytes);

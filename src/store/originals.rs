@@ -7,8 +7,9 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use zip::write::{PreparedZipFile, SimpleFileOptions};
-use zip::{CompressionMethod, ZipWriter};
+use zip::read::ZipFile;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::{Bytes, Site, Transaction};
 use crate::error::{AtPath, Result};
@@ -22,17 +23,28 @@ const MOST_ENTRIES: u32 = 65_000;
 /// A smaller body saves too little to be worth setting up a compressor.
 const LEAST_COMPRESSED: usize = 1024;
 
-/// An entry that is already compressed, which any thread can do.
-pub(crate) struct PreparedOriginal(PreparedZipFile);
+/// Entries that any thread can make. They share a compressor, since setting one up takes about as
+/// long as compressing a small page.
+pub(crate) struct CompressedBodies {
+    zip: ZipWriter<Cursor<Vec<u8>>>,
+    digests: Vec<Digest>,
+}
 
-impl PreparedOriginal {
-    /// For a body that fits one entry, as every document that is rewritten does.
-    pub fn new(digest: Digest, bytes: &[u8]) -> io::Result<Self> {
-        const { assert!(crate::document::LARGEST_PARSED <= PART_SIZE) };
-        Self::named(digest.to_string(), bytes)
+impl CompressedBodies {
+    pub fn new() -> Self {
+        Self {
+            zip: ZipWriter::new(Cursor::default()),
+            digests: Vec::new(),
+        }
     }
 
-    fn named(name: String, bytes: &[u8]) -> io::Result<Self> {
+    /// For a body that fits one entry, as every document that is rewritten does.
+    pub fn add(&mut self, digest: Digest, bytes: &[u8]) -> io::Result<()> {
+        const { assert!(crate::document::LARGEST_PARSED <= PART_SIZE) };
+        self.add_named(digest.to_string(), digest, bytes)
+    }
+
+    fn add_named(&mut self, name: String, digest: Digest, bytes: &[u8]) -> io::Result<()> {
         let options = SimpleFileOptions::DEFAULT.system(zip::System::Unix);
         let options = match bytes.len() {
             ..LEAST_COMPRESSED => options.compression_method(CompressionMethod::Stored),
@@ -40,9 +52,18 @@ impl PreparedOriginal {
                 (options.compression_method(CompressionMethod::Deflated)).compression_level(Some(1))
             }
         };
-        Ok(Self(PreparedZipFile::from_data(name, options, bytes)?))
+        self.digests.push(digest);
+        self.zip.start_file(name, options)?;
+        self.zip.write_all(bytes)
+    }
+
+    /// Lets go of the compressor.
+    pub fn finish(self) -> io::Result<ReadyBodies> {
+        Ok(ReadyBodies(self.zip.finish_into_readable()?, self.digests))
     }
 }
+
+pub(crate) struct ReadyBodies(ZipArchive<Cursor<Vec<u8>>>, Vec<Digest>);
 
 /// Writes one snapshot's volumes.
 pub(crate) struct Originals<'a> {
@@ -74,7 +95,22 @@ impl<'a> Originals<'a> {
         }
     }
 
-    pub fn add(&mut self, original: PreparedOriginal) -> Result<Place> {
+    /// Says where each body is.
+    pub fn add(
+        &mut self,
+        ReadyBodies(mut zip, digests): ReadyBodies,
+    ) -> Result<Vec<(Digest, Place)>> {
+        let staging = self.transaction.staging();
+        let places = digests.into_iter().enumerate().map(|(index, digest)| {
+            Ok((
+                digest,
+                self.add_entry(zip.by_index_raw(index).writing(staging)?)?,
+            ))
+        });
+        places.collect()
+    }
+
+    fn add_entry(&mut self, entry: ZipFile<'_, impl Read>) -> Result<Place> {
         let is_full = |open: &Volume| open.entries == MOST_ENTRIES || open.length() > LAST_OFFSET;
         if self.open.as_ref().is_some_and(is_full) {
             self.close()?;
@@ -94,7 +130,7 @@ impl<'a> Originals<'a> {
             }
         };
         let offset = volume.length();
-        (volume.zip.add_prepared_file(original.0)).writing(&volume.path)?;
+        volume.zip.raw_copy_file(entry).writing(&volume.path)?;
         volume.entries += 1;
         Ok(Place::Originals {
             snapshot: self.snapshot,
@@ -111,11 +147,13 @@ impl<'a> Originals<'a> {
                 0..=PART_SIZE => body.sha256.to_string(),
                 _ => format!("{}.{:05}", body.sha256, places.len() + 1),
             };
-            let prepared = PreparedOriginal::named(name, part);
-            places.push(self.add(prepared.writing(self.transaction.staging())?)?);
+            let mut compressed = CompressedBodies::new();
+            let added = compressed.add_named(name, body.sha256, part);
+            let ready = added.and_then(|()| compressed.finish());
+            places.extend(self.add(ready.writing(self.transaction.staging())?)?);
             Ok(())
         })?;
-        Ok(places.into_iter().next())
+        Ok(places.into_iter().next().map(|(_, place)| place))
     }
 
     /// Returns the volumes' paths from the site's folder.

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
+use super::FreshBodies;
 use super::amendments::{SiteDraft, count_amendments};
 use super::archive::{exists, if_found, names_in};
 use crate::address::{Host, SiteName};
@@ -23,6 +24,8 @@ pub(crate) struct Site {
     newest: Option<Arc<Snapshot>>,
     /// The newest snapshot is still in the staging folder.
     staged: bool,
+    /// Some of the staged snapshot's bodies.
+    pub(super) fresh: Arc<FreshBodies>,
     /// How many amendments it has had.
     pub(super) amended: u32,
     /// Present while an amendment is drafted in `folder`.
@@ -48,6 +51,7 @@ impl Site {
                 .transpose()?
                 .map(Arc::new),
             staged: false,
+            fresh: Arc::default(),
             amended,
             draft: None,
             timings: Arc::default(),
@@ -90,11 +94,12 @@ impl Site {
     }
 
     /// This site with one more snapshot, whose files are in the staging folder.
-    pub fn with_staged(&self, snapshot: &Snapshot) -> Self {
+    pub fn with_staged(&self, snapshot: &Snapshot, fresh: FreshBodies) -> Self {
         Self {
             ids: self.ids.iter().copied().chain([snapshot.id]).collect(),
             newest: Some(Arc::new(snapshot.clone())),
             staged: true,
+            fresh: Arc::new(fresh),
             ..self.clone()
         }
     }
@@ -105,6 +110,7 @@ impl Site {
             ids: self.ids_up_to(snapshot.id).into(),
             newest: Some(Arc::new(snapshot.clone())),
             staged: false,
+            fresh: Arc::default(),
             ..self.clone()
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Bundled, Catalogue, Site, Transaction};
+use super::{Bundled, Catalogue, FreshDocuments, Site, Transaction};
 use crate::address::Key;
 use crate::error::Result;
 use crate::format::{Digest, Entry, Event, Inference, Snapshot, SnapshotId};
@@ -79,7 +79,17 @@ pub(crate) struct Update<'a> {
     pub bundled: Option<&'a Bundled>,
     /// Where derived files are read, written and removed.
     pub files: &'a Transaction<'a>,
-    /// The visible text of an entry's answer, as `document::parse` gives it. It is quick for the
-    /// versions that an import has just parsed; any other is read back and parsed again.
-    pub text: &'a (dyn Fn(&Entry) -> Result<Option<String>> + Sync),
+    /// The versions that an import has just parsed.
+    pub fresh: &'a FreshDocuments,
+}
+
+impl Update<'_> {
+    /// The visible text of an entry's answer, as `document::parse` gives it.
+    pub fn text(&self, entry: &Entry) -> Result<String> {
+        if let Some(text) = self.fresh.text(entry)? {
+            return Ok(text);
+        }
+        let parsed = self.site.parse_body(&entry.answer)?;
+        Ok(parsed.and_then(|parsed| parsed.text).unwrap_or_default())
+    }
 }

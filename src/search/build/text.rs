@@ -40,7 +40,7 @@ pub(super) fn text_of(entry: &Entry, update: &Update) -> Result<Text> {
         });
     }
     let title = file.title.as_deref().unwrap_or_default();
-    let lines = lines(title, &(update.text)(entry)?.unwrap_or_default());
+    let lines = lines(title, &update.text(entry)?);
     Ok(Text { lines, flaw: None })
 }
 
