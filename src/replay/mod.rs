@@ -28,7 +28,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &str = sources!(
-    "natives" "tasks" "addresses" "captures" "matching" "bodies" "parts" "requests" "modules"
+    "natives" "tasks" "addresses" "captures" "matching" "lz4" "bodies" "parts" "requests" "modules"
     "location" "forms" "attributes" "properties" "selectors" "markup" "styles" "elements" "workers"
     "worker-requests" "storage" "clock" "random" "messaging" "code" "insertion" "guests" "browser"
     "main"

@@ -17,6 +17,7 @@ use crate::store::Update;
 use crate::viewer::json;
 
 const PACK_SIZE: u64 = 512 << 10;
+const LEAST_COMPRESSED: usize = 64 << 10;
 const LARGEST_DATA: u64 = 32 << 20;
 /// Larger files of no known type are mostly downloads.
 const LARGEST_UNKNOWN: u64 = 4 << 20;
@@ -142,13 +143,23 @@ fn write_one(update: &Update<'_>, number: usize, group: &[(String, &Entry)]) -> 
         .map(|(place, entry)| Ok((place, packed(update, entry)?)));
     let bodies: BTreeMap<_, _> = bodies.collect::<Result<_>>()?;
     let name = format!("{}-{number}", update.snapshot.id);
-    let script = format!("__sim(\"pack\",{});\n", json(&bodies));
+    let content = compressed(&bodies).unwrap_or_else(|| json(&bodies));
+    let script = format!("__sim(\"pack\",{content});\n");
     (update.files).write_derived(&format!("_viewer/replay/{name}.js"), script.as_bytes())?;
     Ok(Pack(
         name,
         group[0].0.clone(),
         group[group.len() - 1].0.clone(),
     ))
+}
+
+/// The length of the JSON and its LZ4 block in Base64, if that is a saving. A page has to unpack
+/// it without waiting, which browsers offer for no format, and LZ4 takes the least code.
+fn compressed(bodies: &impl Serialize) -> Option<String> {
+    let json = serde_json::to_vec(bodies).ok()?;
+    let block = (json.len() >= LEAST_COMPRESSED).then(|| lz4_flex::block::compress(&json))?;
+    let is_saving = block.len() < json.len() / 3 * 2;
+    is_saving.then(|| format!("{},\"{}\"", json.len(), BASE64_STANDARD.encode(block)))
 }
 
 fn packed<'a>(update: &Update<'_>, entry: &'a Entry) -> Result<PackedBody<'a>> {

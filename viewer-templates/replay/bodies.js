@@ -5,12 +5,19 @@
 
 /** How long a framed page that has loaded may take to hand over to the right version. */
 const SOURCE_PATIENCE_MS = 5000;
+const UTF_8 = new TextDecoder();
 
 /** By the stored file's place in the site's folder. @type {Map<string, PackedBody>} */
 const bodies = new Map();
 
-/** @type {(pack: Record<string, PackedBody>) => void} */
-function receivePack(pack) {
+/**
+ * @param {Record<string, PackedBody> | number} content The bodies, or the size of their JSON.
+ * @param {string} [base64] That JSON, compressed.
+ */
+function receivePack(content, base64) {
+  /** @type {Record<string, PackedBody>} */
+  const pack =
+    typeof content === "number" ? nativeParseJson(UTF_8.decode(unpackLz4(bytesOf({ base64 }), content))) : content;
   for (const [place, body] of Object.entries(pack)) bodies.set(place, body);
 }
 

@@ -1,5 +1,5 @@
 // The browser's own functions, taken before they are patched, and the means of patching them.
-/* exported nativeSetAttributeNS, nativeWrite, nativeFetch, nativeReplaceState, XHTML, rawAttribute,
+/* exported nativeSetAttributeNS, nativeWrite, nativeFetch, nativeReplaceState, nativeParseJson, XHTML, rawAttribute,
    setRawAttribute, patchedMembers, patchMethod, patchConstructor, patchProperty, parseUrl, withoutFragment */
 
 const nativeGetAttribute = Element.prototype.getAttribute;
@@ -8,6 +8,7 @@ const nativeSetAttributeNS = Element.prototype.setAttributeNS;
 const nativeWrite = Document.prototype.write;
 const nativeFetch = window.fetch.bind(window);
 const nativeReplaceState = History.prototype.replaceState;
+const nativeParseJson = JSON.parse;
 const XHTML = "http://www.w3.org/1999/xhtml";
 /** Each patched method and property, with its owner. @type {[any, string][]} */
 const patchedMembers = [];
