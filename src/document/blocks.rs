@@ -195,13 +195,13 @@ impl Walk {
             self.close();
         }
         let is_hidden = hides(tag);
-        let breaks = is_block(tag.name) || (is_hidden && !is_void(name));
+        let breaks = is_block(&tag.name) || (is_hidden && !is_void(name));
         if breaks {
             self.end_block();
         }
         self.note_targets(tag, is_hidden);
         let is_foreign_and_empty =
-            tag.source[tag.range.clone()].ends_with("/>") && !is_block(tag.name) && name != b"a";
+            tag.source[tag.range.clone()].ends_with("/>") && !is_block(&tag.name) && name != b"a";
         if is_void(name) || is_foreign_and_empty {
             return 0;
         }
@@ -257,7 +257,7 @@ impl Walk {
         let here = &mut self.here.position;
         here.is_hidden |= is_hidden;
         here.is_heading |= matches!(name.as_bytes(), [b'h', b'1'..=b'6']);
-        if is_block(name) {
+        if is_block(&name) {
             let mut place = DefaultHasher::new();
             (here.place, name.as_bytes()).hash(&mut place);
             if is_container(name.as_bytes()) {
@@ -286,13 +286,13 @@ impl Walk {
         let mut open = self.open.iter();
         match open.rposition(|open| open.name.as_bytes() == name.as_bytes()) {
             // The end of an inline element closes no block that is still open in it.
-            Some(at) if !is_block(name) && !self.open[at].breaks => {
+            Some(at) if !is_block(&name) && !self.open[at].breaks => {
                 let holds_block = self.open[at..].iter().any(|open| open.breaks);
                 self.open
                     .truncate(if holds_block { self.open.len() } else { at });
             }
             Some(at) => (at..self.open.len()).for_each(|_| self.close()),
-            None if is_block(name) => self.end_block(),
+            None if is_block(&name) => self.end_block(),
             None => {}
         }
     }

@@ -11,6 +11,7 @@ use indexmap::{Equivalent, IndexSet};
 use super::charset::Decoded;
 use super::escaped::Unescaped;
 use super::outline::{Splice, scheme_of};
+use super::tag::find_near;
 use super::text::VisibleText;
 use super::{Change, ImageSet, Outline, Parsed, Reference, Role, SetKind, SetPart, Snippet, Usage};
 
@@ -81,7 +82,7 @@ impl Findings {
         let padded = &text[range.clone()];
         let start = range.end - padded.trim_start_matches(is_padding).len();
         let url = padded.trim_matches(is_padding);
-        let fragment = memchr::memchr(b'#', url.as_bytes()).unwrap_or(url.len());
+        let fragment = find_near(b'#', url.as_bytes()).unwrap_or(url.len());
         let tail = match usage {
             Usage::Script => url.find(['?', '#']).unwrap_or(url.len()),
             _ => fragment,
@@ -210,7 +211,7 @@ impl Findings {
         parse: impl FnOnce(&str, &mut Self) -> T,
     ) -> T {
         self.within(text, range, |raw, found| {
-            if memchr::memchr(b'&', raw.as_bytes()).is_none() {
+            if find_near(b'&', raw.as_bytes()).is_none() {
                 return parse(raw, found);
             }
             let (first, value) = (found.splices.len(), Unescaped::new(raw));

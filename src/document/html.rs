@@ -16,7 +16,7 @@ use lol_html::{DocumentContentHandlers, ElementContentHandlers, HtmlRewriter, Se
 use super::elements::{self, ScriptType};
 use super::findings::{Findings, Setting};
 use super::markup::{Markup, markup_at, raw_text_length};
-use super::tag::{Name, Tag, name_length};
+use super::tag::{Name, Tag, find_near, name_length};
 use super::text::VisibleText;
 use super::{Snippet, css, script};
 
@@ -185,7 +185,7 @@ impl<'a> Walk<'a> {
         let rest = &self.source[self.done..end];
         let length = match rest.as_bytes().first()? {
             b'<' => 0,
-            _ => memchr::memchr(b'<', rest.as_bytes()).unwrap_or(rest.len()),
+            _ => find_near(b'<', rest.as_bytes()).unwrap_or(rest.len()),
         };
         if length > 0 {
             self.found.text.push_escaped(&rest[..length]);
@@ -200,7 +200,7 @@ impl<'a> Walk<'a> {
         match markup {
             Markup::EndTag => {
                 let inside = &self.source.as_bytes()[range.start + "</".len()..];
-                self.end_tag(Name::new(&inside[..name_length(inside)]));
+                self.end_tag(&Name::new(&inside[..name_length(inside)]));
             }
             Markup::Text => self.found.text.push("<"),
             _ => {}
@@ -290,7 +290,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn end_tag(&mut self, name: Name) {
+    fn end_tag(&mut self, name: &Name) {
         if self.templates > 0 && name.as_bytes() == b"template" {
             self.templates -= 1;
             self.found.text.show();

@@ -77,7 +77,7 @@ pub(super) fn hides(tag: &Tag<'_>) -> bool {
 pub(super) fn ends_open(starting: &[u8], open: &[u8]) -> bool {
     match open {
         b"p" => {
-            is_block(Name::new(starting))
+            is_block(&Name::new(starting))
                 && !matches!(starting, b"br" | b"button" | b"select" | b"textarea")
         }
         b"li" | b"option" | b"tr" | b"a" => starting == open,

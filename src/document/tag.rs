@@ -7,23 +7,26 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub(super) struct Name {
     bytes: [u8; Self::LONGEST],
-    length: u8,
+    length: usize,
 }
 
 impl Name {
-    const LONGEST: usize = 23;
+    const LONGEST: usize = 24;
 
+    /// Eight bytes are stored at once, since a processor stalls on reading single ones back together.
+    #[inline]
     pub fn new(name: &[u8]) -> Self {
         let mut bytes = [0; Self::LONGEST];
-        for (lower, byte) in bytes.iter_mut().zip(name) {
-            *lower = byte.to_ascii_lowercase();
+        for (lower, eight) in bytes.as_chunks_mut().0.iter_mut().zip(name.chunks(8)) {
+            let push = |word: u64, byte: &u8| word << 8 | u64::from(byte.to_ascii_lowercase());
+            *lower = eight.iter().rfold(0, push).to_le_bytes();
         }
-        let length = name.len().min(Self::LONGEST) as u8;
+        let length = name.len().min(Self::LONGEST);
         Self { bytes, length }
     }
 
     pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.length)]
+        &self.bytes[..self.length]
     }
 }
 
@@ -65,10 +68,11 @@ fn is_separator(byte: u8) -> bool {
 /// The length of the start or end tag that `markup` begins with, if it is closed.
 pub(super) fn tag_length(markup: &str) -> Option<usize> {
     let bytes = markup.as_bytes();
-    let mut attributes = Attributes {
-        source: markup,
-        at: 2 + name_length(bytes.get(2..)?),
-    };
+    let at = 2 + name_length(bytes.get(2..)?);
+    if bytes.get(at) == Some(&b'>') {
+        return Some(at + 1);
+    }
+    let mut attributes = Attributes { source: markup, at };
     attributes.by_ref().for_each(drop);
     let close = skip(bytes, attributes.at, is_separator);
     (bytes.get(close) == Some(&b'>')).then_some(close + 1)
@@ -76,6 +80,7 @@ pub(super) fn tag_length(markup: &str) -> Option<usize> {
 
 impl<'a> Tag<'a> {
     /// `range` runs from `<` to after `>`.
+    #[inline]
     pub fn new(source: &'a str, range: Range<usize>) -> Self {
         let inside = &source.as_bytes()[range.start + 1..range.end];
         let name = &inside[..name_length(inside)];
@@ -126,6 +131,7 @@ pub(super) struct Attributes<'a> {
 impl<'a> Iterator for Attributes<'a> {
     type Item = Attribute<'a>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Attribute<'a>> {
         let bytes = self.source.as_bytes();
         let start = skip(bytes, self.at, is_separator);
@@ -137,7 +143,7 @@ impl<'a> Iterator for Attributes<'a> {
         let (value, end) = if bytes.get(equals) == Some(&b'=') {
             let open = skip(bytes, equals + 1, |byte| byte.is_ascii_whitespace());
             if let Some(&quote @ (b'"' | b'\'')) = bytes.get(open) {
-                let close = open + 1 + memchr::memchr(quote, &bytes[open + 1..])?;
+                let close = open + 1 + find_near(quote, &bytes[open + 1..])?;
                 (open + 1..close, close + 1)
             } else {
                 let end = skip(bytes, open, |byte| {
@@ -163,4 +169,38 @@ pub(super) fn skip(bytes: &[u8], mut at: usize, skips: impl Fn(u8) -> bool) -> u
         at += 1;
     }
     at
+}
+
+/// As `memchr`, whose setting up takes longer than finding a byte that is near.
+#[inline]
+pub(super) fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 255;
+    let Some((near, rest)) = bytes.split_first_chunk() else {
+        return bytes.iter().position(|&byte| byte == wanted);
+    };
+    // The lowest byte that is zero here is the first to gain a top bit when one is taken from each.
+    let differences = u128::from_le_bytes(*near) ^ (ONES * u128::from(wanted));
+    match differences.wrapping_sub(ONES) & !differences & (ONES << 7) {
+        0 => Some(near.len() + memchr::memchr(wanted, rest)?),
+        found => Some(found.trailing_zeros() as usize / 8),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_byte_is_found_where_memchr_finds_it() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for length in (0..40).cycle().take(4000) {
+            let bytes =
+                Vec::from_iter((0..length).map(|_| b"<=;aaaaaaa\0\xbc\xff"[random.usize(..13)]));
+            assert_eq!(
+                find_near(b'<', &bytes),
+                memchr::memchr(b'<', &bytes),
+                "{bytes:?}"
+            );
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! The text that a reader sees: one line per block, single spaces, and no empty lines.
 
 use super::escaped::reference_length;
-use super::tag::{Name, Tag};
+use super::tag::{Name, Tag, find_near};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Gap {
@@ -79,7 +79,7 @@ impl VisibleText {
 
     /// Adds text in which character references count.
     pub fn push_escaped(&mut self, mut text: &str) {
-        while let Some(start) = text.bytes().position(|byte| byte == b'&') {
+        while let Some(start) = find_near(b'&', text.as_bytes()) {
             let end = start + reference_length(&text[start..]);
             self.push(&text[..start]);
             match &text[start..end] {
@@ -115,13 +115,13 @@ impl VisibleText {
     }
 
     pub fn start_tag(&mut self, tag: &Tag<'_>) {
-        self.end_tag(tag.name);
+        self.end_tag(&tag.name);
         if self.wants_anchors() && tag.name.as_bytes() == b"img" {
             self.push(&format!(" {} ", tag.value_of("alt").unwrap_or_default()));
         }
     }
 
-    pub fn end_tag(&mut self, name: Name) {
+    pub fn end_tag(&mut self, name: &Name) {
         if is_block(name) {
             self.end_line();
         } else if self.wants_anchors() && matches!(name.as_bytes(), b"a" | b"map") {
@@ -170,7 +170,7 @@ impl VisibleText {
 }
 
 #[rustfmt::skip]
-pub(super) fn is_block(name: Name) -> bool {
+pub(super) fn is_block(name: &Name) -> bool {
     matches!(
         name.as_bytes(),
         b"address" | b"article" | b"aside" | b"blockquote" | b"body" | b"br" | b"button"

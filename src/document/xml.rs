@@ -76,7 +76,7 @@ impl Walk<'_> {
             (Event::End(_), Some((_, depth))) => *depth -= 1,
             (Event::End(_), None) => {
                 let name = spelled.trim_matches(['<', '/', '>', ' ']);
-                self.found.text.end_tag(Name::new(name.as_bytes()));
+                self.found.text.end_tag(&Name::new(name.as_bytes()));
                 self.last_end_tag = Some(range);
             }
             (Event::Start(_), _) => self.start_tag(range, false),

@@ -40,11 +40,9 @@ impl Headers {
 
     /// The `Content-Type` that a browser goes by, as in the Fetch standard's "extract a MIME type".
     pub fn content_type(&self) -> Option<String> {
-        let named = self
-            .iter()
-            .filter(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let named = self.all("content-type");
         let mut last: Option<(MediaType, String)> = None;
-        for value in named.flat_map(|(_, values)| outside_quotes(values, ',')) {
+        for value in named.flat_map(|values| outside_quotes(values, ',')) {
             let Some(media_type) = MediaType::parse(value) else {
                 continue;
             };
@@ -63,10 +61,17 @@ impl Headers {
 
     /// The last value given for `name`.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let named = self
-            .iter()
-            .filter(|(own, _)| own.eq_ignore_ascii_case(name));
-        named.last().map(|(_, value)| value)
+        self.all(name).last()
+    }
+
+    fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        let ends = memchr::memchr_iter(b'\n', self.0.as_bytes());
+        let starts = std::iter::once(0).chain(ends.map(|end| end + 1));
+        starts.filter_map(move |start| {
+            let (own, rest) = self.0[start..].split_at_checked(name.len())?;
+            let rest = (rest.strip_prefix(": ")).filter(|_| own.eq_ignore_ascii_case(name))?;
+            Some(rest.lines().next().unwrap_or_default())
+        })
     }
 }
 

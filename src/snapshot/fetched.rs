@@ -69,7 +69,7 @@ impl Fetched {
 
     pub fn new(mut capture: Capture, body: Available) -> Self {
         let start = || {
-            let mut start = Vec::new();
+            let mut start = Vec::with_capacity(SNIFFED_BYTES as usize);
             // A body that cannot be read fails the import when it is stored.
             if let Ok(stream) = body.bytes.open() {
                 let _ = stream.take(SNIFFED_BYTES).read_to_end(&mut start);

@@ -21,12 +21,11 @@ const FLAT: usize = 16;
 
 /// `None` if the code does not parse.
 pub(super) fn hooks(code: &str, origin: Origin) -> Option<Hooks> {
-    let depth = nesting(code);
-    if depth > DEEPEST {
-        return None;
-    }
-    if code.len() <= SHORT && depth <= FLAT {
+    if code.len() <= SHORT && nesting::<1>(code) <= FLAT {
         return parse(code, origin);
+    }
+    if nesting::<64>(code) > DEEPEST {
+        return None;
     }
     thread::scope(|scope| {
         let stack_size = STACK_SIZE.min((code.len() + 64).saturating_mul(16 << 10));
@@ -39,16 +38,19 @@ pub(super) fn hooks(code: &str, origin: Origin) -> Option<Hooks> {
     })
 }
 
-/// An estimate of how deeply the code nests: its open brackets, and operators in a row.
-fn nesting(code: &str) -> usize {
+/// An estimate of how deeply the code nests: its open brackets, and operators in a row. It takes
+/// `STEP` bytes at a time, and may be off by a few times that.
+fn nesting<const STEP: usize>(code: &str) -> usize {
     let (mut open, mut prefixes, mut deepest) = (0_usize, 0, 0);
-    // Written without branches, which a bundle's bytes would defeat.
-    for byte in code.bytes() {
-        let opens = (byte == b'(') | (byte == b'[') | (byte == b'{');
-        let closes = (byte == b')') | (byte == b']') | (byte == b'}');
-        let is_prefix = (byte == b'!') | (byte == b'~');
-        open = (open + usize::from(opens)).saturating_sub(usize::from(closes));
-        prefixes = (prefixes + usize::from(is_prefix)) * usize::from(is_prefix | opens | closes);
+    for step in code.as_bytes().as_chunks::<STEP>().0 {
+        let count = |[a, b, c]: [u8; 3]| {
+            let ones = (step.iter()).map(|&byte| u8::from((byte == a) | (byte == b) | (byte == c)));
+            usize::from(ones.sum::<u8>())
+        };
+        let (opens, closes, operators) = (count(*b"([{"), count(*b")]}"), count(*b"!~~"));
+        let is_in_a_row = opens + closes + operators == STEP;
+        open = (open + opens).saturating_sub(closes);
+        prefixes = if is_in_a_row { prefixes + operators } else { 0 };
         deepest = deepest.max(open + prefixes);
     }
     deepest
