@@ -9,6 +9,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use rayon::prelude::*;
+
 use crate::error::{Error, Result};
 use crate::mutex::locked;
 
@@ -104,6 +106,14 @@ impl Spool {
             offset: spooled.offset,
             length: spooled.length,
         }
+    }
+}
+
+impl Drop for Spool {
+    /// The system takes a while to free a large file.
+    fn drop(&mut self) {
+        let idle = std::mem::take(&mut *locked(&self.idle));
+        idle.into_par_iter().for_each(drop);
     }
 }
 

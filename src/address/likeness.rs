@@ -51,6 +51,11 @@ static SIZE_PATHS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         .map(|rule| (compile(&rule.pattern), rule.replacement.as_str()))
         .collect()
 });
+/// One look at a path, where trying each rule would take ten.
+static ANY_SIZE_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    let patterns = LIKENESS_RULES.size_paths.iter().map(|rule| &*rule.pattern);
+    compile(&Vec::from_iter(patterns).join("|"))
+});
 
 fn compile(pattern: &str) -> Regex {
     let built = RegexBuilder::new(pattern).case_insensitive(true).build();
@@ -99,7 +104,9 @@ impl Likeness {
 
     pub fn picture(&self) -> Picture {
         let (path, query) = split(&self.essence);
-        let path = (SIZE_PATHS.iter()).fold(path.to_owned(), |path, (size, replacement)| {
+        let is_sized = ANY_SIZE_PATH.is_match(path);
+        let rules = if is_sized { &SIZE_PATHS[..] } else { &[] };
+        let path = (rules.iter()).fold(path.to_owned(), |path, (size, replacement)| {
             size.replace(&path, *replacement).into_owned()
         });
         let rest: Vec<_> = query.filter(|field| !SIZE.is_match(field)).collect();

@@ -8,6 +8,8 @@ use crate::format::Headers;
 
 /// The longest head of a record or message. Browsers give up at a quarter of this.
 pub(super) const LONGEST_HEAD: usize = 1 << 20;
+/// Bytes and fields.
+const USUAL_HEAD: (usize, usize) = (640, 16);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fields {
@@ -30,13 +32,17 @@ impl Fields {
         if let (true, Some([.., end])) = (line.starts_with([' ', '\t']), self.bounds.last_mut()) {
             self.text.extend([" ", line.trim_ascii()]);
             *end = self.text.len();
-        } else if let Some((name, value)) = line.split_once(':') {
-            self.push(name.trim_ascii(), value);
+        } else if let Some(colon) = line.bytes().position(|byte| byte == b':') {
+            self.push(line[..colon].trim_ascii(), &line[colon + 1..]);
         }
     }
 
     pub fn push(&mut self, name: &str, value: &str) {
         let start = self.text.len();
+        if start == 0 {
+            self.text.reserve(USUAL_HEAD.0);
+            self.bounds.reserve(USUAL_HEAD.1);
+        }
         self.text.extend([name, value.trim_ascii()]);
         (self.bounds).push([start, start + name.len(), self.text.len()]);
     }

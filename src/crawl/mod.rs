@@ -15,6 +15,7 @@ mod discover;
 mod fields;
 mod folder;
 mod group;
+mod gzip;
 mod har;
 mod heritrix;
 mod http;

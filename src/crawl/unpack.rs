@@ -5,11 +5,11 @@
 
 use std::io::{self, BufRead, ErrorKind, Read, Seek, SeekFrom};
 
-use flate2::{Decompress, FlushDecompress, Status};
 use ruzstd::decoding::{BlockDecodingStrategy, Dictionary, FrameDecoder};
 use serde::{Deserialize, Serialize};
 
-const GZIP_MAGIC: [u8; 3] = [0x1f, 0x8b, 8];
+use super::gzip::{self, Gzip};
+
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// The skippable frame that holds a WARC file's dictionary.
 const DICTIONARY_FRAME: [u8; 4] = [0x5d, 0x2a, 0x4d, 0x18];
@@ -57,7 +57,7 @@ pub(super) struct Position {
 
 enum Member {
     Between,
-    Gzip(Decompress),
+    Gzip,
     Zstd,
 }
 
@@ -66,8 +66,7 @@ pub(super) struct Unpacker<R> {
     packing: Packing,
     member: Member,
     zstd: Box<FrameDecoder>,
-    /// An error waits here until the bytes that came before it are consumed.
-    failure: Option<io::Error>,
+    gzip: Gzip,
     position: Position,
     buffer: Vec<u8>,
     unread: std::ops::Range<usize>,
@@ -82,7 +81,7 @@ impl<R: BufRead> Unpacker<R> {
             packing,
             member: Member::Between,
             zstd,
-            failure: None,
+            gzip: Gzip::new(),
             position: Position::default(),
             buffer: vec![0; BUFFER],
             unread: 0..0,
@@ -109,12 +108,15 @@ impl<R: BufRead> Unpacker<R> {
             return self.input.fill_buf();
         }
         while self.unread.is_empty() {
-            if let Some(failure) = self.failure.take() {
-                return Err(failure);
-            }
-            let count = match &mut self.member {
+            let count = match self.member {
                 Member::Between => break,
-                Member::Gzip(_) => self.inflate()?,
+                Member::Gzip => match self.gzip.read(&mut self.input, &mut self.buffer)? {
+                    Some(count) => count,
+                    None => {
+                        self.member = Member::Between;
+                        break;
+                    }
+                },
                 Member::Zstd => self.decode_frame()?,
             };
             self.unread = 0..count;
@@ -131,7 +133,10 @@ impl<R: BufRead> Unpacker<R> {
         match (self.input.fill_buf()?.first(), self.packing) {
             (None, _) => return Ok(false),
             (Some(b'\r' | b'\n'), _) => self.input.consume(1),
-            (Some(0x1f), Packing::Gzip) => self.member = Member::Gzip(Decompress::new_gzip(15)),
+            (Some(0x1f), Packing::Gzip) => {
+                self.gzip.begin(&mut self.input)?;
+                self.member = Member::Gzip;
+            }
             (Some(0x28), Packing::Zstd) => {
                 let begun = self.zstd.reset(&mut self.input);
                 begun.map_err(|cause| self.zstd_error(cause))?;
@@ -141,25 +146,6 @@ impl<R: BufRead> Unpacker<R> {
             _ => return Err(no_member()),
         }
         Ok(true)
-    }
-
-    fn inflate(&mut self) -> io::Result<usize> {
-        let Member::Gzip(gzip) = &mut self.member else {
-            return Ok(0);
-        };
-        let (read_before, written_before) = (gzip.total_in(), gzip.total_out());
-        let packed = self.input.fill_buf()?;
-        let status = gzip.decompress(packed, &mut self.buffer, FlushDecompress::None);
-        let read = (gzip.total_in() - read_before) as usize;
-        let written = (gzip.total_out() - written_before) as usize;
-        self.input.consume(read);
-        match status {
-            Ok(Status::StreamEnd) => self.member = Member::Between,
-            Ok(_) if read + written == 0 => return Err(ErrorKind::UnexpectedEof.into()),
-            Ok(_) => {}
-            Err(_) => self.failure = Some(corrupt("the gzip data is corrupt")),
-        }
-        Ok(written)
     }
 
     fn decode_frame(&mut self) -> io::Result<usize> {
@@ -226,7 +212,7 @@ impl<R: BufRead + Seek> Unpacker<R> {
     pub fn seek(&mut self, offset: u64) -> io::Result<()> {
         self.input.1 = self.input.0.seek(SeekFrom::Start(offset))?;
         self.position = Position { offset, within: 0 };
-        (self.member, self.failure, self.unread) = (Member::Between, None, 0..0);
+        (self.member, self.unread) = (Member::Between, 0..0);
         Ok(())
     }
 
@@ -234,7 +220,7 @@ impl<R: BufRead + Seek> Unpacker<R> {
     pub fn seek_member(&mut self, offset: u64) -> io::Result<()> {
         let magic: &[u8] = match self.packing {
             Packing::Plain => return self.seek(offset),
-            Packing::Gzip => &GZIP_MAGIC,
+            Packing::Gzip => &gzip::MAGIC,
             Packing::Zstd => &ZSTD_MAGIC,
         };
         self.seek(offset)?;

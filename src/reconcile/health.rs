@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::wording::{AddressWords, phrases, theme};
 use super::{Fate, Grade, Received, Routes, Row, parsable_kind};
@@ -273,15 +274,14 @@ impl<'a> Crawled<'a> {
 
     fn same_but_for(&self, words: &AddressWords) -> Result<Vec<usize>> {
         let mut by_text: HashMap<Digest, Vec<usize>> = HashMap::default();
-        for &index in &self.asked {
-            let row = &self.rows[index];
-            if row.fate == Fate::NewVersion && new_digest(row) != old_digest(row) {
-                let text = new_text(row)?;
-                by_text
-                    .entry(words.gist(&text, &row.key))
-                    .or_default()
-                    .push(index);
-            }
+        let gists = (self
+            .asked
+            .par_iter()
+            .map(|&index| (index, &self.rows[index])))
+        .filter(|(_, row)| row.fate == Fate::NewVersion && new_digest(row) != old_digest(row))
+        .map(|(index, row)| Ok((index, words.gist(&new_text(row)?, &row.key))));
+        for (index, gist) in gists.collect::<Result<Vec<_>>>()? {
+            by_text.entry(gist).or_default().push(index);
         }
         let largest = by_text
             .into_values()

@@ -1,12 +1,13 @@
 //! What pages say, reduced so that an error page can be told from the site's own.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 
 use crate::address::Key;
-use crate::format::Digest;
+use crate::format::{Digest, Hasher};
 
 /// The words in some addresses, in lower case. An error page often repeats what was asked for.
 #[derive(Default)]
@@ -16,9 +17,8 @@ impl AddressWords {
     pub fn of<'a>(keys: impl Iterator<Item = &'a Key>) -> Self {
         let mut words = HashSet::default();
         for key in keys {
-            words.extend(pieces(
-                &percent_decode_str(key.as_str()).decode_utf8_lossy(),
-            ));
+            let address = percent_decode_str(key.as_str()).decode_utf8_lossy();
+            words.extend(pieces(&address).map(Cow::into_owned));
         }
         Self(words)
     }
@@ -29,15 +29,25 @@ impl AddressWords {
         let is_fixed = |word: &&str| {
             !(word.contains(char::is_numeric)
                 || (word.contains('/') && word.contains(path))
-                || pieces(word).all(|piece| self.0.contains(&piece)))
+                || pieces(word).all(|piece| self.0.contains(&*piece)))
         };
-        Digest::of(Vec::from_iter(text.split_whitespace().filter(is_fixed)).join(" "))
+        let mut hasher = Hasher::default();
+        for word in text.split_whitespace().filter(is_fixed) {
+            hasher.update(word.as_bytes());
+            hasher.update(b" ");
+        }
+        hasher.finish()
     }
 }
 
-fn pieces(text: &str) -> impl Iterator<Item = String> {
+fn pieces(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let pieces = text.split(|letter: char| !letter.is_alphanumeric());
-    (pieces.filter(|piece| !piece.is_empty())).map(str::to_lowercase)
+    (pieces.filter(|piece| !piece.is_empty())).map(|piece| {
+        match piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            true => piece.into(),
+            false => piece.to_lowercase().into(),
+        }
+    })
 }
 
 /// Each pair of neighbouring words in a line, or the line if it is one word.

@@ -2,9 +2,9 @@
 //!
 //! Cutting too often does no harm, since grouping puts the parts of one crawl together again.
 
-use std::collections::HashSet;
 use std::path::Path;
 
+use foldhash::HashSet;
 use url::Url;
 
 use super::contents::{Contents, PAUSE, Segment, WarcCapture};
@@ -268,7 +268,7 @@ fn long_gaps(entries: &[WarcCapture]) -> Vec<usize> {
 
 /// The pages that neither a link nor a redirect led to.
 fn unreferred(entries: &[WarcCapture]) -> Vec<Key> {
-    let (mut found, mut targets) = (Vec::new(), HashSet::new());
+    let (mut found, mut targets) = (Vec::new(), HashSet::default());
     let captures = entries.iter().map(|entry| &entry.capture);
     for capture in captures.filter(|own| own.referrer.is_none()) {
         let key = Key::global(&capture.url);
@@ -283,7 +283,7 @@ fn unreferred(entries: &[WarcCapture]) -> Vec<Key> {
 }
 
 fn captured_among(seeds: &HashSet<Key>, entries: &[WarcCapture]) -> Vec<Url> {
-    let mut found = HashSet::new();
+    let mut found = HashSet::default();
     let urls = entries.iter().map(|entry| &entry.capture.url);
     let mut captured = Vec::new();
     for url in urls {
