@@ -53,6 +53,11 @@ impl Host {
         })
     }
 
+    /// What it has in common with its twin.
+    pub fn without_www(&self) -> Self {
+        Self(without_www(&self.0).to_owned())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -8,7 +8,7 @@ use super::heads::Heads;
 use super::options::NamedSite;
 use super::reach::Reach;
 use super::run::Run;
-use crate::address::{Host, Hosts, SiteName};
+use crate::address::{Host, Hosts, SiteName, without_www};
 use crate::crawl::Crawl;
 use crate::error::{Error, Result};
 use crate::format::{Snapshot, Time, When, redirect_chain};
@@ -312,7 +312,7 @@ fn weigh<'a>(
             let landing = redirect_chain(root.url.as_str(), |url| redirects.get(url).copied())
                 .last()
                 .unwrap_or_default();
-            (hosts[index].as_str().trim_start_matches("www."), landing)
+            (without_www(hosts[index].as_str()), landing)
         })
         .collect();
     for (index, (capture, host)) in fetched.iter().zip(hosts).enumerate() {
@@ -320,10 +320,7 @@ fn weigh<'a>(
         own.is_reached |= arrival.is_linked || arrival.is_embedded || arrival.is_referred;
         if capture.is_page() && !arrival.is_embedded && !looks_like_advert(capture, host) {
             own.pages.insert(&capture.url[url::Position::BeforePath..]);
-            let home = (
-                host.as_str().trim_start_matches("www."),
-                capture.url.as_str(),
-            );
+            let home = (without_www(host.as_str()), capture.url.as_str());
             own.has_home |= !arrival.is_referred && (capture.is_home() || homes.contains(&home));
         }
     }

@@ -21,6 +21,13 @@ fn crawl(host: &str, day: u8) -> Warc {
     })
 }
 
+fn assert_refused_untouched(fixture: &Fixture, source: &str, cause: &str) {
+    let before = tree(&fixture.path("archive"));
+    let refusal = fixture.fails(&["import", source]);
+    assert!(refusal.contains(cause), "{refusal}");
+    assert_same_tree(&before, &tree(&fixture.path("archive")));
+}
+
 #[test]
 fn a_second_import_of_a_site_stops_and_touches_nothing() {
     let fixture = Fixture::new();
@@ -28,16 +35,8 @@ fn a_second_import_of_a_site_stops_and_touches_nothing() {
     let lock = File::open(fixture.path("archive/a.example/.sim/lock")).unwrap();
     lock.lock().unwrap();
     fixture.write("archive/a.example/.sim/tmp/staged", "by the first import");
-    let (before, second) = (
-        tree(&fixture.path("archive")),
-        fixture.save(&crawl("a.example", 2)),
-    );
-    assert!(
-        fixture
-            .fails(&["import", &second])
-            .contains("another simarc is writing to a.example")
-    );
-    assert_same_tree(&before, &tree(&fixture.path("archive")));
+    let second = fixture.save(&crawl("a.example", 2));
+    assert_refused_untouched(&fixture, &second, "another simarc is writing to a.example");
     assert!(fixture.ok(&["verify"]).contains("unfinished-import"));
     fixture.import(&crawl("b.example", 2), &[]);
 
@@ -109,14 +108,6 @@ fn a_move_that_would_fail_is_refused_before_the_commit() {
     let obstacle = fixture.path("archive/a.example/.sim/cache/links.bin");
     fs::remove_file(&obstacle).unwrap();
     fs::create_dir(&obstacle).unwrap();
-    let (before, second) = (
-        tree(&fixture.path("archive")),
-        fixture.save(&crawl("a.example", 2)),
-    );
-    assert!(
-        fixture
-            .fails(&["import", &second])
-            .contains("links.bin is in the way")
-    );
-    assert_same_tree(&before, &tree(&fixture.path("archive")));
+    let second = fixture.save(&crawl("a.example", 2));
+    assert_refused_untouched(&fixture, &second, "links.bin is in the way");
 }

@@ -1,5 +1,5 @@
 // What a word is, and when two are the same. These are the rules of `src/document/words.rs`.
-/* exported wordsOf, isAscii, utf8, sortsBefore */
+/* exported wordsOf, utf8, sortsBefore */
 
 const INVISIBLE = String.raw`\xAD\u0640\u200C-\u200F\u2060\uFEFF\p{Variation_Selector}`;
 const ATTACHED = String.raw`[\p{M}\u1160-\u11FF\uFF9E\uFF9F${INVISIBLE}]`;

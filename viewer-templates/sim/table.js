@@ -2,7 +2,7 @@
 //
 // A look-up is written once, as a function that throws `Unloaded` when it lacks a shard. Its callers
 // load that shard, by making the parser wait or in the background, and try again.
-/* exported tables, Unloaded, shardHref, shardOf, loaded, keyOf, lifeOf, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
+/* exported tables, Unloaded, shardHref, loaded, keyOf, lifeOf, traceOf, foundBy, keysUnder, keyOfPath, otherSites, neighbours */
 
 /** @type {Map<Shard, Table>} */
 const tables = new Map();

@@ -44,7 +44,9 @@ impl Profile {
         let subjects = if has_pages { &pages } else { &tagged };
         let mut counts: BTreeMap<Host, usize> = BTreeMap::new();
         for (_, capture) in subjects {
-            *counts.entry(without_www(&capture.url)).or_default() += 1;
+            *counts
+                .entry(Host::of(&capture.url).without_www())
+                .or_default() += 1;
         }
         let entrance = subjects.first().map(|(_, capture)| *capture);
         let first = entrance.or(contents.entries.first().map(|entry| &entry.capture));
@@ -70,7 +72,7 @@ impl Profile {
             referrer: referrer.map(tag),
             seeds: contents.seeds.iter().map(tag).collect(),
             sets_out: !contents.seeds.is_empty() || (is_root && referrer.is_none()),
-            main_hosts: (starts.map(without_www))
+            main_hosts: (starts.map(|url| Host::of(url).without_www()))
                 .chain(commonest.map(|(host, _)| host.clone()))
                 .collect(),
             hosts: counts.into_keys().collect(),
@@ -85,12 +87,4 @@ impl Profile {
 
 fn tag(url: &Url) -> Tag {
     Tag::of(Key::global(url))
-}
-
-fn without_www(url: &Url) -> Host {
-    let host = Host::of(url);
-    match host.as_str().starts_with("www.") {
-        true => host.twin(),
-        false => host,
-    }
 }
