@@ -28,6 +28,7 @@ mod reconcile;
 mod redact;
 mod replay;
 mod rewrite;
+mod saved_text;
 mod search;
 #[cfg(feature = "serve")]
 mod serve;

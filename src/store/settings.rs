@@ -15,6 +15,7 @@ use super::{Archive, Site, SiteLock, if_found, lock_root, replace_file};
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Settings, layout};
 use crate::language::Language;
+use crate::saved_text;
 
 /// The archive's title, creator, description and language, by those names.
 pub(crate) type About = BTreeMap<String, String>;
@@ -121,8 +122,8 @@ fn language_at(root: &Path) -> Result<Language> {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let json = if_found(fs::read(path)).reading(path)?;
-    let parsed = json.map(|json| serde_json::from_slice(&json)).transpose();
+    let json = if_found(saved_text::read(path)).reading(path)?;
+    let parsed = json.map(|json| serde_json::from_str(&json)).transpose();
     parsed.map_err(|cause| {
         let why = format!("is damaged: {cause}. Correct it, or delete it and set its values again");
         Error::unusable_archive(path, why)

@@ -217,7 +217,7 @@ fn the_report_and_the_log_tell_how_a_launch_ended() {
             &Warc::new("2020-01-01").page("/", HOME),
             &log,
         );
-        let report = format!("crawl name: job\ncrawl status: {status}\n");
+        let report = format!("crawl name: job\rcrawl status: {status}\r\nended: now\n");
         fixture.write("job/20200101100000/reports/crawl-report.txt", report);
         let reports = fixture.json(&["import", "job"]);
         assert_eq!(

@@ -117,6 +117,43 @@ fn a_wrong_change_changes_nothing() {
 }
 
 #[test]
+fn settings_that_were_edited_on_windows_hold() {
+    let fixture = Fixture::new();
+    fixture.import(&crawl(1), &[]);
+    let path = fixture.in_site(".sim/settings.json");
+    let marked = "\u{feff}{\"links\": \"pinned\",\r\n\"ignore\": [\"Café\"]}\r\n";
+    let utf_16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
+    for saved in [marked.as_bytes(), &utf_16] {
+        fs::write(&path, saved).unwrap();
+        assert_eq!(values(&fixture, "ignore", &[]), ["Café"]);
+        fixture.ok(&["verify"]);
+    }
+    fs::write(&path, b"{\"links\": \"pinned\", \"ignore\": [\"Caf\xe9\"]}").unwrap();
+    assert!(fixture.fails(&["settings"]).contains("Save it as UTF-8"));
+    fixture.fails(&["verify"]);
+}
+
+#[test]
+fn a_pattern_from_a_file_loses_its_mark_and_line_end() {
+    let fixture = Fixture::new();
+    let flags = ["--exclude", "\u{feff}/staff \r", "--ignore", "on day \r"];
+    assert_eq!(fixture.import(&crawl(1), &flags)["added"], 2);
+    fixture.ok(&[
+        "settings",
+        "alert=/terms\r",
+        "exclude=/old ",
+        "plain=true\r",
+    ]);
+    assert_eq!(values(&fixture, "exclude", &[]), ["/staff", "/old"]);
+    assert_eq!(values(&fixture, "alert", &[]), ["/terms"]);
+    assert_eq!(values(&fixture, "ignore", &[]), ["on day "]);
+
+    // Without its space it might destroy more than was meant.
+    let refusal = fixture.fails(&["amend", "--remove", "/terms \r", "--reason", "Order"]);
+    assert!(refusal.contains(r#""/terms \r""#), "{refusal}");
+}
+
+#[test]
 fn damaged_settings_stop_an_import_and_are_reported() {
     let fixture = Fixture::new();
     fixture.import(&crawl(1), &[]);

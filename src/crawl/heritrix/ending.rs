@@ -28,7 +28,7 @@ impl Ending {
             };
         };
         let report = UTF_8.decode(&report).0;
-        let mut fields = report.lines().filter_map(|line| line.split_once(':'));
+        let mut fields = (report.split(['\r', '\n'])).filter_map(|line| line.split_once(':'));
         let status = fields.find(|(name, _)| name.eq_ignore_ascii_case("crawl status"));
         let status = status.map_or("", |(_, value)| value.trim());
         match &*status.to_lowercase() {

@@ -1,12 +1,13 @@
 //! URL patterns as people write them: `example.com/news`, `*.example.com`, `*.pdf`.
 //!
-//! A pattern covers the address that it names and all below it. Scheme, `www.`, case and
-//! percent-encoding make no difference, since a rule that just misses would record what it was
-//! meant to keep out.
+//! A pattern covers the address that it names and all below it. Scheme, `www.`, case,
+//! percent-encoding and how an accent is encoded make no difference, since a rule that just misses
+//! would record what it was meant to keep out.
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use crate::address::without_www;
@@ -20,7 +21,7 @@ impl Pattern {
     pub fn matches(&self, url: &Url) -> bool {
         let host = url.host_str().unwrap_or_default().trim_end_matches('.');
         let port = url.port_or_known_default().unwrap_or_default();
-        let rest = percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy();
+        let rest = as_shown(&url[url::Position::BeforePath..]);
         self.0.is_match(&format!("{host}{rest}"))
             || self.0.is_match(&format!("{host}:{port}{rest}"))
     }
@@ -53,7 +54,7 @@ impl TryFrom<String> for Pattern {
             true => host.to_ascii_lowercase(),
             false => url::Host::parse(host).map_err(|_| invalid())?.to_string(),
         };
-        let rest = percent_decode_str(rest).decode_utf8_lossy();
+        let rest = as_shown(rest);
         let glob = |text: &str, any: &str| regex::escape(text).replace(r"\*", any);
         // Where no path is given, as in `*.pdf`, a leading star may stand for a host and a path.
         let has_path = rest.starts_with('/');
@@ -67,6 +68,10 @@ impl TryFrom<String> for Pattern {
         let source = format!(r"(?is)^(?:www\.)?{host}{}{boundary}", glob(&rest, ".*"));
         Regex::new(&source).map(Self).map_err(|_| invalid())
     }
+}
+
+fn as_shown(path: &str) -> String {
+    percent_decode_str(path).decode_utf8_lossy().nfc().collect()
 }
 
 #[cfg(test)]
@@ -95,6 +100,8 @@ mod tests {
             ("*?*session=", "http://a.test/p?a=1&session=2", true),
             ("*", "http://a.test/", true),
             ("bücher.test/år 1", "http://bücher.test/%C3%A5r%201", true),
+            ("a.test/cafe\u{301}", "http://a.test/caf%C3%A9", true),
+            ("a.test/café", "http://a.test/cafe%CC%81", true),
         ] {
             let parsed = Pattern::try_from(pattern.to_owned()).unwrap();
             assert_eq!(

@@ -1,6 +1,5 @@
 //! The TOML file that says what to keep and what to watch. A key that it does not know is an error.
 
-use std::fs;
 use std::path::Path;
 
 use hyper::header::{CACHE_CONTROL, CONTENT_TYPE};
@@ -13,6 +12,7 @@ use crate::address::parse_typed_url;
 use crate::error::{AtPath, Error, Result};
 use crate::format::{Interval, MediaType};
 use crate::paths::shown_path;
+use crate::saved_text;
 use crate::serve::http::header;
 
 #[derive(Debug, Default, Deserialize)]
@@ -59,7 +59,7 @@ pub(super) enum Keep {
 
 impl Policy {
     pub fn read(path: &Path) -> Result<Self> {
-        toml::from_str(&fs::read_to_string(path).reading(path)?).map_err(|cause| {
+        toml::from_str(&saved_text::read(path).reading(path)?).map_err(|cause| {
             let (path, cause) = (shown_path(path), cause.to_string());
             Error::CannotServe(format!(
                 "{path} is not a recording policy: {}",
@@ -169,11 +169,13 @@ mod tests {
     fn the_first_matching_rule_decides_however_the_file_was_saved() {
         let text = "keep = 'One'\n[[rule]]\nurl = 'a.test/p/open'\nkeep = 'all'\n\
                     [[rule]]\nurl = ' a.test/p '\nkeep = 'NONE'\n";
-        for text in [
-            text.to_owned(),
-            format!("\u{feff}{}", text.replace('\n', "\r\n")),
-        ] {
-            let policy: Policy = toml::from_str(&text).unwrap();
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let utf_16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("policy.toml");
+        for saved in [text.as_bytes(), windows.as_bytes(), &utf_16] {
+            std::fs::write(&path, saved).unwrap();
+            let policy = Policy::read(&path).unwrap();
             let keep = |path| policy.keep_for(&format!("http://a.test{path}").parse().unwrap());
             assert_eq!(
                 ["/p/open", "/p/x", "/"].map(keep),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use encoding_rs::UTF_8;
 use hyper::body::{Body as _, Incoming};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper::header::{HOST, HeaderValue};
@@ -46,7 +47,11 @@ impl Upstream {
         let mut roots = RootCertStore::empty();
         if let Some(path) = &options.trusted {
             let pem = std::fs::read(path).reading(path)?;
-            roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
+            // The comments between certificates may be in any charset.
+            let pem = UTF_8.decode(&pem).0;
+            roots.add_parsable_certificates(
+                CertificateDer::pem_slice_iter(pem.as_bytes()).flatten(),
+            );
             if roots.is_empty() {
                 let why = format!(
                     "{} holds no certificate. Give --cacert a PEM file",
@@ -188,4 +193,26 @@ async fn speak_http(
         .await?;
     tokio::spawn(connection);
     Ok(sender)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_certificate_is_found_however_its_file_was_saved() {
+        let made = rcgen::generate_simple_self_signed(["a.test".to_owned()]).unwrap();
+        let marked = format!("\u{feff}{}", made.cert.pem());
+        let utf_16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ca.pem");
+        let options = RecordOptions {
+            trusted: Some(path.clone()),
+            ..RecordOptions::default()
+        };
+        for (saved, is_found) in [(marked.as_bytes(), true), (&utf_16, true), (b"text", false)] {
+            std::fs::write(&path, saved).unwrap();
+            assert_eq!(Upstream::new(&options).is_ok(), is_found);
+        }
+    }
 }

@@ -13,6 +13,7 @@ use simarc::{
 
 use super::attention::{hidden_edits, raise_alarms};
 use super::list::summary;
+use super::patterns;
 use crate::console::Console;
 use crate::wildcards::expand_sources;
 
@@ -163,8 +164,8 @@ impl Choices {
         options.salvage = self.salvage;
         options.trust = self.trust;
         options.jobs = self.jobs;
-        options.ignore.clone_from(&remembered.ignore);
-        options.exclude.clone_from(&remembered.exclude);
+        options.ignore = (remembered.ignore.iter().map(|it| patterns::for_text(it))).collect();
+        options.exclude = (remembered.exclude.iter().map(|it| patterns::for_urls(it))).collect();
         options.links = remembered.links.map(|links| match links {
             Links::Pinned => LinkMode::Pinned,
             Links::Exact => LinkMode::Exact,

@@ -15,6 +15,7 @@ pub mod list;
 pub mod locate;
 pub mod man;
 pub mod open;
+mod patterns;
 pub mod plan;
 pub mod reindex;
 pub mod search;

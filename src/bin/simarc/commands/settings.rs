@@ -2,6 +2,7 @@
 
 use simarc::SettingChange;
 
+use super::patterns;
 use crate::console::Console;
 
 /// Show or change a site's settings, and the archive's title and language
@@ -35,7 +36,11 @@ pub struct Args {
 
 fn set(text: &str) -> Result<SettingChange, &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok(SettingChange::Set(key.to_owned(), value.to_owned()))
+    let value = match key {
+        "exclude" | "alert" => patterns::for_urls(value),
+        _ => patterns::for_text(value),
+    };
+    Ok(SettingChange::Set(key.to_owned(), value))
 }
 
 fn unset(text: &str) -> SettingChange {

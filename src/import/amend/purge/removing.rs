@@ -41,8 +41,9 @@ impl Archive {
             })
         })?;
         if amendments.is_empty() {
-            let why = "no URL matches that pattern. `simarc history` lists the URLs";
-            return Err(Error::CannotAmend(why.to_owned()));
+            let typed = pattern.as_str();
+            let why = format!("no URL matches {typed:?}. `simarc history` lists the URLs");
+            return Err(Error::CannotAmend(why));
         }
         let is_previewed = |site: &Site| options.dry_run && sites.contains(site.name());
         let findings = traces.search(self, &pattern, is_previewed)?;
