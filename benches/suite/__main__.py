@@ -1,4 +1,4 @@
-"""Measures simarc against its targets, and prints a Markdown table."""
+"""Measures simarc, and prints a Markdown table."""
 
 import argparse
 import os
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of which to take the median")
     args = parser.parse_args()
 
-    print("| Work | Measured | Target |\n|---|---|---|")
+    print("| Work | Measured |\n|---|---|")
     for part in args.only or PARTS:
         with tempfile.TemporaryDirectory(dir=args.work, prefix="simarc-bench-") as work:
             PARTS[part](Bench(args.simarc.resolve(), args.cache, Path(work), args.rounds))

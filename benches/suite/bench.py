@@ -34,8 +34,8 @@ def median(timings: Sequence[Timing]) -> Timing:
     )
 
 
-def report(work: str, measured: str, target: str = "") -> None:
-    print(f"| {work} | {measured} | {target} |", flush=True)
+def report(work: str, measured: str) -> None:
+    print(f"| {work} | {measured} |", flush=True)
 
 
 def size_of(folder: Path) -> int:
@@ -100,4 +100,4 @@ class Bench:
     def report_lookups(self, where: str, archive: Path, url: str) -> None:
         commands = ("cat", "locate", "history")
         times = ", ".join(f"{self.milliseconds(archive, name, url):.0f}" for name in commands)
-        report(f"`cat`, `locate`, `history` in {where}", f"{times} ms", "50 ms")
+        report(f"`cat`, `locate`, `history` in {where}", f"{times} ms")

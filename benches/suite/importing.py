@@ -5,7 +5,7 @@ import shutil
 from collections import defaultdict
 from pathlib import Path
 
-from .bench import Bench, Timing, Word, median, report
+from .bench import Bench, Timing, Word, median, report, size_of
 
 URL = "doc.rust-lang.example/std/vec/struct.Vec.html"
 
@@ -36,11 +36,12 @@ def measure(bench: Bench) -> None:
         os.sync()
         runs[name].append(bench.time_simarc(archive, *args))
 
-    archive = bench.work / "archive"
+    archive, size = bench.work / "archive", 0
     for _ in range(bench.rounds):
         time("no search", bench.empty("archive"), "import", first, "--no-search")
         time("one core", bench.empty("archive"), "import", first, "--jobs", "1")
         time("first", bench.empty("archive"), "import", first)
+        size = size_of(archive)
         again = shutil.copytree(archive, bench.empty("again"), dirs_exist_ok=True)
         time("again", again, "import", first, "--date", "2025-10")
         time("second", archive, "import", second)
@@ -51,19 +52,19 @@ def measure(bench: Bench) -> None:
 
     took = {name: median(timings) for name, timings in runs.items()}
     report("`tar xzf` of `rust-docs` 1", f"{took['tar'].seconds:.2f} s")
-    for name, work, target in [
-        ("no search", "`rust-docs` 1 with `--no-search`", "2×"),
-        ("first", "`rust-docs` 1 with search", "3×, 400 MB"),
-        ("again", "The same crawl under a new date", "1×"),
-        ("second", "`rust-docs` 2 on top of 1", "4×"),
+    for name, work in [
+        ("no search", "`rust-docs` 1 with `--no-search`"),
+        ("first", "`rust-docs` 1 with search"),
+        ("again", "The same crawl under a new date"),
+        ("second", "`rust-docs` 2 on top of 1"),
     ]:
-        report(work, f"{took[name].seconds / took['tar'].seconds:.2f}× ({took[name]})", target)
+        report(work, f"{took[name].seconds / took['tar'].seconds:.2f}× ({took[name]})")
+    report("The archive of `rust-docs` 1", f"{size / 1e6:.0f} MB")
     gain = took["one core"].seconds / took["first"].seconds
-    report("All cores against `--jobs 1`", f"{gain:.2f} times as fast", "1.7")
+    report("All cores against `--jobs 1`", f"{gain:.2f} times as fast")
     share = took["verify"].seconds / took["sha256sum"].seconds
     report(
         "`verify --record-only` against `sha256sum`",
         f"{share:.2f} of the time ({took['verify']})",
-        "1",
     )
     bench.report_lookups("`rust-docs`", archive, URL)

@@ -28,7 +28,7 @@ def measure_urls(bench: Bench) -> None:
     ]
     small, large = (median(timings) for timings in zip(*rounds, strict=True))
     measured = f"{large.seconds / small.seconds:.1f} times the time ({large})"
-    report("500,000 generated URLs against 50,000", measured, "11, 1 GB")
+    report("500,000 generated URLs against 50,000", measured)
     bench.report_lookups("500,000 URLs", bench.work / "archive", HOST + path_of(345_678))
 
 
@@ -44,7 +44,7 @@ def measure_hosts(bench: Bench) -> None:
     size = size_of(bench.work / "archive") / 1e6
     ratio = large.cpu_seconds / small.cpu_seconds
     measured = f"{ratio:.1f} times the CPU time ({large}; {size:.0f} MB written)"
-    report("3,000 linked hosts with no seeds, against 300", measured, "13, 1 GB")
+    report("3,000 linked hosts with no seeds, against 300", measured)
 
 
 def report_growth(bench: Bench, work: str, time: Callable[[int], Timing], small: int) -> None:
@@ -109,7 +109,7 @@ def measure_days(bench: Bench) -> None:
     )
     slowest = max(timing.seconds for timing in timings) * 1000
     measured = f"{last / first:.2f} times ({last:.0f} and {first:.0f} ms; slowest {slowest:.0f} ms)"
-    report("1,000 daily crawls, the last ten against the first ten", measured, "2")
+    report("1,000 daily crawls, the last ten against the first ten", measured)
     growth = (size_of(archive) - first_size) / (DAYS - 1) / 1024
-    report("1,000 daily crawls, added by each", f"{growth:.0f} KiB", "60 KiB")
+    report("1,000 daily crawls, added by each", f"{growth:.0f} KiB")
     bench.report_lookups("1,000 daily crawls", archive, HOST + path_of(567))

@@ -61,7 +61,6 @@ def report_size(bench: Bench, name: str, archive: Path, site: Path) -> None:
     report(
         f"Word index and all search data of `{name}` 1, against {text / 1e6:.2f} MB of text",
         f"{words / text:.0%} and {everything / text:.0%}",
-        "30% and 55%",
     )
 
 
@@ -77,7 +76,6 @@ def report_times(bench: Bench, crawls: str, archive: Path, site: Path) -> None:
         report(
             f"`{query}` in {crawls}: first result in Chromium; ten on the command line",
             f"{statistics.median(times):.0f} ms, {max(sizes) / 1e6:.2f} MB; {typed:.0f} ms",
-            "300 ms, 2 MB; 50 ms",
         )
 
 

@@ -162,7 +162,6 @@ def measure_replay(bench: Bench, archive: Path, crawl: Path) -> None:
             f"Replay of `{SITE}` 1, {form} files, against pywb",
             f"{ours[0] / theirs[0]:.0f}× ({ours[0]:,.0f} and {theirs[0]:,.0f} a second); "
             f"{ours[1] / theirs[1]:.0f}× for the same CPU time",
-            "20×",
         )
 
 
@@ -184,7 +183,6 @@ def measure_crowd(bench: Bench, archive: Path) -> None:
         f"{CROWD} clients during an import",
         f"{load.errors} errors in {load.requests:,} requests; the slowest took "
         f"{load.slowest_ms:.0f} ms",
-        "no error",
     )
 
 
@@ -215,7 +213,6 @@ def measure_recording(bench: Bench) -> None:
     report(
         "Time that recording adds to a response of 1 kB",
         f"{median:.2f} ms; {worst:.2f} ms at the 99th percentile",
-        "2 ms",
     )
 
 
