@@ -63,7 +63,7 @@ pub(super) fn visit(tag: &Tag<'_>, found: &mut Findings) {
 }
 
 fn visit_attribute(tag: &Tag<'_>, attribute: &Attribute<'_>, found: &mut Findings) {
-    if matches!(attribute.name, "class" | "title" | "id") {
+    if attribute.is_label() {
         return;
     }
     let (source, value) = (tag.source, attribute.value.clone());

@@ -241,6 +241,7 @@ impl Findings {
                 splices: self.splices,
                 image_sets: self.image_sets,
                 needs_replay: self.needs_replay,
+                may_name_files: super::may_name_files(&source.text),
                 is_xml: self.is_xml,
                 encoding: (source.encoding != UTF_8).then(|| source.encoding.name().into()),
             },

@@ -156,42 +156,46 @@ impl<'a> Walk<'a> {
 
     /// Also stops at markup that is never closed.
     fn read_up_to_foreign_content(&mut self) {
-        while let Some((markup, range)) = self.next_markup(self.source.len()) {
-            match markup {
-                Markup::StartTag => {
-                    let tag = Tag::new(self.source, range);
-                    if is_foreign_root(&tag) {
-                        return;
-                    }
-                    self.start_tag(&tag, false, false);
-                }
-                Markup::Comment => self.comment(range),
-                _ => self.pass(markup, range),
+        let end = self.source.len();
+        while self.read_text(end) {
+            match Tag::unlabelled(self.source, self.done) {
+                Some(tag) if is_foreign_root(&tag) => return,
+                Some(tag) => self.start_tag(&tag, false, false),
+                None => match self.markup(end) {
+                    Some((Markup::Comment, range)) => self.comment(range),
+                    Some((markup, range)) => self.pass(markup, range),
+                    None => return,
+                },
             }
         }
     }
 
     /// Reads text, end tags and doctypes.
     fn read_up_to(&mut self, end: usize) {
-        while let Some((markup, range)) = self.next_markup(end) {
+        while self.read_text(end)
+            && let Some((markup, range)) = self.markup(end)
+        {
             self.pass(markup, range);
         }
         self.done = end;
     }
 
-    /// Reads the text that comes before it.
+    /// Returns whether a `<` follows it.
     #[inline]
-    fn next_markup(&mut self, end: usize) -> Option<(Markup, Range<usize>)> {
+    fn read_text(&mut self, end: usize) -> bool {
         let rest = &self.source[self.done..end];
-        let length = match rest.as_bytes().first()? {
-            b'<' => 0,
-            _ => find_near(b'<', rest.as_bytes()).unwrap_or(rest.len()),
-        };
-        if length > 0 {
+        if !rest.starts_with('<') {
+            let length = find_near(b'<', rest.as_bytes()).unwrap_or(rest.len());
             self.found.text.push_escaped(&rest[..length]);
             self.done += length;
         }
-        let (markup, length) = markup_at(Some(&rest[length..]).filter(|it| !it.is_empty())?)?;
+        self.done < end
+    }
+
+    /// What the `<` that is next opens.
+    #[inline]
+    fn markup(&self, end: usize) -> Option<(Markup, Range<usize>)> {
+        let (markup, length) = markup_at(&self.source[self.done..end])?;
         Some((markup, self.done..self.done + length))
     }
 
@@ -211,7 +215,9 @@ impl<'a> Walk<'a> {
         if tag.range.start < self.done {
             return;
         }
-        self.read_up_to(tag.range.start);
+        if self.done < tag.range.start {
+            self.read_up_to(tag.range.start);
+        }
         self.done = tag.range.end;
         self.found.text.start_tag(tag);
         elements::visit(tag, self.found);
@@ -305,12 +311,13 @@ mod tests {
     use super::*;
 
     #[rustfmt::skip]
-    const PIECES: [&str; 44] = [
+    const PIECES: [&str; 47] = [
         "<", ">", "/", "=", "\"", "'", " ", "\n", "-", "!", "é", "word", "&amp;", "</", "<?", "<!",
         "<!--", "-->", "--!>", "<!--[if IE]>", "<![CDATA[", "]]>", "<!doctype html>", "<a href=",
         "<img src=a.png", "<a href='b>c'>", "</a", "<p>", "</p>", "<script>", "</script>",
         "<style>", "</style>", "<title>", "</title>", "<noscript>", "</noscript>", "<textarea>",
         "</textarea>", "<template>", "</template>", "<select>", "<svg>", "</svg>",
+        " class=x", " id='y'", " title",
     ];
 
     #[test]

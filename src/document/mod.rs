@@ -14,6 +14,7 @@ mod data_url;
 mod elements;
 mod escaped;
 mod findings;
+mod hints;
 mod html;
 mod lines;
 mod markup;
@@ -37,6 +38,7 @@ pub(crate) use blocks::{Block, Blocks, Position, Target, blocks};
 pub(crate) use classify::classify;
 #[cfg(feature = "serve")]
 pub(crate) use controls::controls;
+pub(crate) use hints::{DRAWN_EXTENSION, PDF_JS, may_name_files};
 pub(crate) use lines::Lines;
 pub(crate) use microsyntax::refresh_target;
 pub(crate) use outline::{

@@ -36,6 +36,8 @@ pub(crate) struct Outline {
     pub image_sets: Vec<ImageSet>,
     /// The page has scripts, or something else that works only with the runtime's help.
     pub needs_replay: bool,
+    /// Something in its source [may name a file](super::may_name_files) to a script.
+    pub may_name_files: bool,
     /// The document is XML, where adding an attribute that a tag already has is a fatal error.
     pub is_xml: bool,
     /// The encoding's name, unless it is UTF-8.

@@ -35,7 +35,8 @@ pub(super) struct Tag<'a> {
     pub source: &'a str,
     pub range: Range<usize>,
     pub name: Name,
-    name_end: usize,
+    /// Where its attributes are looked for.
+    attributes: Range<usize>,
 }
 
 pub(super) struct Attribute<'a> {
@@ -47,6 +48,11 @@ pub(super) struct Attribute<'a> {
 }
 
 impl Attribute<'_> {
+    /// Whether it is one of the commonest, which neither lead anywhere nor are read.
+    pub fn is_label(&self) -> bool {
+        matches!(self.name, "class" | "title" | "id")
+    }
+
     pub fn is_quoted(&self) -> bool {
         self.value.end < self.range.end
     }
@@ -74,8 +80,7 @@ pub(super) fn tag_length(markup: &str) -> Option<usize> {
     }
     let mut attributes = Attributes { source: markup, at };
     attributes.by_ref().for_each(drop);
-    let close = skip(bytes, attributes.at, is_separator);
-    (bytes.get(close) == Some(&b'>')).then_some(close + 1)
+    attributes.end_of_tag()
 }
 
 impl<'a> Tag<'a> {
@@ -87,15 +92,36 @@ impl<'a> Tag<'a> {
         Self {
             source,
             name: Name::new(name),
-            name_end: range.start + 1 + name.len(),
+            attributes: range.start + 1 + name.len()..range.end,
             range,
         }
+    }
+
+    /// The start tag at `start`, if one is there and is closed. Labels before and after its other
+    /// attributes are left out, so most tags are read only this once.
+    #[inline]
+    pub fn unlabelled(source: &'a str, start: usize) -> Option<Self> {
+        let bytes = source.as_bytes();
+        let inside = &bytes[start + 1..];
+        let name =
+            (inside.first()?.is_ascii_alphabetic()).then(|| &inside[..name_length(inside)])?;
+        let at = start + 1 + name.len();
+        let (mut all, mut first, mut end) = (Attributes { source, at }, None, at);
+        for attribute in all.by_ref().filter(|it| !it.is_label()) {
+            (first, end) = (first.or(Some(attribute.range.start)), attribute.range.end);
+        }
+        Some(Self {
+            source,
+            range: start..all.end_of_tag()?,
+            name: Name::new(name),
+            attributes: first.unwrap_or(end)..end,
+        })
     }
 
     /// As [`Tag::new`], but named without its namespace prefix.
     pub fn in_xml(source: &'a str, range: Range<usize>) -> Self {
         let mut tag = Self::new(source, range);
-        if let Some((_, local)) = source[tag.range.start..tag.name_end].split_once(':') {
+        if let Some((_, local)) = source[tag.range.start..tag.attributes.start].split_once(':') {
             tag.name = Name::new(local.as_bytes());
         }
         tag
@@ -103,8 +129,8 @@ impl<'a> Tag<'a> {
 
     pub fn attributes(&self) -> Attributes<'a> {
         Attributes {
-            source: &self.source[..self.range.end],
-            at: self.name_end,
+            source: &self.source[..self.attributes.end],
+            at: self.attributes.start,
         }
     }
 
@@ -126,6 +152,14 @@ impl<'a> Tag<'a> {
 pub(super) struct Attributes<'a> {
     source: &'a str,
     at: usize,
+}
+
+impl Attributes<'_> {
+    /// The offset after the `>` that follows those read so far.
+    fn end_of_tag(&self) -> Option<usize> {
+        let close = skip(self.source.as_bytes(), self.at, is_separator);
+        (self.source.as_bytes().get(close) == Some(&b'>')).then_some(close + 1)
+    }
 }
 
 impl<'a> Iterator for Attributes<'a> {

@@ -8,15 +8,13 @@ use regex::Regex;
 use url::Url;
 
 use crate::address::Key;
-use crate::document::{self, Change, Kind, Outline, Resolver, Usage};
+use crate::document::{self, Change, DRAWN_EXTENSION, Kind, Outline, PDF_JS, Resolver, Usage};
 use crate::error::Result;
 use crate::format::Entry;
 use crate::store::Update;
 
 /// A page that links to more PDFs is a list, not a viewer.
 const MOST_VIEWED: usize = 3;
-const DOCUMENT_ENDING: &str = r"\.(?:pdf|PDF|epub|docx|xlsx|pptx|glb)";
-const PDF_JS: &str = r"GlobalWorkerOptions|pdfjsLib|PDFJS\.";
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -30,12 +28,8 @@ static REQUEST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:fetch\(|open\(\s*["'](?i:get)["']\s*,)\s*["'`]([^"'`?#]+)"#));
 /// The name of a file of a kind that scripts draw.
 static DOCUMENT_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r#"[^"'`/\\=<>\n]+{DOCUMENT_ENDING}(?-u:\b)"#)));
-/// Code that is PDF.js or uses it.
+    LazyLock::new(|| pattern(&format!(r#"[^"'`/\\=<>\n]+{DRAWN_EXTENSION}(?-u:\b)"#)));
 static PDF_VIEWER: LazyLock<Regex> = LazyLock::new(|| pattern(PDF_JS));
-/// Code mentions nothing unless it has one of these, and they are far quicker to look for.
-static HINT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"{DOCUMENT_ENDING}|{PDF_JS}|fetch\(|open\(")));
 
 #[derive(Clone, Copy)]
 pub(super) enum Mention<'a> {
@@ -87,7 +81,8 @@ pub(super) fn file_name(address: &str) -> String {
     path.rsplit('/').next().unwrap_or_default().to_owned()
 }
 
-pub(super) type Addresses = Resolver<Arc<str>>;
+/// Each address, and whether it is named like a PDF.
+pub(super) type Addresses = Resolver<(Arc<str>, bool)>;
 
 /// What one document mentions, by hash.
 #[derive(Default)]
@@ -99,29 +94,38 @@ impl Survey {
         let Ok(url) = Url::parse(&answer.url) else {
             return Ok(survey);
         };
-        let bytes = update.site.read_body(&answer.body)?;
-        let charset = answer.charset.as_deref();
         let kind = Kind::of(&answer.media_type).unwrap_or(Kind::Text);
-        let source = document::decode(&bytes, kind, charset);
-        match kind {
-            // Only JSON is read as text.
-            Kind::Text => {
-                for name in DOCUMENT_NAME.find_iter(&source) {
-                    survey.add(Mention::Listed(&file_name(name.as_str())));
-                }
-            }
-            Kind::Script => survey.code(&source, &url),
-            Kind::Html | Kind::Xml | Kind::Css => {
-                if HINT.is_match(&source) {
-                    (CODE.find_iter(&source)).for_each(|code| survey.code(code.as_str(), &url));
-                }
-                let outline = update.fresh.outline(entry)?;
-                let outline =
-                    outline.unwrap_or_else(|| document::parse(&bytes, kind, charset).outline);
-                survey.links(&outline, &url, addresses);
-            }
+        let has_links = matches!(kind, Kind::Html | Kind::Xml | Kind::Css);
+        let mut outline = update.fresh.outline(entry)?;
+        if outline.as_ref().is_none_or(|own| own.may_name_files) {
+            let (bytes, charset) = (
+                update.site.read_body(&answer.body)?,
+                answer.charset.as_deref(),
+            );
+            survey.source(&document::decode(&bytes, kind, charset), kind, &url);
+            outline = outline
+                .or_else(|| has_links.then(|| document::parse(&bytes, kind, charset).outline));
+        }
+        if let Some(outline) = outline {
+            survey.links(&outline, &url, addresses);
         }
         Ok(survey)
+    }
+
+    fn source(&mut self, source: &str, kind: Kind, own: &Url) {
+        match kind {
+            _ if !document::may_name_files(source) => {}
+            // Only JSON is read as text.
+            Kind::Text => {
+                for name in DOCUMENT_NAME.find_iter(source) {
+                    self.add(Mention::Listed(&file_name(name.as_str())));
+                }
+            }
+            Kind::Script => self.code(source, own),
+            Kind::Html | Kind::Xml | Kind::Css => {
+                (CODE.find_iter(source)).for_each(|code| self.code(code.as_str(), own));
+            }
+        }
     }
 
     fn add(&mut self, mention: Mention<'_>) {
@@ -135,9 +139,6 @@ impl Survey {
     }
 
     fn code(&mut self, code: &str, own: &Url) {
-        if !HINT.is_match(code) {
-            return;
-        }
         self.names(code);
         for request in REQUEST.captures_iter(code) {
             self.add(Mention::Named(&file_name(&request[1])));
@@ -148,7 +149,11 @@ impl Survey {
     }
 
     fn links(&mut self, outline: &Outline, own: &Url, addresses: &mut Addresses) {
-        let mut resolve = addresses.within(outline, own, |url| address_of(url).into());
+        let mut resolve = addresses.within(outline, own, |url| {
+            let address = address_of(url);
+            let is_pdf = file_name(&address).to_ascii_lowercase().ends_with(".pdf");
+            (address.into(), is_pdf)
+        });
         let (mut scripts, mut pdfs) = (Vec::new(), BTreeSet::new());
         for splice in &outline.splices {
             let Change::Link {
@@ -166,7 +171,9 @@ impl Survey {
                 self.names(query);
             }
             // Most links are to pages, and resolving them all is slow.
-            let Some(address) = (!text.ends_with(".html")).then(|| resolve(text)).flatten() else {
+            let Some((address, is_pdf)) =
+                (!text.ends_with(".html")).then(|| resolve(text)).flatten()
+            else {
                 continue;
             };
             self.add(match usage {
@@ -176,7 +183,7 @@ impl Survey {
             });
             if usage == Usage::Script {
                 scripts.push(address);
-            } else if file_name(&address).to_ascii_lowercase().ends_with(".pdf") {
+            } else if is_pdf {
                 pdfs.insert(address);
             }
         }
