@@ -60,7 +60,10 @@ impl<'a> Run<'a> {
             rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, Into::into));
         let too_many =
             |_| Error::invalid("--jobs", "a number of threads that this machine can start");
-        threads.build().map_err(too_many)?.install(move || work(&run))
+        threads
+            .build()
+            .map_err(too_many)?
+            .install(move || work(&run))
     }
 
     /// A part of this run that works on another view of the archive, with options of its own.

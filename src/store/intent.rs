@@ -6,6 +6,7 @@
 //!
 //! Drives can lie about flushing, so recovery checks every file before it moves any.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
@@ -160,7 +161,10 @@ impl Intent {
             .iter()
             .try_for_each(|location| move_in(location))?;
         let mut folders = BTreeSet::from([site.to_owned(), site.join(layout::METADATA)]);
-        for location in self.derived.keys() {
+        // Likewise a derived file counts on those in the folders below it.
+        let mut derived = Vec::from_iter(self.derived.keys());
+        derived.sort_by_cached_key(|location| Reverse(location.matches('/').count()));
+        for location in derived {
             let target = site.join(location);
             if let Some(folder) = target.parent().filter(|folder| !folders.contains(*folder)) {
                 fs::create_dir_all(folder).writing(folder)?;

@@ -26,9 +26,18 @@ pub(super) struct Earlier {
     /// The path of the two files from `_viewer/urls/`, without their extensions.
     pub shard: String,
     pub steps: usize,
+    /// That of the script, by which an older copy of it is told.
+    length: usize,
     /// Whether the last of them had a doubt.
     pub was_doubted: bool,
     pub name: Option<Name>,
+}
+
+/// See [`Earlier::shard`].
+pub(super) fn name_of_files(key: &str) -> String {
+    // A folder on FAT32 holds only so many files.
+    let digits = format!("{:.24}", Digest::of(key));
+    format!("past/{}/{}", &digits[..1], &digits[1..])
 }
 
 impl Earlier {
@@ -47,11 +56,7 @@ impl Earlier {
         first.title =
             (first.title.take()).or_else(|| steps.iter().rev().find_map(|it| it.title.clone()));
 
-        if self.steps == 0 {
-            // A folder on FAT32 holds only so many files.
-            let digits = format!("{:.24}", Digest::of(key));
-            self.shard = format!("past/{}/{}", &digits[..1], &digits[1..]);
-        }
+        self.shard = name_of_files(key);
         self.append(update, pages, key, &steps)?;
         self.name = Name::after(self.name.as_ref(), &steps, 0);
         Ok(self.name.as_mut().map(Name::shorten).unwrap_or_default())
@@ -102,7 +107,7 @@ impl Earlier {
                 .strip_prefix(&self.script_start(key))?
                 .strip_suffix(SCRIPT_END)
         });
-        steps
+        (steps.filter(|_| script.len() == self.length))
             .map(str::to_owned)
             .ok_or_else(|| out_of_date(update, &self.script()))
     }
@@ -123,7 +128,7 @@ impl Earlier {
             .files
             .write_derived(&self.script(), script.as_bytes())?;
         listing::append(update, pages, key, self, steps)?;
-        self.steps += steps.len();
+        (self.steps, self.length) = (self.steps + steps.len(), script.len());
         self.was_doubted = steps
             .last()
             .is_some_and(|last| last.standing.doubt.is_some());

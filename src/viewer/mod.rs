@@ -25,6 +25,7 @@ mod forwarding;
 mod life;
 mod listing;
 mod names;
+mod past_titles;
 mod report;
 mod root;
 mod shards;

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::{Deserialize, Serialize};
@@ -21,12 +22,12 @@ use crate::history::{Purpose, clip};
 use crate::store::Update;
 
 /// About 8,000 pages, in bytes of a volume's script.
-const GREATEST_WEIGHT: usize = 1 << 20;
+pub(super) const GREATEST_WEIGHT: usize = 1 << 20;
 const MOST_SECTIONS: usize = 40;
 const FEWEST_PAGES_IN_A_SECTION: usize = 3;
 /// How many titles a name keeps of the steps that have left its shard.
 const EARLIER_TITLES: usize = 8;
-const SCRIPT_START: &str = "document.currentScript.names=";
+pub(super) const SCRIPT_START: &str = "document.currentScript.names=";
 
 /// The keys from `start` up to the next volume's start.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -62,11 +63,26 @@ pub(super) struct Name(Kind, u32, Titles);
 type Names = BTreeMap<String, Name>;
 
 #[derive(Serialize)]
-struct Group<'a> {
+pub(super) struct Group<'a> {
     id: String,
     section: Option<&'a str>,
     /// A link, an address and its titles.
     rows: Vec<(String, String, Vec<&'a str>)>,
+}
+
+impl<'a> Group<'a> {
+    pub fn new(id: String, section: Option<&'a str>) -> Self {
+        let rows = Vec::new();
+        Self { id, section, rows }
+    }
+
+    /// Each title comes once, newest first.
+    pub fn add(&mut self, link: String, key: &str, changes: &'a Titles) {
+        let titles = changes.iter().rev().filter_map(|(.., it)| it.as_deref());
+        let titles = IndexSet::<&str>::from_iter(titles.filter(|title| !title.is_empty()));
+        let address = clip(&readable(key), LONGEST_ADDRESS);
+        self.rows.push((link, address, Vec::from_iter(titles)));
+    }
 }
 
 impl Name {
@@ -101,17 +117,6 @@ impl Name {
     pub fn shorten(&mut self) -> Titles {
         let excess = self.2.len().saturating_sub(EARLIER_TITLES);
         self.2.drain(..excess).collect()
-    }
-
-    /// Each once, newest first.
-    fn titles(&self) -> Vec<&str> {
-        let mut titles = Vec::new();
-        for title in self.2.iter().rev().filter_map(|(.., it)| it.as_deref()) {
-            if !title.is_empty() && !titles.contains(&title) {
-                titles.push(title);
-            }
-        }
-        titles
     }
 
     fn weight(&self, key: &str) -> usize {
@@ -163,38 +168,8 @@ pub(super) fn update(
 }
 
 /// A key with a fragment is an answer to a script, which no reader can open.
-fn is_listed(key: &str) -> bool {
+pub(super) fn is_listed(key: &str) -> bool {
     !key.contains('#')
-}
-
-/// Adds titles that names have lost to the last of `count` volumes, which only grow at their ends.
-pub(super) fn add_past(
-    update: &Update<'_>,
-    count: &mut usize,
-    lost: &[(String, Titles)],
-) -> Result<()> {
-    let lost = lost
-        .iter()
-        .filter(|(key, titles)| is_listed(key) && !titles.is_empty());
-    let lines: String = lost.map(|line| json(line) + ",\n").collect();
-    if lines.is_empty() {
-        return Ok(());
-    }
-    let location = |number: usize| format!("_viewer/urls/titles-past-{number}.js");
-    let mut script = Vec::new();
-    if *count > 0 {
-        script = update
-            .files
-            .read_derived(&location(*count))?
-            .unwrap_or_default();
-        (script.pop_if(|last| *last == b']'))
-            .ok_or_else(|| out_of_date(update, &location(*count)))?;
-    }
-    if script.is_empty() || script.len() >= GREATEST_WEIGHT {
-        (*count, script) = (*count + 1, format!("{SCRIPT_START}[").into());
-    }
-    script.extend(lines.bytes().chain([b']']));
-    update.files.write_derived(&location(*count), &script)
 }
 
 /// If `names` are too many for a volume, takes out all but the first part. The last comes first.
@@ -240,16 +215,11 @@ fn largest_sections(names: &Names) -> Vec<(String, usize)> {
 
 /// The pages that are in none of `sections`, then those of each, then the documents.
 fn groups<'a>(names: &'a Names, sections: &'a [(String, usize)]) -> Vec<Group<'a>> {
-    let group = |id: String, section| Group {
-        id,
-        section,
-        rows: Vec::new(),
-    };
-    let mut groups = vec![group("page".into(), None)];
+    let mut groups = vec![Group::new("page".into(), None)];
     for (number, (section, _)) in (1..).zip(sections) {
-        groups.push(group(format!("s{number}"), Some(section.as_str())));
+        groups.push(Group::new(format!("s{number}"), Some(section.as_str())));
     }
-    groups.push(group("document".into(), None));
+    groups.push(Group::new("document".into(), None));
     for (key, name) in names {
         let section = section_of(key);
         let position = match name.0 {
@@ -258,8 +228,7 @@ fn groups<'a>(names: &'a Names, sections: &'a [(String, usize)]) -> Vec<Group<'a
             Kind::File | Kind::Redirect => continue,
         };
         let link = format!("{}.html#{}", name.1, anchor(key));
-        let address = clip(&readable(key), LONGEST_ADDRESS);
-        groups[position].rows.push((link, address, name.titles()));
+        groups[position].add(link, key, &name.2);
     }
     groups
 }

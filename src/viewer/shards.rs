@@ -168,7 +168,7 @@ pub(super) fn update<'a>(
             listing::write(update, pages, &range, &table, is_whole)
         })?;
     }
-    names::add_past(update, &mut shards.past_volumes, &past_titles)?;
+    super::past_titles::add(update, pages, &mut shards.past_volumes, past_titles)?;
     Ok(shards)
 }
 

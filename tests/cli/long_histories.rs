@@ -76,7 +76,31 @@ fn a_change_rewrites_no_more_of_the_lists_as_the_history_grows() {
     );
     let titles = read(&fixture, "titles-past-1.js") + &read(&fixture, "titles-1.js");
     assert_eq!(titles.matches("Issue ").count(), 97);
+    let titles = read(&fixture, "titles-past-1.html") + &read(&fixture, "titles-1.html");
+    assert_eq!(titles.matches("Issue ").count(), 97);
+    assert!(read(&fixture, "index.html").contains("titles-past-1.html"));
     assert_reindex_changes_nothing(&fixture);
+}
+
+#[test]
+fn an_import_does_not_add_to_an_outdated_file_of_earlier_steps() {
+    let fixture = Fixture::new();
+    import_days(&fixture, 0..40);
+    let past = fixture.in_site("_viewer/urls/past");
+    let outdated = tree(&past);
+    import_days(&fixture, 40..87);
+    for (name, content) in outdated {
+        fs::write(past.join(name), content).unwrap();
+    }
+    let refused = fixture.run(&["import", &fixture.save(&crawl(87))]);
+    assert!(
+        refused.stderr.contains("Run `simarc reindex`"),
+        "{}",
+        refused.stderr
+    );
+    fixture.ok(&["reindex"]);
+    import_days(&fixture, 87..88);
+    assert_eq!(earlier(&fixture)[0].matches(r#""at":"#).count(), 3 * 28);
 }
 
 #[test]

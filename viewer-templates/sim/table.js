@@ -78,6 +78,11 @@ function lifeOf(key) {
   const earlier = table.earlier?.[key];
   // An import may have added to that file since the shard was loaded.
   const older = earlier ? tableOf(earlier.shard).lives[key].slice(0, earlier.steps) : [];
+  if (earlier && older.length < earlier.steps) {
+    // The file is older than the shard, as in a copy that was cut short. The gap would give a wrong version.
+    tables.delete(earlier.shard);
+    throw new Unloaded(earlier.shard);
+  }
   return [...older, ...(table.lives[key] ?? [])].map((step) => {
     if (step.url) url = /^\w+:\/\/[^/]+$/.test(step.url) ? step.url + key : step.url;
     const from = step.at + (step.delay ?? 0);
