@@ -9,6 +9,7 @@ mod likeness;
 mod name;
 mod names;
 mod path;
+mod pattern;
 mod tag;
 
 pub(crate) use host::Host;
@@ -19,4 +20,5 @@ pub(crate) use likeness::{LIKENESS_RULES, Likeness, LikenessRules};
 pub(crate) use name::{Extension, LITTER, Litter, is_litter};
 pub(crate) use names::{MOST_SLOTS, Names, fat_slots};
 pub(crate) use path::ArchivePath;
+pub(crate) use pattern::matches_any;
 pub(crate) use tag::Tag;

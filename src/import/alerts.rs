@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::report::ImportReport;
-use crate::address::Key;
+use crate::address::{Key, matches_any};
 use crate::error::Result;
 use crate::format::SnapshotId;
 use crate::history::{ChangeKind, Difference};
@@ -84,8 +84,4 @@ fn moved_from_matches(site: &Site, id: SnapshotId, patterns: &[Regex]) -> Result
         Ok(())
     })?;
     Ok(moved)
-}
-
-fn matches_any(patterns: &[Regex], url: &str) -> bool {
-    patterns.iter().any(|pattern| pattern.is_match(url))
 }

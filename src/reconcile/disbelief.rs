@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use super::{Fate, Row};
+use crate::address::matches_any;
 use crate::format::{Doubt, Sign};
 
 /// Takes back all that a suspect crawl would change, and keeps each of its answers in the log.
@@ -36,7 +37,7 @@ pub(crate) fn spare_excluded(rows: &mut [Row<'_>], patterns: &[Regex]) {
         .filter(|row| row.fate == Fate::Doubted(Doubt::NotReached))
     {
         let url = row.before.map_or("", |entry| &entry.answer.url);
-        if patterns.iter().any(|pattern| pattern.is_match(url)) {
+        if matches_any(patterns, url) {
             row.fate = Fate::Doubted(Doubt::Excluded);
         }
     }

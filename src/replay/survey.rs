@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 use url::Url;
 
-use crate::address::Key;
+use crate::address::{Key, without_www};
 use crate::document::{self, Change, DRAWN_EXTENSION, Kind, Outline, PDF_JS, Resolver, Usage};
 use crate::error::Result;
 use crate::format::Entry;
@@ -66,9 +66,7 @@ impl Mention<'_> {
 
 /// A URL without its scheme and `www.`. A key would not do, as a site's hosts can change.
 fn address_of(url: &Url) -> String {
-    let key = Key::global(url);
-    let address = key.as_str();
-    (address.strip_prefix("//www.").unwrap_or(&address[2..])).to_owned()
+    without_www(&Key::global(url).as_str()["//".len()..]).to_owned()
 }
 
 pub(super) fn recorded_address(url: &str) -> Option<String> {

@@ -12,7 +12,7 @@ use super::dating::{
 use super::evidence::Evidence;
 use super::negotiated;
 use super::share::{Belief, Seeds, Share, Twin, compile};
-use crate::address::{Host, Hosts, Key};
+use crate::address::{Host, Hosts, Key, matches_any};
 use crate::error::Result;
 use crate::format::{Counts, Coverage, Deletion, FORMAT_VERSION, SOFTWARE, Settings, Snapshot};
 use crate::reconcile::{Grade, Received};
@@ -170,9 +170,7 @@ fn is_news(key: &Key, received: &Received<()>, head: &Head) -> bool {
 
 fn drop_excluded(share: &mut Share, patterns: &[String]) -> Result<()> {
     let patterns = compile(patterns)?;
-    leave_out(share, EXCLUDED, &|url| {
-        patterns.iter().any(|pattern| pattern.is_match(url))
-    });
+    leave_out(share, EXCLUDED, &|url| matches_any(&patterns, url));
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::address::web_url;
+use crate::address::{matches_any, web_url};
 use crate::crawl::OwnRecord;
 use crate::error::Result;
 use crate::format::{CrawlerRecord, Digest, Place, Snapshot};
@@ -70,7 +70,7 @@ pub(super) fn store(
     let mut places: HashMap<Digest, Option<Place>> = HashMap::default();
     let mut lines = Vec::new();
     for Evidence { mut record, bytes } in all {
-        let is_excluded = |text: &str| exclude.iter().any(|pattern| pattern.is_match(text));
+        let is_excluded = |text: &str| matches_any(exclude, text);
         let cleared = match exclude.is_empty() {
             true => None,
             false => log_without(&record, &bytes, &is_excluded)?,

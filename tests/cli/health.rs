@@ -329,6 +329,15 @@ fn an_exclusion_is_never_a_deletion() {
 }
 
 #[test]
+fn an_exclusion_may_be_typed_as_a_browser_shows_the_address() {
+    let fixture = Fixture::new();
+    let crawl = whole("2020-01-15").page("/caf%C3%A9", "Private");
+    fixture.import(&crawl, &["--exclude", "/café"]);
+    assert_eq!(fixture.cat("/caf%C3%A9", "2020"), None);
+    assert!(fixture.cat("/staff", "2020").is_some());
+}
+
+#[test]
 fn an_error_page_that_names_each_page_is_one_page_and_a_new_footer_is_not() {
     let night = |date, text: &dyn Fn(usize) -> String| {
         (0..TOPICS.len()).fold(home(date, &TOPICS), |crawl, index| {

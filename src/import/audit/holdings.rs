@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use regex::Regex;
 use url::Url;
 
-use crate::address::{Host, Key};
+use crate::address::{Host, Key, matches_any};
 use crate::error::Result;
 use crate::format::{
     Body, Digest, Doubt, DroppedCrawl, Entry, Place, Removal, Snapshot, SnapshotId, Source, State,
@@ -155,8 +155,8 @@ impl Holdings {
         if is_removed(&sought.capture.url) || is_removed(&url) {
             return Ok(Some(plain(REMOVED)));
         }
-        let (open, excluding): (Vec<_>, Vec<_>) = (takers.into_iter())
-            .partition(|(_, exclude)| !exclude.iter().any(|own| own.is_match(url.as_str())));
+        let (open, excluding): (Vec<_>, Vec<_>) =
+            (takers.into_iter()).partition(|(_, exclude)| !matches_any(exclude, url.as_str()));
         let entries = Vec::from_iter(open.iter().flat_map(|(snapshot, _)| {
             let key = snapshot.hosts.key(&url);
             let keys = match sought.capture.post {

@@ -1,7 +1,10 @@
 // A page that changes in every crawl, so that its older steps have left the shard.
 
 import assert from "node:assert/strict";
-import { archiveOf, timeOf } from "../archives.mjs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { archiveOf, scratch, timeOf } from "../archives.mjs";
 import { inEachBrowser, until } from "../browsers.mjs";
 import { follow, texts, visit } from "./reading.mjs";
 
@@ -9,7 +12,7 @@ const SITE = "https://www.example.com";
 const DATES = Array.from({ length: 62 }, (_, n) => new Date(Date.UTC(2021, 0, 1 + n, 10)).toISOString().replace(".000", ""));
 const TIMES = DATES.map(timeOf);
 
-const { url } = archiveOf(
+const { copy, url } = archiveOf(
   DATES.map((date, n) => ({
     date,
     options: ["--no-search"],
@@ -28,6 +31,18 @@ inEachBrowser("a long history", (test) => {
       assert.equal((await follow(page, "#news")).says, `News ${n}`);
       assert.equal((await visit(page, `${site}_viewer/go.html?url=/news&sim=${TIMES[n]}`)).says, `News ${n}`);
     }
+  });
+
+  test("a file of earlier steps that is older than its shard gives a warning, not a wrong version", async (page) => {
+    const outdated = scratch();
+    cpSync(join(copy, "www.example.com"), outdated, { recursive: true });
+    const past = join(outdated, "_viewer/urls/past");
+    const script = join(past, readdirSync(past, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".js"))[0]);
+    const whole = readFileSync(script, "utf8");
+    writeFileSync(script, `${whole.slice(0, whole.indexOf(`,{"at":${TIMES[28]}`))}]}});`);
+    const { status, says } = await visit(page, `${pathToFileURL(outdated)}/${TIMES[0]}/news.html?sim=${TIMES[45]}`);
+    assert.match(status ?? "", /^Date not checked/);
+    assert.equal(says, "News 0");
   });
 
   test("the list finds the page by its first titles", async (page) => {
