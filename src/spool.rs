@@ -20,19 +20,19 @@ const STREAM_BUFFER: usize = 1 << 18;
 /// Takes bytes from any number of threads.
 #[derive(Debug, Default)]
 pub(crate) struct Spool {
-    /// The segments that no thread is writing to, each with its length.
-    idle: Mutex<Vec<(Arc<File>, u64)>>,
+    /// The segments that no thread is writing to.
+    idle: Mutex<Vec<End>>,
 }
 
-/// Some bytes in a [`Spool`].
+/// Some bytes in a [`Spool`]. An import holds several for every URL, so they share their segment.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Spooled {
-    segment: Segment,
+    segment: Arc<Segment>,
     offset: u64,
     length: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 enum Segment {
     #[default]
     Empty,
@@ -49,9 +49,12 @@ pub(crate) trait Deferred: Debug + Send + Sync + 'static {
     fn location(&self) -> (&Path, u64);
 }
 
-/// The end of a segment that one thread is writing to.
-struct Appending {
+/// The end of a segment, to which one thread at a time adds bytes.
+#[derive(Debug)]
+struct End {
     file: Arc<File>,
+    segment: Arc<Segment>,
+    /// Where the bytes that are being added start, and how many there are so far.
     offset: u64,
     length: u64,
 }
@@ -63,49 +66,50 @@ impl Spool {
 
     /// One after the other.
     pub fn put_all(&self, pieces: &[&[u8]]) -> Result<Spooled> {
-        let mut spooled = self.begin()?;
-        pieces.iter().try_for_each(|piece| spooled.append(piece))?;
-        Ok(self.end(spooled))
+        let mut end = self.begin()?;
+        pieces.iter().try_for_each(|piece| end.append(piece))?;
+        Ok(self.end(end))
     }
 
     /// Spools a stream of any length. An error in reading it ends the bytes and comes with them.
     pub fn put_stream(&self, mut stream: impl Read) -> Result<(Spooled, io::Result<()>)> {
-        let mut spooled = self.begin()?;
+        let mut end = self.begin()?;
         let mut buffer = vec![0; STREAM_BUFFER];
         let outcome = loop {
             match stream.read(&mut buffer) {
                 Ok(0) => break Ok(()),
-                Ok(count) => spooled.append(&buffer[..count])?,
+                Ok(count) => end.append(&buffer[..count])?,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => break Err(cause),
             }
         };
-        Ok((self.end(spooled), outcome))
+        Ok((self.end(end), outcome))
     }
 
-    fn begin(&self) -> Result<Appending> {
-        let idle = locked(&self.idle).pop();
-        let (file, offset) = match idle {
-            Some(idle) => idle,
-            None => (Arc::new(tempfile::tempfile().map_err(spool_error)?), 0),
-        };
-        Ok(Appending {
+    fn begin(&self) -> Result<End> {
+        if let Some(idle) = locked(&self.idle).pop() {
+            return Ok(idle);
+        }
+        let file = Arc::new(tempfile::tempfile().map_err(spool_error)?);
+        Ok(End {
+            segment: Arc::new(Segment::File(Arc::clone(&file))),
             file,
-            offset,
+            offset: 0,
             length: 0,
         })
     }
 
-    fn end(&self, spooled: Appending) -> Spooled {
-        let end = spooled.offset + spooled.length;
-        if end < SEGMENT_SIZE {
-            locked(&self.idle).push((Arc::clone(&spooled.file), end));
+    fn end(&self, mut end: End) -> Spooled {
+        let spooled = Spooled {
+            segment: Arc::clone(&end.segment),
+            offset: end.offset,
+            length: end.length,
+        };
+        end.offset += std::mem::take(&mut end.length);
+        if end.offset < SEGMENT_SIZE {
+            locked(&self.idle).push(end);
         }
-        Spooled {
-            segment: Segment::File(spooled.file),
-            offset: spooled.offset,
-            length: spooled.length,
-        }
+        spooled
     }
 }
 
@@ -120,7 +124,7 @@ impl Drop for Spool {
 impl Spooled {
     pub fn deferred(bytes: impl Deferred, length: u64) -> Self {
         Self {
-            segment: Segment::Deferred(Arc::new(bytes)),
+            segment: Arc::new(Segment::Deferred(Arc::new(bytes))),
             offset: 0,
             length,
         }
@@ -128,7 +132,7 @@ impl Spooled {
 
     /// See [`Deferred::location`]. Bytes that are in the spool have none.
     pub fn location(&self) -> Option<(&Path, u64)> {
-        match &self.segment {
+        match &*self.segment {
             Segment::Deferred(bytes) => Some(bytes.location()),
             Segment::Empty | Segment::File(_) => None,
         }
@@ -149,10 +153,10 @@ impl Spooled {
     }
 
     pub fn reader(&self) -> Box<dyn Read + Send> {
-        match self.segment.clone() {
+        match &*self.segment {
             Segment::Empty => Box::new(io::empty()),
-            Segment::File(file) => Box::new(Reader(file, self.offset).take(self.length)),
-            Segment::Deferred(bytes) => Box::new(bytes.open(self.offset).take(self.length)),
+            Segment::File(file) => Box::new(Reader(file.clone(), self.offset).take(self.length)),
+            Segment::Deferred(bytes) => Box::new(bytes.clone().open(self.offset).take(self.length)),
         }
     }
 
@@ -163,7 +167,7 @@ impl Spooled {
     }
 }
 
-impl Appending {
+impl End {
     fn append(&mut self, mut bytes: &[u8]) -> Result<()> {
         while !bytes.is_empty() {
             let end = self.offset + self.length;

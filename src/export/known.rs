@@ -76,7 +76,7 @@ fn moves(
     let begun = moment.begun(site);
     let later = &begun[begun.partition_point(|id| *id < first)..];
     site.fold_logs(later, |id, line: Entry| {
-        if let (Some(to), Some(entry)) = (&line.moved_to, absent(&line.key))
+        if let (Some(to), Some(entry)) = (line.moved_to.as_deref(), absent(&line.key))
             && entry.since <= id
             && moment.has(site, id, &line)?
         {

@@ -251,7 +251,11 @@ fn capture<'a>(
             .cut_off
             .then(|| ("WARC-Truncated", "unspecified".to_owned())),
     );
-    fields.extend((answer.fetched_size).map(|size| ("Sim-Fetched-Size", size.to_string())));
+    fields.extend(
+        answer
+            .fetched_size()
+            .map(|size| ("Sim-Fetched-Size", size.to_string())),
+    );
     fields.extend((answer.redacted).then(|| ("Sim-Redacted", "true".to_owned())));
     let text = http::head(answer, redirect, is_repeat);
     // On a revisit, readers take neither an empty digest nor `WARC-Truncated` at its word.

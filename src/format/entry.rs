@@ -12,6 +12,7 @@ use super::{
 };
 use crate::address::{ArchivePath, Key};
 
+/// An import holds one for every URL, so the members that few have are boxed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub key: Key,
@@ -32,16 +33,16 @@ pub(crate) struct Entry {
     pub orphan: bool,
     /// This snapshot found that the document that was here went to another URL.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub moved_to: Option<Key>,
+    pub moved_to: Option<Box<Key>>,
     /// This snapshot found that the document now here came from another URL.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub moved_from: Option<Key>,
+    pub moved_from: Option<Box<Key>>,
     /// What the move was inferred from. None if a permanent redirect says so.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inferred_from: Option<Inference>,
     /// Further answers in this crawl that brought a new body or a new recorded digest.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub others: Vec<Answer>,
+    pub others: Box<[Answer]>,
 }
 
 impl Entry {
@@ -54,6 +55,12 @@ impl Entry {
 
     pub fn title(&self) -> Option<&str> {
         self.file()?.title.as_deref()
+    }
+
+    /// The digest of the body that its file, if it has one, was made from.
+    pub fn stored_body(&self) -> &Digest {
+        let earlier = self.file().and_then(|file| file.made_from.as_deref());
+        earlier.unwrap_or(&self.answer.body.sha256)
     }
 
     /// The URL that this one redirects to.
@@ -92,8 +99,8 @@ impl Entry {
     pub fn into_catalogued(mut self) -> Self {
         self.event = Event::Noted;
         self.answer.headers = Headers::default();
-        self.answer.digests = Vec::new();
-        (self.moved_to, self.moved_from, self.others) = (None, None, Vec::new());
+        self.answer.digests = Box::default();
+        (self.moved_to, self.moved_from, self.others) = Default::default();
         self.inferred_from = None;
         self
     }
@@ -149,7 +156,7 @@ pub(crate) struct StoredFile {
     pub text: Option<Digest>,
     /// The earlier body that the file was made from, if the answer differs from it in ignored text.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub made_from: Option<Digest>,
+    pub made_from: Option<Box<Digest>>,
     /// The path belongs to another URL, which has or had the same large body.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shared: bool,
@@ -213,7 +220,7 @@ pub(crate) struct Answer<S = SnapshotId> {
     pub cut_off: bool,
     /// The size that the crawler fetched, if its file was altered before the import.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub fetched_size: Option<u64>,
+    pub fetched_size: Option<Box<u64>>,
     /// The archivist has taken a text out of its body or its URL.
     #[serde(default, skip_serializing_if = "is_default")]
     pub redacted: bool,
@@ -224,7 +231,7 @@ pub(crate) struct Answer<S = SnapshotId> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub offset: u64,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub digests: Vec<RecordedDigest>,
+    pub digests: Box<[RecordedDigest]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub headers: Headers,
 }
@@ -254,6 +261,10 @@ impl<S> Answer<S> {
     pub fn has_same_content(&self, other: &Self) -> bool {
         (self.body.sha256, &self.media_type, &self.charset)
             == (other.body.sha256, &other.media_type, &other.charset)
+    }
+
+    pub fn fetched_size(&self) -> Option<u64> {
+        self.fetched_size.as_deref().copied()
     }
 
     /// Its type and charset as a `Content-Type` header.

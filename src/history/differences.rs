@@ -349,7 +349,7 @@ fn route<'a>(logs: &'a Logs, key: &'a Key) -> Option<(&'a Key, Option<Inference>
         };
         let (id, end) = &log[deletion + departure(&log[deletion..])];
         inference = inference.max(end.inferred_from);
-        let next = end.moved_to.as_ref()?;
+        let next = end.moved_to.as_deref()?;
         // A redirect to a page that has a past of its own is a deletion.
         logs.get(next)?
             .iter()

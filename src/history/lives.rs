@@ -128,7 +128,7 @@ pub(super) fn logs_around(site: &Site, key: &Key) -> Result<Logs> {
             let log = site.log_of(unread.key())?;
             wanted.extend(
                 log.iter()
-                    .flat_map(|(_, line)| [&line.moved_to, &line.moved_from])
+                    .flat_map(|(_, line)| [line.moved_to.as_deref(), line.moved_from.as_deref()])
                     .flatten()
                     .cloned(),
             );
@@ -180,7 +180,7 @@ fn stays_from<'a>(
 ) -> impl Iterator<Item = Log<'a>> {
     let next = |stay: &Log<'a>| {
         let (at, end) = stay.last()?;
-        let there = stays_at(logs, end.moved_to.as_ref()?);
+        let there = stays_at(logs, end.moved_to.as_deref()?);
         there.filter(|stay| stay[0].0 <= *at).last()
     };
     std::iter::successors(first, next).take(snapshots)
@@ -190,7 +190,7 @@ fn stays_from<'a>(
 fn stays_back_from<'a>(last: Option<Log<'a>>, logs: &'a Logs) -> impl Iterator<Item = Log<'a>> {
     std::iter::successors(last, |stay| {
         let (at, start) = arrival(stay)?;
-        let there = stays_at(logs, start.moved_from.as_ref()?);
+        let there = stays_at(logs, start.moved_from.as_deref()?);
         there.filter(|stay| stay[0].0 < *at).last()
     })
 }
@@ -232,14 +232,14 @@ fn lives_in(
             life.expired = Some(time);
             life.reason = Some(reason(line));
         }
-        if let Some((life, key)) = lives.last_mut().zip(line.moved_to.as_ref()) {
+        if let Some((life, key)) = lives.last_mut().zip(line.moved_to.as_deref()) {
             (life.reason, life.new_url) = (Some(reason(line)), url_at(logs, key, *id));
             life.inferred_from = line.inferred_from;
         }
         if let Some(file) = line.file().filter(|_| begins) {
             // The snapshot that found a move has the class of its edit.
             let (found, moved) = (arrival(stay).filter(|_| index == 0)).unwrap_or(&stay[index]);
-            let before = match &moved.moved_from {
+            let before = match moved.moved_from.as_deref() {
                 Some(key) => logs.get(key).and_then(|log| {
                     log.iter()
                         .rfind(|(at, old)| at < found && old.file().is_some())

@@ -67,7 +67,7 @@ impl Version {
         let keys = [
             (!confirmed).then_some("command.unconfirmed"),
             cut_off.then_some("caveat.cut-off"),
-            self.entry.answer.fetched_size.map(|_| "caveat.altered"),
+            self.entry.answer.fetched_size().map(|_| "caveat.altered"),
             self.entry.answer.redacted.then_some("caveat.redacted"),
         ];
         keys.into_iter()

@@ -84,7 +84,7 @@ fn steps<'a>(logs: &'a Logs, old: &Entry, new: &'a Entry) -> Option<Vec<&'a (Sna
     'stays: loop {
         let log = logs.get(key)?.iter().rev();
         for step @ (id, line) in log.filter(|(id, _)| until.is_none_or(|until| *id < until)) {
-            match (&line.moved_from, line.event) {
+            match (line.moved_from.as_deref(), line.event) {
                 (Some(from), _) => {
                     steps.push(step);
                     (key, until) = (from, Some(*id));

@@ -101,9 +101,9 @@ impl Standing {
         };
         let mut caveats = Vec::new();
         if let Some(file) = entry.file() {
-            caveats.extend(file.made_from.map(|_| Caveat::IgnoredText));
+            caveats.extend(file.made_from.as_ref().map(|_| Caveat::IgnoredText));
             caveats.extend(entry.answer.cut_off.then_some(Caveat::CutOff));
-            caveats.extend(entry.answer.fetched_size.map(|_| Caveat::Altered));
+            caveats.extend(entry.answer.fetched_size().map(|_| Caveat::Altered));
             caveats.extend(entry.answer.redacted.then_some(Caveat::Redacted));
         }
         let gone = matches!(entry.state, State::Deleted(_));

@@ -79,7 +79,7 @@ fn moved_from_matches(site: &Site, id: SnapshotId, patterns: &[Regex]) -> Result
         if let Some(to) = line.moved_to
             && (moved.contains(&line.key) || matches_any(patterns, &line.answer.url))
         {
-            moved.insert(to);
+            moved.insert(*to);
         }
         Ok(())
     })?;

@@ -112,10 +112,8 @@ impl Heads {
 
     /// The head of `site`. One that was kept is used only if no one has added to the site since.
     pub fn take(&mut self, site: Site) -> Result<Head> {
-        match self.kept.remove(site.name()) {
-            Some(head) if head.site.ids() == site.ids() => Ok(head),
-            _ => Head::load(site),
-        }
+        let kept = (self.kept.remove(site.name())).filter(|head| head.can_continue(&site));
+        kept.map_or_else(|| Head::load(site), Ok)
     }
 
     pub fn keep(&mut self, head: Head, is_wanted_soon: bool) {

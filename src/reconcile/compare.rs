@@ -138,7 +138,7 @@ fn fate_of_file(standing: Option<&Entry>, now: &Answer) -> Fate {
 
 /// Whether `now` may differ from `old` only in what was done to it after its crawl.
 fn may_be_altered_copy(old: &Answer, now: &Answer) -> bool {
-    now.fetched_size == Some(old.fetched_size.unwrap_or(old.body.size))
+    now.fetched_size() == Some(old.fetched_size().unwrap_or(old.body.size))
         && now.body.size != old.body.size
         && !old.cut_off
 }
@@ -153,7 +153,7 @@ pub(crate) fn ignore_line_ends(rows: &mut [Row<'_>], head: &Head) -> Result<()> 
             continue;
         };
         let (old, now) = (&before.answer, &received.answer);
-        if old.fetched_size == Some(now.body.size)
+        if old.fetched_size() == Some(now.body.size)
             && same_type(old, now)
             && parsable_kind(now).is_some()
         {

@@ -27,8 +27,8 @@ pub(crate) fn log(rows: Vec<Row<'_>>, mut moves: Moves, id: SnapshotId) -> Log {
         let Some(mut entry) = entry_of(row, id) else {
             continue;
         };
-        entry.moved_to = moves.to.remove(&index);
-        entry.moved_from = moves.from.remove(&index);
+        entry.moved_to = moves.to.remove(&index).map(Box::new);
+        entry.moved_from = moves.from.remove(&index).map(Box::new);
         entry.inferred_from = moves.inferred.remove(&index);
         if before != Some(&entry) {
             log.entries.push(entry.into());
@@ -130,13 +130,13 @@ fn stored_file(row: &Row<'_>, id: SnapshotId) -> Option<StoredFile> {
         });
     };
     let newest = row.answer()?.body.sha256;
-    let made_from = old.made_from.unwrap_or(before.answer.body.sha256);
+    let made_from = *before.stored_body();
     let is_old_file = folder != id && path == old.path;
     Some(StoredFile {
         folder,
         path,
         shared: row.is_shared,
-        made_from: (is_old_file && made_from != newest).then_some(made_from),
+        made_from: (is_old_file && made_from != newest).then(|| Box::new(made_from)),
         ..old.clone()
     })
 }

@@ -272,7 +272,8 @@ fn reconcile(
 
     let stored_bytes = store(&mut rows, (&mut now, &mut stand_ins), head, &snapshot)?;
     let moves = reconcile::find_moves(&rows, [&before, &now], &snapshot.hosts, head, id)?;
-    let (mut documents, mut bodies) = (Vec::new(), Vec::new());
+    let adopted = rows.iter().filter(|row| row.adopted.is_some()).count();
+    let (mut documents, mut bodies) = (Vec::with_capacity(adopted), Vec::with_capacity(adopted));
     let parsed = rows
         .iter()
         .filter(|row| row.parsed.is_some() && !row.had_file());

@@ -16,6 +16,8 @@ use crate::store::{
 use crate::viewer;
 
 const HUGE: u64 = 16 << 20;
+/// With more lines in a change log, the memory of a head matters more than the time to load it again.
+const MANY_CHANGES: usize = 200_000;
 
 /// What the makers of derived files have to tell the archivist.
 #[derive(Debug, Default)]
@@ -48,9 +50,9 @@ fn derive(update: &Update<'_>) -> Result<Findings> {
     })
 }
 
-/// Stages the derived files for the snapshot that `head` has just taken in.
+/// Stages the derived files for the snapshot that `head` has just taken in. It may spend `head`.
 pub(super) fn follow(
-    head: &Head,
+    head: &mut Head,
     seal: Digest,
     changes: &[Change],
     fresh: &FreshDocuments,
@@ -59,12 +61,17 @@ pub(super) fn follow(
 ) -> Result<Findings> {
     let language = viewer::language_of(&head.site)?;
     monitor.begin(Stage::Indexing, 1);
-    let (saved, findings) = rayon::join(
-        || head.save(files, seal),
-        || update(head, (seal, false), language, changes, fresh, files),
-    );
+    let make = |head: &Head| update(head, (seal, false), language, changes, fresh, files);
+    let findings = if changes.len() > MANY_CHANGES {
+        head.save(files, seal)?;
+        head.spend();
+        make(head)
+    } else {
+        let (saved, findings) = rayon::join(|| head.save(files, seal), || make(head));
+        saved.and(findings)
+    };
     monitor.advance(1);
-    saved.and(findings)
+    findings
 }
 
 fn update(

@@ -49,7 +49,7 @@ impl Available {
                 payload.bytes.len(),
                 Bytes::Spooled(payload.bytes.clone()),
             ),
-            None => (Digest::of([]), 0, Bytes::Empty),
+            None => (Digest::of([]), 0, Bytes::default()),
         };
         Self {
             sha256,
@@ -114,12 +114,12 @@ impl Fetched {
                 place: None,
             },
             cut_off: matches!(body.extent, Grade::CutOff | Grade::Fragment),
-            fetched_size: capture.fetched_size,
+            fetched_size: capture.fetched_size.map(Box::new),
             redacted: false,
             snapshot: (),
             source: capture.source,
             offset: capture.offset,
-            digests: capture.digests,
+            digests: capture.digests.into(),
             headers: capture.headers,
         };
         Self {

@@ -117,7 +117,7 @@ impl<'a> Retold<'a> {
         let (key, mut answer) = (&self.entry.key, self.answer.clone().logged_in(()));
         if let Role::Repeated | Role::Failed(_) = self.role {
             (answer.time, answer.source, answer.offset) = (snapshot.start, 0, 0);
-            answer.digests.clear();
+            answer.digests = Box::default();
         }
         let mut redirect = self.redirect().cloned();
         let grade = match self.role {
@@ -138,7 +138,7 @@ impl<'a> Retold<'a> {
             Role::Failed(doubt) => make_failure(&mut answer, doubt),
         };
         let bytes = match answer.body.size {
-            0 => Bytes::Empty,
+            0 => Bytes::default(),
             _ => Bytes::Archived(Box::new((site.clone(), answer.body.clone()))),
         };
         answer.body.place = None;
@@ -239,7 +239,7 @@ fn make_failure(answer: &mut Answer<()>, doubt: Doubt) -> Grade {
         Doubt::OriginalMissing => (200, Grade::OriginalMissing),
     };
     (answer.status, answer.cut_off) = (status, doubt == Doubt::CutOff);
-    answer.fetched_size = (doubt == Doubt::Altered).then_some(answer.body.size);
+    answer.fetched_size = (doubt == Doubt::Altered).then(|| Box::new(answer.body.size));
     answer.headers = Default::default();
     answer.body = Body {
         sha256: Digest::of([]),

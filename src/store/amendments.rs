@@ -199,7 +199,7 @@ impl Histories {
 
     pub fn bytes(&self, body: &Body) -> Option<Bytes> {
         match body.size {
-            0 => Some(Bytes::Empty),
+            0 => Some(Bytes::default()),
             _ => self.bodies.get(&body.sha256).cloned(),
         }
     }

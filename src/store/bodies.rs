@@ -109,12 +109,16 @@ impl<R: Read> Read for Checked<R> {
 }
 
 /// A body that an import can read, whether the crawl brought it or an archive has it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) enum Bytes {
-    #[default]
-    Empty,
     Spooled(Spooled),
     Archived(Box<(Site, Body)>),
+}
+
+impl Default for Bytes {
+    fn default() -> Self {
+        Self::Spooled(Spooled::default())
+    }
 }
 
 impl Bytes {
@@ -122,13 +126,12 @@ impl Bytes {
     pub fn location(&self) -> Option<(&Path, u64)> {
         match self {
             Self::Spooled(spooled) => spooled.location(),
-            Self::Empty | Self::Archived(_) => None,
+            Self::Archived(_) => None,
         }
     }
 
     pub fn open(&self) -> Result<Box<dyn Read + Send>> {
         match self {
-            Self::Empty => Ok(Box::new(io::empty())),
             Self::Spooled(spooled) => Ok(spooled.reader()),
             Self::Archived(archived) => archived.0.open_body(&archived.1),
         }
@@ -137,14 +140,13 @@ impl Bytes {
     /// What it means that the stream of [`Self::open`] failed.
     pub fn error(&self, cause: io::Error) -> Error {
         match self {
-            Self::Empty | Self::Spooled(_) => spool_error(cause),
+            Self::Spooled(_) => spool_error(cause),
             Self::Archived(archived) => archived.0.body_error(&archived.1, cause),
         }
     }
 
     pub fn to_vec(&self) -> Result<Vec<u8>> {
         match self {
-            Self::Empty => Ok(Vec::new()),
             Self::Spooled(spooled) => spooled.to_vec(),
             Self::Archived(archived) => archived.0.read_body(&archived.1),
         }

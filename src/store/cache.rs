@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 
 use flate2::CrcWriter;
+use serde::{Serialize, Serializer};
 
 use super::inventory::crc_of;
 use super::{Site, Transaction};
@@ -55,13 +56,22 @@ pub(super) fn write_binary(
     transaction: &Transaction<'_>,
     name: &str,
     seal: Digest,
-    value: &impl serde::Serialize,
+    value: &impl Serialize,
 ) -> Result<()> {
     write(transaction, name, seal, |file| {
         let mut out = KeepsError(file, None);
         let written = postcard::to_io(value, &mut out).map(drop);
         written.map_err(|vague| out.1.unwrap_or_else(|| io::Error::other(vague)))
     })
+}
+
+/// A list whose items are made as they are written. It is read as a `Vec`.
+pub(super) struct Streamed<I>(pub I);
+
+impl<I: ExactSizeIterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
 }
 
 /// postcard calls every failure to write a full buffer.

@@ -40,7 +40,7 @@ impl FullCatalogue {
         for &id in ids {
             for key in self.logged.drain(..) {
                 if let Some(entry) = self.entries.get_mut(&key).map(Arc::make_mut) {
-                    (entry.event, entry.others) = (Event::Noted, Vec::new());
+                    (entry.event, entry.others) = (Event::Noted, Box::default());
                     (entry.moved_to, entry.moved_from) = (None, None);
                     entry.inferred_from = None;
                 }

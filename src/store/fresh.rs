@@ -62,7 +62,7 @@ pub(crate) struct FreshBodies(Vec<(Digest, Spooled)>);
 
 impl FreshBodies {
     pub fn new(mut bodies: Vec<(Digest, Spooled)>) -> Self {
-        bodies.retain(|(_, bytes)| bytes.location().is_none());
+        bodies.retain(|(_, bytes)| bytes.len() > 0 && bytes.location().is_none());
         bodies.sort_unstable_by_key(|(digest, _)| *digest);
         Self(bodies)
     }

@@ -33,6 +33,7 @@ pub(crate) struct Head {
     /// The inventory's stamp and the language, if this head has made the site's derived files.
     pub derived: Option<(Digest, Language)>,
     past: Past,
+    is_spent: bool,
 }
 
 impl Head {
@@ -48,6 +49,7 @@ impl Head {
             bundled: None,
             derived: None,
             past: Past::default(),
+            is_spent: false,
             site,
         }
     }
@@ -102,6 +104,18 @@ impl Head {
             || self.graph.save(transaction, seal),
         );
         first.and(second)
+    }
+
+    /// Frees what only a further snapshot needs. For that, the head has to be loaded again.
+    pub fn spend(&mut self) {
+        self.names = Names::new(self.site.name());
+        (self.graph, self.past) = Default::default();
+        self.is_spent = true;
+    }
+
+    /// Whether the next snapshot of `site`, as that is now, can be added to this head.
+    pub fn can_continue(&self, site: &Site) -> bool {
+        !self.is_spent && self.site.ids() == site.ids()
     }
 
     fn write_catalogue(&self, out: &mut impl Write) -> io::Result<()> {

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+use super::cache::Streamed;
 use super::{Site, Transaction, cache};
 use crate::address::Key;
 use crate::error::Result;
@@ -64,11 +65,11 @@ pub(crate) struct LinkGraph {
 }
 
 /// The URLs in use, sorted, and each document's sorted links as steps from one to the next.
-type Cached<Url, K> = (Vec<Url>, Vec<(K, Vec<u32>)>);
+type Cached = (Vec<Arc<str>>, Vec<(Key, Vec<u32>)>);
 
 impl LinkGraph {
     pub(super) fn load(site: &Site, seal: Digest) -> Self {
-        let cached = cache::read_binary::<Cached<Arc<str>, Key>>(site, CACHE_NAME, seal);
+        let cached = cache::read_binary::<Cached>(site, CACHE_NAME, seal);
         let (urls, documents) = cached.unwrap_or_default();
         let links = documents.into_iter().map(|(key, steps)| {
             let sums = steps.into_iter().scan(0, |sum, step| {
@@ -84,7 +85,7 @@ impl LinkGraph {
     }
 
     pub(super) fn save(&self, transaction: &Transaction<'_>, seal: Digest) -> Result<()> {
-        let urls = self.urls.list();
+        let urls = locked(&self.urls.0);
         let mut is_used = vec![false; urls.len()];
         for url in self.links.values().flatten().filter_map(|link| link.url()) {
             is_used[url] = true;
@@ -106,12 +107,12 @@ impl LinkGraph {
             }
             sorted
         };
-        let documents = self.links.iter().map(|(key, links)| (key, steps(links)));
-        let mut cached: Cached<&str, &Key> = (
-            used.iter().map(|&url| &*urls[url]).collect(),
-            documents.collect(),
+        let mut documents = Vec::from_iter(&self.links);
+        documents.sort_unstable_by_key(|(key, _)| *key);
+        let cached = (
+            Streamed(used.iter().map(|&url| &urls[url])),
+            Streamed(documents.iter().map(|(key, links)| (key, steps(links)))),
         );
-        cached.1.sort_unstable_by_key(|(key, _)| *key);
         cache::write_binary(transaction, CACHE_NAME, seal, &cached)
     }
 }

@@ -29,8 +29,8 @@ impl Change {
     pub fn of(mut line: Entry) -> Self {
         Self {
             event: line.event,
-            moved_to: line.moved_to.take(),
-            moved_from: line.moved_from.take(),
+            moved_to: line.moved_to.take().map(|key| *key),
+            moved_from: line.moved_from.take().map(|key| *key),
             inferred_from: line.inferred_from,
             entry: Arc::new(line.into_catalogued()),
             before: None,

@@ -78,7 +78,7 @@ fn check_log(log: impl BufRead, chain: &Chain) -> Result<(), (&'static str, Stri
 
 fn check_entry(entry: &Entry, chain: &Chain) -> Result<(), String> {
     if let Some(file) = entry.file() {
-        let body = file.made_from.unwrap_or(entry.answer.body.sha256);
+        let body = *entry.stored_body();
         check_place(&file.location(), file.shared.then_some(body), chain)?;
     }
     for Body { place, sha256, .. } in entry.answers().map(|answer| &answer.body) {

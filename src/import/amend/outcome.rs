@@ -163,9 +163,7 @@ enum Shown {
 
 fn shown(entry: &Entry) -> Option<Shown> {
     match &entry.state {
-        State::File(file) => Some(Shown::File(
-            file.made_from.unwrap_or(entry.answer.body.sha256),
-        )),
+        State::File(_) => Some(Shown::File(*entry.stored_body())),
         State::Redirect(to) => Some(Shown::Redirect(to.clone())),
         State::Deleted(_) => Some(Shown::Gone),
         State::Error => None,

@@ -173,17 +173,19 @@ fn list_pages<'a>(
         }
     }
     drop(texts);
+    let mut pages = Vec::from_iter(pages);
+    pages.reserve_exact(new_pages.len());
     numbers.reserve(new_pages.len());
     // Copies of a text, as in each language's folder, go side by side: a pack holds a line once.
     new_pages.sort_by_key(|&(text, _)| text);
     for (page, (_, entry)) in (keys.len() as u32..).zip(new_pages) {
-        pages.insert(page, Some(&**entry));
+        pages.push((page, Some(&**entry)));
         numbers.insert(entry.key.as_str(), page);
         new_keys.extend([entry.key.as_str(), "\n"]);
     }
     let snapshot = index.manifest.snapshots.len() as u32;
     standings.add(snapshot, changes, |key| numbers.get(key.as_str()).copied());
-    Ok((pages.into_iter().collect(), new_keys))
+    Ok((pages, new_keys))
 }
 
 fn waves<'a>(pages: &'a [Listed<'a>]) -> impl Iterator<Item = &'a [Listed<'a>]> {

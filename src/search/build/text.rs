@@ -17,13 +17,13 @@ pub(super) struct Text {
 }
 
 /// A digest that changes when the entry's text does. `None` means that it has no text.
-pub(super) fn signature(entry: &Entry) -> Option<Digest> {
+pub(super) fn signature(entry: &Entry) -> Option<&Digest> {
     // The answer to a POST or to a script has no address that a result could lead to.
     let file = entry.file().filter(|_| entry.key.is_opened())?;
     if may_be_document(&entry.answer.media_type) {
-        Some(file.made_from.unwrap_or(entry.answer.body.sha256))
+        Some(entry.stored_body())
     } else {
-        file.text
+        file.text.as_ref()
     }
 }
 

@@ -33,7 +33,7 @@ impl Line {
         let log = site.log_of(key)?;
         let mut lines: Vec<Self> = Vec::with_capacity(log.len());
         for (id, mut entry) in log {
-            entry.others = Vec::new();
+            entry.others = Box::default();
             if let Ok(first) = lines.binary_search_by_key(&entry.answer.snapshot, |line| line.id) {
                 entry.answer.headers = lines[first].entry.answer.headers.clone();
             }

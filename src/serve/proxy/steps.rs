@@ -62,7 +62,7 @@ fn previous(page: &Resource, when: When) -> Result<Option<Step>> {
         |line: &&Line| Some(line.id) <= now && own.is_none_or(|own| line.memento > own.memento);
     let mut lines = page.lines.iter().rev().filter(since_own);
     let Some((arrival, from)) =
-        lines.find_map(|line| Some((line, line.entry.moved_from.as_ref()?)))
+        lines.find_map(|line| Some((line, line.entry.moved_from.as_deref()?)))
     else {
         return Ok(own.map(Step::here));
     };
@@ -75,7 +75,8 @@ fn next(page: &Resource, when: When) -> Result<Option<Step>> {
     let (own, now) = (page.neighbours(when).1, page.at(when).map(|line| line.id));
     let up_to_own = |line: &&Line| Some(line.id) >= now && own.is_none_or(|own| line.id <= own.id);
     let mut lines = page.lines.iter().filter(up_to_own);
-    let Some((departure, to)) = lines.find_map(|line| Some((line, line.entry.moved_to.as_ref()?)))
+    let Some((departure, to)) =
+        lines.find_map(|line| Some((line, line.entry.moved_to.as_deref()?)))
     else {
         return Ok(own.map(Step::here));
     };
