@@ -139,7 +139,8 @@ impl SiteLock {
 impl Drop for SiteLock {
     fn drop(&mut self) {
         let metadata = self.folder.join(layout::METADATA);
-        if unsorted_names_in(&metadata).is_ok_and(|names| names.take(2).count() == 1)
+        let names = unsorted_names_in(&metadata).and_then(|names| names.take(2).collect());
+        if names.is_ok_and(|names: Vec<String>| names.len() == 1)
             && let Some(file) = self.file.take()
         {
             // Only empty folders go, and whatever stays is harmless.
