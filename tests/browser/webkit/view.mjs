@@ -128,7 +128,8 @@ export class View extends EventEmitter {
    * @param {object} [body]
    */
   async command(path, body) {
-    if (this.tab.frames !== this.frames) {
+    // The driver falls back to the page whenever a frame navigates.
+    if (this.frames.length || this.tab.frames !== this.frames) {
       for (const id of [null, ...this.frames]) await this.send("POST", "/frame", { id });
       this.tab.frames = this.frames;
     }
@@ -159,7 +160,8 @@ export class View extends EventEmitter {
     const source = typeof code === "string" ? code : `(${code})(${listed(args)})`;
     // A page's policy may forbid `eval`, so the last statement is made to return.
     const last = isExpression(source) ? 0 : source.lastIndexOf("; ") + 1;
-    const body = `${source.slice(0, last)}\nreturn (${source.slice(last)})`;
+    const guard = this.frames.length ? 'if (window === top) throw new Error("the frame went away");' : "";
+    const body = `${guard}${source.slice(0, last)}\nreturn (${source.slice(last)})`;
     const script = `return (async () => {${body}})().then((value) => JSON.stringify({ value, url: location.href }))`;
     const { value, url } = JSON.parse(await this.run(script));
     if (!this.frames.length) this.tab.url = url;
