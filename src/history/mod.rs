@@ -17,8 +17,9 @@ mod served;
 mod spanned;
 mod standing;
 
+pub(crate) use addresses::file_url;
 #[cfg(feature = "serve")]
-pub(crate) use addresses::{file_url, pin};
+pub(crate) use addresses::pin;
 #[cfg(feature = "serve")]
 pub(crate) use answering::{answering, last_seen};
 pub use differences::{ChangeKind, Difference};
