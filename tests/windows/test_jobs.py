@@ -32,7 +32,7 @@ class Jobs(BothSystems):
         self.both("import", "Мои сайты")
         self.both("audit", "Мои сайты")
         self.both("verify")
-        rows = map(json.loads, self.both("list", "--at", "9999", "--json").splitlines())
+        rows = map(json.loads, self.both("list", "--at", "latest", "--json").splitlines())
         served = {hashlib.sha256(body).hexdigest() for body in PAGES.values()}
         self.assertEqual({row["sha256"] for row in rows}, served)
 

@@ -49,7 +49,7 @@ class Recorder(BothSystems):
             self.assertIn("another simarc is recording", system.run(*self.record, status=1))
             self.assertIn(HOST, self.press_ctrl_c(server))
             system.run("verify")
-            rows = map(json.loads, system.run("list", "--at", "9999", "--json").splitlines())
+            rows = map(json.loads, system.run("list", "--at", "latest", "--json").splitlines())
             recorded.append({row["url"]: row["sha256"] for row in rows})
         self.assertEqual(recorded[0].keys(), {f"http://{HOST}{path}" for path in PAGES})
         self.assertEqual(recorded[0], recorded[1])
