@@ -190,9 +190,26 @@ impl Read for Reader {
     }
 }
 
+/// A stream that is opened by its first read.
+pub(crate) fn on_demand<R: Read>(open: impl FnMut() -> io::Result<R>) -> impl Read {
+    struct OnDemand<F, R>(F, Option<R>);
+
+    impl<F: FnMut() -> io::Result<R>, R: Read> Read for OnDemand<F, R> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            match &mut self.1 {
+                Some(stream) => stream.read(buffer),
+                None => self.1.insert(self.0()?).read(buffer),
+            }
+        }
+    }
+
+    OnDemand(open, None)
+}
+
+/// Bytes that are [`Deferred`] fail with an error of their own.
 pub(crate) fn spool_error(cause: io::Error) -> Error {
     let folder = std::env::temp_dir();
-    Error::Spool { folder, cause }
+    (cause.downcast()).unwrap_or_else(|cause| Error::Spool { folder, cause })
 }
 
 fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {

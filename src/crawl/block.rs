@@ -56,6 +56,13 @@ impl Block {
         self.len() == 0
     }
 
+    pub fn in_memory(&self) -> Option<&[u8]> {
+        match self {
+            Self::Memory(bytes, range) => Some(&bytes[range.clone()]),
+            Self::Spooled(_) => None,
+        }
+    }
+
     /// All but the first `count` bytes.
     pub fn skip(&self, count: u64) -> Self {
         let count = count.min(self.len());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Crawl;
-use super::warc::{FileContents, RecordFile};
+use super::warc::{FileContents, IsHeld, RecordFile};
 use crate::address::Host;
 use crate::error::{Error, Result};
 use crate::format::{Digest, Time};
@@ -25,6 +25,8 @@ pub(crate) struct ReadOptions<'a> {
     pub archive: &'a Path,
     /// Whether the source with this fingerprint is in the archive, and need not be read again.
     pub is_imported: &'a (dyn Fn(&Digest) -> bool + Sync),
+    /// Without it, every body is spooled.
+    pub is_held: Option<IsHeld<'a>>,
     /// The contents of a file, if they are known without reading it.
     pub read_before: &'a (dyn Fn(&RecordFile) -> Result<Option<FileContents>> + Sync),
 }

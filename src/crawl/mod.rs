@@ -44,4 +44,4 @@ pub(crate) use source::CrawlSource;
 pub(crate) use tree::{Tree, TreeFile, children, own_name};
 #[cfg(feature = "serve")]
 pub(crate) use warc::list_records;
-pub(crate) use warc::{FileContents, Layout, OwnRecord, RecordFile, is_named_like_records};
+pub(crate) use warc::{FileContents, IsHeld, Layout, OwnRecord, RecordFile, is_named_like_records};

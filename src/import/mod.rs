@@ -1,6 +1,6 @@
 //! From sources to shares.
 //!
-//! `crawl` reads each source once, spooling the bodies. For each crawl, `revisits` completes the
+//! `crawl` reads each source, spooling the bodies that are new. For each crawl, `revisits` completes the
 //! captures, `sites` finds its sites and `dividing` shares the captures out. `rebuild` makes shares of other archives' snapshots.
 //! `batch` puts all of these in a `queue` and hands their `pieces`, in order of time, to a
 //! `destination`: the archive, a dry run, or
@@ -40,10 +40,11 @@ pub use report::ImportReport;
 use self::batch::Batch;
 use self::destination::{Destination, DryRun, Writing};
 use self::run::Run;
+use crate::crawl::{IsHeld, ReadOptions};
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::snapshot::root;
-use crate::store::Archive;
+use crate::store::{Archive, HeldBodies};
 
 impl Archive {
     /// Imports the crawls in `sources`, which are files or folders to search, in order of date.
@@ -69,7 +70,11 @@ impl Archive {
                 true => {
                     destination.prepare(run)?;
                     let batch = Batch::new(run, destination, &|_| Ok(None));
-                    run.reading(|options| Ok(batch.import(sources, &options)))?
+                    let held = HeldBodies::of(&run.archive);
+                    run.reading(|options| {
+                        let is_held: Option<IsHeld<'_>> = Some(&|url, body| held.has(url, body));
+                        Ok(batch.import(sources, &ReadOptions { is_held, ..options }))
+                    })?
                 }
                 false => cluster::import_units(run, &units, destination),
             };

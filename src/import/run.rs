@@ -95,6 +95,7 @@ impl<'a> Run<'a> {
                 (sites.into_iter().flatten()).for_each(|site| self.met.site(site));
                 sites.is_some()
             },
+            is_held: None,
             read_before: &|_| Ok(None),
         })
     }

@@ -264,8 +264,10 @@ fn reconcile(
     }
     reconcile::assign_files(&mut rows, &mut head.names, &head.graph, id);
     let settings = [&settings_before, &snapshot.settings];
-    let stood_in = StandIns::before(&rows, urls_before, &before, &hosts_before);
-    let mut stand_ins = StandIns::now(&rows, &urls, &now, &snapshot.hosts, id);
+    let (stood_in, mut stand_ins) = rayon::join(
+        || StandIns::before(&rows, urls_before, &before, &hosts_before),
+        || StandIns::now(&rows, &urls, &now, &snapshot.hosts, id),
+    );
     let routes = [(&before, &stood_in), (&now, &stand_ins)];
     reconcile::prevent_drift(&mut rows, &head.graph, routes, settings, id);
     drop(urls);

@@ -8,12 +8,10 @@ use url::Url;
 
 use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
-use crate::document::{classify, refresh_target};
+use crate::document::{SNIFFED_BYTES, classify, refresh_target};
 use crate::format::{Answer, Body, Digest, Headers, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
-
-pub(super) const SNIFFED_BYTES: u64 = 1024;
 
 /// A capture whose body is at hand.
 #[derive(Clone, Debug, Serialize, Deserialize)]

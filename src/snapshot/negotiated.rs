@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::bytes::Regex;
 
-use super::fetched::SNIFFED_BYTES;
 use super::share::Share;
 use crate::address::Key;
+use crate::document::SNIFFED_BYTES;
 use crate::format::Answer;
 use crate::reconcile::Received;
 use crate::store::{Bytes, Head};

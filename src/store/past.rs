@@ -103,6 +103,14 @@ impl Past {
         self.find(&sha256.0).1.is_some()
     }
 
+    /// Their digests. A recorded digest that is as long as one may be among them.
+    pub fn bodies(&self) -> impl Iterator<Item = Digest> {
+        self.starts.values().filter_map(|&start| {
+            let (subject, _) = postcard::from_bytes::<Fact<'_>>(&self.facts[start..]).ok()?;
+            subject.try_into().ok().map(Digest)
+        })
+    }
+
     pub fn body(&self, sha256: Digest) -> Option<KnownBody> {
         postcard::from_bytes(self.find(&sha256.0).1?).ok()
     }

@@ -28,6 +28,7 @@ mod format_1;
 mod format_2;
 mod har;
 mod health;
+mod held_bodies;
 mod heritrix;
 mod history;
 mod httrack;

@@ -195,6 +195,7 @@ fn join_segments(
             block,
             fields: records[0].fields.without("WARC-Block-Digest"),
             offset: entry.capture.offset,
+            is_at_own_offset: false,
         };
         let answer = Response::of_record(spool, &whole)?;
         unpacked += answer.unpacked;

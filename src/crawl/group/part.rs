@@ -37,7 +37,7 @@ impl Part {
                 cx.monitor.advance(file.size);
                 read
             }
-            None => file.read_through(options.salvage, options.date, cx.spool, cx.monitor)?,
+            None => file.read_through(options, cx.spool, cx.monitor)?,
         };
         let mut source = CrawlSource::new(&file.path, read.size, read.sha256, file.fingerprint);
         source.record.parts = read.parts.len() as u32;

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::contents::{Segment, WarcCapture};
 use super::folded;
+use super::held::Rereadable;
 use super::info::Info;
 use super::own_records::OwnRecord;
 use super::reader::Record;
@@ -63,7 +64,7 @@ pub(super) enum Meaning {
 }
 
 impl Item {
-    pub fn of(spool: &Spool, record: Record) -> Result<Self> {
+    pub fn of(spool: &Spool, record: Record, file: Option<&Rereadable<'_>>) -> Result<Self> {
         let fields = &record.fields;
         let date = fields.get("WARC-Date").and_then(parse_date);
         let mut time = date.map(When::start);
@@ -117,7 +118,11 @@ impl Item {
                 captured(url, Response::of_record(spool, &first)?)?
             }
             ("response" | "resource", Some(url)) => {
-                captured(url, Response::of_record(spool, &record)?)?
+                let answer = match file {
+                    Some(file) => file.response(spool, &record, &url),
+                    None => Response::of_record(spool, &record),
+                };
+                captured(url, answer?)?
             }
             ("revisit", Some(url)) => match Response::of_revisit(spool, &record)? {
                 Some(answer) => captured(url, answer)?,

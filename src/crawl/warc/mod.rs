@@ -8,6 +8,7 @@ mod contents;
 mod digests;
 mod folded;
 mod forward;
+mod held;
 mod info;
 mod item;
 #[cfg(feature = "serve")]
@@ -35,6 +36,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use contents::FileContents;
 pub(super) use contents::{Contents, PAUSE, Segment, Serial, WarcCapture};
+pub(crate) use held::IsHeld;
 #[cfg(feature = "serve")]
 pub(crate) use listing::list_records;
 pub(crate) use own_records::{OwnRecord, WGET};
@@ -44,10 +46,13 @@ pub(super) use response::Response;
 pub(crate) use stream::is_named_like_records;
 pub(super) use values::subject;
 
+use self::held::Rereadable;
+use self::item::Item;
 use self::metered::Metered;
 use self::reader::{Damage, Dialect, Next, Reader};
 use self::sections::Sections;
 use self::stream::{Stream, open, start_of};
+use super::ReadOptions;
 use super::source::fingerprint;
 use super::unpack::{Packing, TOO_MUCH_IN_ALL, most_unpacked_in_all};
 use crate::error::{AtPath, Result};
@@ -106,12 +111,10 @@ impl RecordFile {
         (self.path.extension()).is_some_and(|extension| extension == "open")
     }
 
-    /// Reads to the end or, unless salvaging, to the first damage. `date` is for records that
-    /// tell none.
+    /// Reads to the end or, unless salvaging, to the first damage.
     pub fn read_through(
         &self,
-        salvage: bool,
-        date: Option<Time>,
+        options: &ReadOptions<'_>,
         spool: &Spool,
         monitor: &dyn Monitor,
     ) -> Result<FileContents> {
@@ -120,7 +123,9 @@ impl RecordFile {
         let mut reading = Reading {
             spool,
             path,
-            salvage,
+            salvage: options.salvage,
+            // The crawler renames a file when it closes it.
+            is_held: options.is_held.filter(|_| !self.is_open()),
             sections: Sections::new(),
             damage: Vec::new(),
             layouts: Vec::new(),
@@ -133,7 +138,7 @@ impl RecordFile {
         }
         let (size, sha256) = file.finish().reading(path)?;
         reading.layouts.dedup();
-        let mut parts = reading.sections.cut(path, date)?;
+        let mut parts = reading.sections.cut(path, options.date)?;
         // Such a revisit's body is not at its offset.
         let has_borrowed = forward::resolve(&mut parts);
         Ok(FileContents {
@@ -154,6 +159,7 @@ struct Reading<'a> {
     spool: &'a Spool,
     path: &'a Path,
     salvage: bool,
+    is_held: Option<IsHeld<'a>>,
     sections: Sections,
     /// Offsets, and what is wrong there.
     damage: Vec<(u64, String)>,
@@ -230,7 +236,16 @@ impl Reading<'_> {
         };
         let (input, _) = open(stream, Some(packing)).reading(self.path)?;
         let mut layout = Layout::of_stream(input.packing(), dialect, base);
-        let mut reader = Reader::new(input, dialect, self.spool);
+        // In a package, what follows the last record would read as damage.
+        let file =
+            (layout.zip(self.is_held).filter(|_| base == 0)).map(|(layout, is_held)| Rereadable {
+                path: self.path.into(),
+                layout,
+                is_held,
+            });
+        let spool = self.spool;
+        let item_of = |record| Item::of(spool, record, file.as_ref());
+        let mut reader = Reader::new(input, dialect, spool);
         reader.allowance = Some(for_records);
         let mut last_remains = None;
         let mut next_record = || loop {
@@ -238,7 +253,7 @@ impl Reading<'_> {
                 // If a record follows, the file was not cut off: the length was wrong.
                 Next::Record(record) => {
                     last_remains = None;
-                    layout = layout.filter(|_| reader.is_at_own_offset());
+                    layout = layout.filter(|_| record.is_at_own_offset);
                     return Ok(Some(record));
                 }
                 Next::End => return Ok(last_remains.take()),
@@ -262,7 +277,7 @@ impl Reading<'_> {
             }))
         };
         let take = |item| self.sections.add(item);
-        let excess = workers::interpret(self.spool, &mut for_bodies, placed, take)?;
+        let excess = workers::interpret(item_of, &mut for_bodies, placed, take)?;
         self.allowance = reader.allowance.map(|left| [left, for_bodies]);
         if let Some(offset) = excess {
             // How far the reader had got by then is a matter of timing.

@@ -4,6 +4,7 @@
 //! compressed member all agree.
 
 use std::io::{self, BufRead, ErrorKind, Read, Seek};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::arc;
 use crate::crawl::block::Block;
 use crate::crawl::fields::{Fields, LONGEST_HEAD};
 use crate::crawl::unpack::{Packing, Position, TOO_MUCH_IN_ALL, Unpacker, corrupt};
-use crate::error::Result;
+use crate::error::{AtPath, Result};
 use crate::spool::Spool;
 
 const MAGIC: &[u8] = b"WARC/";
@@ -48,6 +49,8 @@ impl Dialect {
 #[derive(Clone, Debug)]
 pub(in crate::crawl) struct Record {
     pub offset: u64,
+    /// It begins a compressed member, or is in none, and so can be found by its offset.
+    pub is_at_own_offset: bool,
     pub fields: Fields,
     pub block: Block,
     /// The block is only the start of what it should be.
@@ -98,13 +101,13 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
         }
     }
 
-    /// Whether [`Self::seek`] to the last record's offset would find that record.
-    pub fn is_at_own_offset(&self) -> bool {
-        self.start.within == 0
-    }
-
-    pub fn seek(&mut self, offset: u64) -> io::Result<()> {
-        self.input.seek(offset)
+    /// The whole record at an offset of the file at `path`, if one is there.
+    pub fn record_at(&mut self, path: &Path, offset: u64) -> Result<Option<Record>> {
+        self.input.seek(offset).reading(path)?;
+        Ok(match self.next()? {
+            Next::Record(record) => Some(record),
+            Next::Damage(_) | Next::End => None,
+        })
     }
 
     /// Damage is reported once for each stretch, however many false starts it holds.
@@ -252,6 +255,7 @@ impl<'a, R: BufRead + Seek> Reader<'a, R> {
         };
         let record = Record {
             offset: self.start.offset,
+            is_at_own_offset: self.start.within == 0,
             fields,
             block,
             is_cut,

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Response;
-use super::reader::{Dialect, Next, Reader};
+use super::reader::{Dialect, Reader};
 use crate::crawl::Payload;
 use crate::crawl::unpack::{Packing, Unpacker};
 use crate::error::{AtPath, Result};
@@ -36,16 +36,9 @@ impl Layout {
         offsets: impl Iterator<Item = u64>,
         spool: &Spool,
     ) -> Result<Vec<Payload>> {
-        let file = BufReader::with_capacity(BUFFER, File::open(path).reading(path)?);
-        let mut input = Unpacker::new(file, self.packing);
-        if self.packing == Packing::Zstd {
-            input.fill_buf().reading(path)?;
-        }
-        let mut reader = Reader::new(input, self.dialect, spool);
-        let mut bodies = Vec::new();
+        let (mut reader, mut bodies) = (self.open(path, spool)?, Vec::new());
         for offset in offsets {
-            reader.seek(offset).reading(path)?;
-            let Next::Record(record) = reader.next()? else {
+            let Some(record) = reader.record_at(path, offset)? else {
                 break;
             };
             match Response::of_record(spool, &record)?.content.payload() {
@@ -54,5 +47,18 @@ impl Layout {
             }
         }
         Ok(bodies)
+    }
+
+    pub(super) fn open<'a>(
+        self,
+        path: &Path,
+        spool: &'a Spool,
+    ) -> Result<Reader<'a, BufReader<File>>> {
+        let file = BufReader::with_capacity(BUFFER, File::open(path).reading(path)?);
+        let mut input = Unpacker::new(file, self.packing);
+        if self.packing == Packing::Zstd {
+            input.fill_buf().reading(path)?;
+        }
+        Ok(Reader::new(input, self.dialect, spool))
     }
 }

@@ -37,6 +37,15 @@ impl Response {
 
     /// Reads a `response` or `resource` record.
     pub fn of_record(spool: &Spool, record: &Record) -> Result<Self> {
+        Self::keeping(spool, record, |body| body.payload(spool))
+    }
+
+    /// The same, with `keep` to put the decoded body somewhere.
+    pub(super) fn keeping(
+        spool: &Spool,
+        record: &Record,
+        keep: impl FnOnce(&Block) -> Result<Payload>,
+    ) -> Result<Self> {
         let own_type = record.fields.get("Content-Type").unwrap_or_default();
         let is_response = (record.fields.get("WARC-Type"))
             .is_some_and(|kind| kind.eq_ignore_ascii_case("response"));
@@ -68,10 +77,15 @@ impl Response {
                 }
             }
         };
-        Self::with_body(spool, record, head)
+        Self::with_body(spool, record, head, keep)
     }
 
-    fn with_body(spool: &Spool, record: &Record, mut head: HttpHead) -> Result<Self> {
+    fn with_body(
+        spool: &Spool,
+        record: &Record,
+        mut head: HttpHead,
+        keep: impl FnOnce(&Block) -> Result<Payload>,
+    ) -> Result<Self> {
         let stored = record.block.skip(head.length as u64);
         let body = Body::unframe(spool, &head.fields, &stored)?;
         let unframed = body.bytes.clone();
@@ -87,7 +101,7 @@ impl Response {
             || record.fields.get("WARC-Truncated").is_some()
             || body.ending == Ending::CutOff
             || (body.ending == Ending::Unmarked && falls_short(&head, &body.bytes));
-        let payload = body.bytes.payload(spool)?;
+        let payload = keep(&body.bytes)?;
 
         let digests = recorded(&record.fields, "WARC-Payload-Digest");
         let is_wrong = if record.is_cut {

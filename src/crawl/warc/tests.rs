@@ -63,6 +63,7 @@ fn bodies_in(path: &Path, salvage: bool) -> Option<Vec<Vec<u8>>> {
         salvage,
         archive: Path::new("archive"),
         is_imported: &|_| false,
+        is_held: None,
         read_before: &|_| Ok(None),
     };
     let (mut captures, mut is_refused) = (Vec::new(), false);

@@ -11,7 +11,6 @@ use super::item::Item;
 use super::reader::Record;
 use crate::error::Result;
 use crate::mutex::locked;
-use crate::spool::Spool;
 
 const BATCH_BYTES: u64 = 1 << 20;
 const RECORD_OVERHEAD: u64 = 256;
@@ -20,7 +19,7 @@ const BATCHES_PER_THREAD: usize = 3;
 /// Takes what the bodies unpack to off `allowance`. If that runs out, it stops and gives the offset
 /// of the record at which it did, which is the same however the threads ran.
 pub(super) fn interpret(
-    spool: &Spool,
+    item_of: impl Fn(Record) -> Result<Item> + Sync,
     allowance: &mut u64,
     mut next_record: impl FnMut() -> Result<Option<Record>>,
     mut take: impl FnMut(Item),
@@ -33,7 +32,7 @@ pub(super) fn interpret(
     let items_of = |batch: Vec<Record>| -> Result<Vec<(u64, Item)>> {
         let (mut items, mut in_batch) = (Vec::new(), 0);
         for record in batch {
-            let (offset, item) = (record.offset, Item::of(spool, record)?);
+            let (offset, item) = (record.offset, item_of(record)?);
             in_batch += item.unpacked;
             unpacked.fetch_add(item.unpacked, Ordering::Relaxed);
             items.push((offset, item));

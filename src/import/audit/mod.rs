@@ -64,6 +64,7 @@ fn audit_sources(sources: &[PathBuf], run: &Run<'_>, auditor: &mut Auditor<'_>) 
         salvage: true,
         archive: run.archive.root(),
         is_imported: &|_| false,
+        is_held: None,
         read_before: &|_| Ok(None),
     };
     let (mut heads, mut archives) = (Heads::new(false), Rebuild::default());

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::crawl::{Layout, Payload};
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
-use crate::spool::{Deferred, Spool, Spooled};
+use crate::spool::{Deferred, Spool, Spooled, on_demand};
 
 /// A file that bodies can be fetched from, one by one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,20 +102,4 @@ pub(super) fn open_range(path: &Path, range: Range<u64>) -> io::Result<io::Take<
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(range.start))?;
     Ok(file.take(range.end.saturating_sub(range.start)))
-}
-
-/// A stream that is opened by its first read.
-fn on_demand<R: Read>(open: impl FnMut() -> io::Result<R>) -> impl Read {
-    struct OnDemand<F, R>(F, Option<R>);
-
-    impl<F: FnMut() -> io::Result<R>, R: Read> Read for OnDemand<F, R> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            match &mut self.1 {
-                Some(stream) => stream.read(buffer),
-                None => self.1.insert(self.0()?).read(buffer),
-            }
-        }
-    }
-
-    OnDemand(open, None)
 }

@@ -21,6 +21,7 @@ use crate::crawl::{
     Candidate, Context, FileContents, Found, ReadOptions, RecordFile, discover,
     is_named_like_records,
 };
+use crate::document::SNIFFED_BYTES;
 use crate::error::{AtPath, Error, Result};
 use crate::format::Digest;
 use crate::import::reach::{Leads, with_leads};
@@ -30,8 +31,6 @@ use crate::snapshot::Fetched;
 use crate::spool::{Spool, Spooled};
 use crate::store::{Bytes, MAKER, rename};
 
-/// As much of a body as decides its type.
-const KEPT_START: u64 = 1024;
 const TRAILER: u64 = 16;
 
 /// A folder of scans.
@@ -117,7 +116,7 @@ impl Scans {
         let file = RecordFile::recognise(source)?
             .ok_or_else(|| Error::unusable_source(source, "it is not a WARC, ARC or WACZ file"))?;
         let (path, spool) = (&self.path_of(&file, options)?, &Spool::default());
-        let mut contents = file.read_through(options.salvage, options.date, spool, monitor)?;
+        let mut contents = file.read_through(options, spool, monitor)?;
         let tags = Vec::from_iter(
             contents
                 .captures_mut()
@@ -131,7 +130,7 @@ impl Scans {
             tempfile::Builder::new().make_in(&self.folder, |path| File::create_new(path));
         let temporary = temporary.writing(path)?;
         let mut out = Appender(BufWriter::new(temporary.as_file()), 0);
-        let kept = contents.layout.map_or(u64::MAX, |_| KEPT_START);
+        let kept = contents.layout.map_or(u64::MAX, |_| SNIFFED_BYTES);
         let (is_serialisable, mut excerpts) = (contents.is_serialisable(), Vec::new());
         for (capture, leads) in contents.captures_mut().zip(leads) {
             if let Some(body) = capture.content.payload().filter(|_| is_serialisable) {
