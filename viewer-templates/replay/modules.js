@@ -195,6 +195,7 @@ function* linkScript(script) {
 
 /** @type {(real: Element, inert: Element) => void} */
 function forwardEvents(real, inert) {
+  holdWhileLoading(real);
   for (const type of ["load", "error"]) real.addEventListener(type, () => inert.dispatchEvent(new Event(type)));
 }
 

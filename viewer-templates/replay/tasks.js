@@ -1,7 +1,7 @@
 // Work that may have to wait for derived scripts. A task is a generator that yields the address of
 // each script that it needs, so the same code can be run at once, later, or inside the parser.
 /* exported settledScripts, continuations, need, now, soon, later, canWrite, whileParsing, writeScript,
-   reloadWith */
+   reloadWith, holdWhileLoading */
 
 /** Scripts that have been asked for, whether or not they came. @type {Set<string>} */
 const settledScripts = new Set();
@@ -16,6 +16,18 @@ function* need(address) {
   if (!settledScripts.has(address)) yield address;
 }
 
+/** @type {Set<Element>} */
+const heldScripts = new Set();
+
+/**
+ * WebKit collects an element that is in no document, with its listeners, even while it loads.
+ * @param {Element} script
+ */
+function holdWhileLoading(script) {
+  heldScripts.add(script);
+  for (const type of ["load", "error"]) script.addEventListener(type, () => heldScripts.delete(script));
+}
+
 /** @type {(address: string) => Promise<void>} */
 function loadScript(address) {
   const loading =
@@ -27,6 +39,7 @@ function loadScript(address) {
         settledScripts.add(address);
         resolve(undefined);
       };
+      holdWhileLoading(script);
       // It runs even though it is gone, and the page's own scripts never see it.
       document.documentElement.appendChild(script).remove();
     });
