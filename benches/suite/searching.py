@@ -48,10 +48,10 @@ def distinct_text_size(bench: Bench, archive: Path, site: Path) -> int:
 
 
 def stored_text_size(index: Path) -> int:
-    """What phrases and snippets need. In a segment of one file, that is the last part."""
+    """What phrases and snippets need. In a segment of one file, that is the third part."""
     whole = (path for path in index.glob("*.js") if re.fullmatch(r"\d+-\d+", path.stem))
     packs = sum(path.stat().st_size for path in index.glob("*-text-*.js"))
-    return packs + sum(len(path.read_text().rpartition(",")[2]) for path in whole)
+    return packs + sum(len(path.read_text().split(",")[2]) for path in whole)
 
 
 def report_size(bench: Bench, name: str, archive: Path, site: Path) -> None:
