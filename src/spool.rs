@@ -45,8 +45,10 @@ pub(crate) trait Deferred: Debug + Send + Sync + 'static {
     /// Nothing is read until the stream is.
     fn open(self: Arc<Self>, from: u64) -> Box<dyn Read + Send>;
 
-    /// The file that holds them, and their offset or that of their WARC record.
-    fn location(&self) -> (&Path, u64);
+    /// If a plan refers to them, the file that holds them, and their offset or that of their record.
+    fn location(&self) -> Option<(&Path, u64)> {
+        None
+    }
 }
 
 /// The end of a segment, to which one thread at a time adds bytes.
@@ -133,7 +135,7 @@ impl Spooled {
     /// See [`Deferred::location`]. Bytes that are in the spool have none.
     pub fn location(&self) -> Option<(&Path, u64)> {
         match &*self.segment {
-            Segment::Deferred(bytes) => Some(bytes.location()),
+            Segment::Deferred(bytes) => bytes.location(),
             Segment::Empty | Segment::File(_) => None,
         }
     }

@@ -40,7 +40,8 @@ impl Block {
     /// One after the other.
     pub fn join(spool: &Spool, pieces: Vec<Self>) -> Result<Self> {
         let length = pieces.iter().map(Self::len).sum();
-        let (joined, outcome) = Self::collect(spool, Joined(pieces.into_iter(), None), length)?;
+        let (joined, outcome) =
+            Self::collect(spool, Joined(pieces.iter(), Box::new(io::empty())), length)?;
         outcome.map_err(spool_error)?;
         Ok(joined)
     }
@@ -131,16 +132,16 @@ impl From<Vec<u8>> for Block {
 }
 
 /// The pieces still to come, and what is left of the current one.
-struct Joined(std::vec::IntoIter<Block>, Option<Block>);
+struct Joined<'a>(std::slice::Iter<'a, Block>, Box<dyn BufRead + 'a>);
 
-impl Read for Joined {
+impl Read for Joined<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let current = self.1.take().filter(|rest| !rest.is_empty());
-        let Some(piece) = current.or_else(|| self.0.find(|piece| !piece.is_empty())) else {
-            return Ok(0);
-        };
-        let count = piece.reader().read(buffer)?;
-        self.1 = Some(piece.skip(count as u64));
-        Ok(count)
+        while self.1.fill_buf()?.is_empty() {
+            let Some(next) = self.0.next() else {
+                return Ok(0);
+            };
+            self.1 = next.reader();
+        }
+        self.1.read(buffer)
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use simarc::{Archive, ImportOptions, Monitor, Stage};
 
 use crate::fixture::{Fixture, counts, tree};
@@ -51,6 +52,33 @@ fn a_held_body_at_a_new_address_is_stored_whole_however_its_file_is_packed() {
         }
         fixture.ok(&["verify"]);
     }
+}
+
+#[test]
+fn a_held_body_is_salvaged_from_a_zstd_file_whose_start_is_damaged() {
+    let frame = |record: &Vec<u8>| compress_to_vec(&record[..], CompressionLevel::Fastest);
+    let mut file = Vec::from_iter(second().records().iter().flat_map(frame));
+    file[..20].fill(0);
+    let fixture = Fixture::new();
+    fixture.import(&first(), &[]);
+    fixture.write("second.warc.zst", file);
+    fixture.ok(&["import", "--salvage", "second.warc.zst"]);
+    assert_eq!(fixture.cat("/legal/terms", "2021").unwrap(), long_page());
+}
+
+#[test]
+fn a_held_body_whose_old_file_is_lost_is_taken_from_the_crawl() {
+    let code = format!("fetch('/data.json');{}", "count += 1;".repeat(900));
+    let crawl = |date, script| {
+        let home = format!("<script src={script}></script>");
+        (Warc::new(date).page("/", &home)).file(script, "text/javascript", &code)
+    };
+    let fixture = Fixture::new();
+    fixture.import(&crawl("2020-01-15", "/a.js"), &[]);
+    let old = fixture.locate("/a.js", "2020");
+    fs::remove_file(fixture.path("archive").join(old)).unwrap();
+    fixture.import(&crawl("2021-01-15", "/b.js"), &[]);
+    assert_eq!(fixture.stored("/b.js", "2021"), code);
 }
 
 /// Replaces a file when the import begins to store.

@@ -98,8 +98,4 @@ impl Deferred for LeftBody {
             Ok(rest)
         })))
     }
-
-    fn location(&self) -> (&Path, u64) {
-        (&self.path, self.offset)
-    }
 }

@@ -57,7 +57,8 @@ impl Layout {
         let file = BufReader::with_capacity(BUFFER, File::open(path).reading(path)?);
         let mut input = Unpacker::new(file, self.packing);
         if self.packing == Packing::Zstd {
-            input.fill_buf().reading(path)?;
+            // This loads the dictionary. Damage to the first frame need not harm the others.
+            let _ = input.fill_buf();
         }
         Ok(Reader::new(input, self.dialect, spool))
     }

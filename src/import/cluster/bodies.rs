@@ -93,8 +93,8 @@ impl Deferred for ScannedBody {
         Box::new(kept.chain(rest))
     }
 
-    fn location(&self) -> (&Path, u64) {
-        (&self.scan.bodies.path, self.location.offset)
+    fn location(&self) -> Option<(&Path, u64)> {
+        Some((&self.scan.bodies.path, self.location.offset))
     }
 }
 
