@@ -11,9 +11,6 @@ use url::Url;
 use super::{Kind, charset};
 use crate::format::MediaType;
 
-/// As much of a body as decides its type.
-pub(crate) const SNIFFED_BYTES: u64 = 1024;
-
 /// Each row is a pattern, in which `?` is any byte, and the type that it proves.
 const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\x89PNG\r\n\x1a\n", "image/png"),
@@ -44,7 +41,7 @@ const HTML_OPENINGS: &[&str] = &[
 
 /// The media type, and the header's charset under its WHATWG name.
 ///
-/// `start` gives up to [`SNIFFED_BYTES`] of the body.
+/// `start` gives up to `SNIFFED_BYTES` of the body.
 pub(crate) fn classify(
     content_type: Option<&str>,
     url: &Url,

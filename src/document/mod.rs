@@ -35,7 +35,7 @@ mod xml;
 use std::borrow::Cow;
 
 pub(crate) use blocks::{Block, Blocks, Position, Target, blocks};
-pub(crate) use classify::{SNIFFED_BYTES, classify};
+pub(crate) use classify::classify;
 #[cfg(feature = "serve")]
 pub(crate) use controls::controls;
 pub(crate) use hints::{DRAWN_EXTENSION, PDF_JS, may_name_files};

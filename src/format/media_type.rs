@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::address::Extension;
 
+/// As much of a body as decides its type.
+pub(crate) const SNIFFED_BYTES: u64 = 1024;
+
 /// Each row is a media type, other names for it, and its extensions, the usual one first.
 #[rustfmt::skip]
 const TABLE: &[(&str, &[&str], &[&str])] = &[

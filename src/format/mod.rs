@@ -25,6 +25,7 @@ pub(crate) use entry::{Answer, Body, Deletion, Doubt, Entry, Event, Place, State
 pub(crate) use headers::Headers;
 pub use interval::Interval;
 pub(crate) use media_type::MediaType;
+pub(crate) use media_type::SNIFFED_BYTES;
 pub use notes::Notes;
 pub(crate) use purged::{Redaction, Removal};
 pub(crate) use redirects::{MOST_REDIRECTS, follow_redirects, redirect_chain};

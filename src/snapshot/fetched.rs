@@ -8,8 +8,8 @@ use url::Url;
 
 use crate::address::{Hosts, Key, web_url};
 use crate::crawl::{Capture, Content};
-use crate::document::{SNIFFED_BYTES, classify, refresh_target};
-use crate::format::{Answer, Body, Digest, Headers, Time};
+use crate::document::{classify, refresh_target};
+use crate::format::{Answer, Body, Digest, Headers, SNIFFED_BYTES, Time};
 use crate::reconcile::{Grade, Received};
 use crate::store::Bytes;
 

@@ -10,8 +10,7 @@ use regex::bytes::Regex;
 
 use super::share::Share;
 use crate::address::Key;
-use crate::document::SNIFFED_BYTES;
-use crate::format::Answer;
+use crate::format::{Answer, SNIFFED_BYTES};
 use crate::reconcile::Received;
 use crate::store::{Bytes, Head};
 

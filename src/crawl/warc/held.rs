@@ -14,9 +14,8 @@ use super::reread::Layout;
 use super::response::Response;
 use crate::crawl::Payload;
 use crate::crawl::block::Block;
-use crate::document::SNIFFED_BYTES;
 use crate::error::{Error, Result};
-use crate::format::Digest;
+use crate::format::{Digest, SNIFFED_BYTES};
 use crate::spool::{Deferred, Spool, Spooled, on_demand};
 
 /// A smaller body is spooled about as quickly as its start alone.

@@ -21,9 +21,8 @@ use crate::crawl::{
     Candidate, Context, FileContents, Found, ReadOptions, RecordFile, discover,
     is_named_like_records,
 };
-use crate::document::SNIFFED_BYTES;
 use crate::error::{AtPath, Error, Result};
-use crate::format::Digest;
+use crate::format::{Digest, SNIFFED_BYTES};
 use crate::import::reach::{Leads, with_leads};
 use crate::monitor::{Monitor, Silent};
 use crate::mutex::locked;
